@@ -1,0 +1,90 @@
+import unittest
+
+from keep import Cache
+
+
+def filled(keys, capacity=2):
+    now = [0]
+    cache = Cache(capacity, ttl=10, clock=lambda: now[0])
+    for key in keys:
+        cache.put(key, key.upper())
+    return cache, now
+
+
+class CacheTest(unittest.TestCase):
+    def test_get(self):
+        c, _ = filled("a")
+        self.assertEqual(c.get("a"), "A")
+
+    def test_default(self):
+        self.assertEqual(Cache(1).get("a", 7), 7)
+
+    def test_bad_capacity(self):
+        with self.assertRaises(ValueError):
+            Cache(0)
+
+    def test_bounded(self):
+        c, _ = filled("abc")
+        self.assertEqual(len(c), 2)
+
+    def test_oldest_goes(self):
+        c, _ = filled("abc")
+        self.assertIs("a" in c, False)
+
+    def test_expiry(self):
+        c, now = filled("a")
+        now[0] = 10
+        self.assertIs(c.get("a"), None)
+
+    def test_discard(self):
+        c, _ = filled("a")
+        c.discard("a")
+        self.assertEqual(len(c), 0)
+
+    def test_fetch_loads_once(self):
+        c, _ = filled("")
+        c.fetch("a", str.upper)
+        self.assertEqual(c.fetch("a", str.lower), "A")
+
+    def test_stats(self):
+        c, _ = filled("a")
+        c.get("a")
+        c.get("b")
+        self.assertEqual((c.stats.hits, c.stats.misses), (1, 1))
+
+    def test_read_entry_stays(self):
+        c, _ = filled("ab")
+        c.get("a")
+        c.put("c", 1)
+        self.assertIs("a" in c, True)
+
+    def test_overwrite_evicts_nothing(self):
+        c, _ = filled("abb")
+        self.assertEqual((len(c), c.stats.evictions), (2, 0))
+
+    def test_overwrite_is_use(self):
+        c, _ = filled("abacd", 3)
+        self.assertEqual(("a" in c, "b" in c), (True, False))
+
+    def test_peek_is_not_use(self):
+        c, _ = filled("ab")
+        c.peek("a")
+        self.assertIs("a" in c, True)
+        c.put("c", 1)
+        self.assertIs("a" in c, False)
+
+    def test_expired_goes_first(self):
+        c, now = filled("a")
+        now[0] = 5
+        c.put("b", 1)
+        c.get("a")
+        now[0] = 11
+        c.put("c", 1)
+        self.assertEqual(("b" in c, c.stats.evictions), (True, 0))
+
+    def test_read_keeps_deadline(self):
+        c, now = filled("a")
+        now[0] = 9
+        c.get("a")
+        now[0] = 10
+        self.assertIs("a" in c, False)

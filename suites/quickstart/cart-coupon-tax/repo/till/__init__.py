@@ -1,0 +1,3 @@
+from .cart import Cart, Coupon
+
+__all__ = ["Cart", "Coupon"]

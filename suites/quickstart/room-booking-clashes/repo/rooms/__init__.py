@@ -1,0 +1,3 @@
+from .diary import Clash, Diary
+
+__all__ = ["Clash", "Diary"]

@@ -1,0 +1,66 @@
+"""Match paths to named routes, and build paths from them."""
+
+from urllib.parse import quote, unquote
+
+from .segments import parse, split
+
+
+class Route:
+    def __init__(self, pattern):
+        self.segments = [parse(part) for part in split(pattern)]
+        names = [name for kind, name in self.segments if kind != "literal"]
+        if len(names) != len(set(names)):
+            raise ValueError(f"repeated parameter in {pattern}")
+        kinds = [kind for kind, _ in self.segments]
+        if "path" in kinds[:-1]:
+            raise ValueError(f"a catch-all must come last in {pattern}")
+        self.catch_all = "path" in kinds
+
+    def match(self, parts):
+        last = len(self.segments) - 1
+        if self.catch_all and len(parts) > last:
+            parts = [*parts[:last], "/".join(parts[last:])]
+        if len(parts) != len(self.segments):
+            return None
+        params = {}
+        for (kind, name), part in zip(self.segments, parts):
+            text = unquote(part)
+            if kind == "literal":
+                if text != name:
+                    return None
+            elif kind == "int":
+                if not text.isdecimal():
+                    return None
+                params[name] = int(text)
+            else:
+                params[name] = text
+        return params
+
+    def build(self, params):
+        parts = []
+        for kind, name in self.segments:
+            value = name if kind == "literal" else params[name]
+            parts.append(quote(str(value), safe="/" if kind == "path" else ""))
+        return "/" + "/".join(parts)
+
+
+class Router:
+    def __init__(self):
+        self._routes = {}
+
+    def add(self, name, pattern):
+        if name in self._routes:
+            raise ValueError(f"route {name} exists")
+        self._routes[name] = Route(pattern)
+        return self
+
+    def match(self, url):
+        parts = split(url.partition("?")[0])
+        for name, route in sorted(self._routes.items(), key=lambda item: item[1].catch_all):
+            params = route.match(parts)
+            if params is not None:
+                return name, params
+        return None
+
+    def url_for(self, route, /, **params):
+        return self._routes[route].build(params)

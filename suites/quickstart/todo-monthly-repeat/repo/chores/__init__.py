@@ -1,0 +1,3 @@
+from .todo import TodoList
+
+__all__ = ["TodoList"]
