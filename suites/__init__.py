@@ -1,0 +1,1 @@
+"""The entry point `python -m suites.run`, beside the task folders."""

@@ -1,0 +1,1 @@
+"""The types and prices that every other layer shares."""

@@ -1,0 +1,39 @@
+"""How a trial can end. The set is closed, so that no ending is scored by accident."""
+
+from enum import StrEnum
+
+
+class Ending(StrEnum):
+    # What the arm did: graded and charged.
+    FINISHED = "finished"
+    STEP_LIMIT = "step_limit"
+    TIME_LIMIT = "time_limit"
+    COST_LIMIT = "cost_limit"
+    CONTEXT_LIMIT = "context_limit"
+    REFUSAL = "refusal"
+    AGENT_CRASH = "agent_crash"
+    TOOL_CRASH = "tool_crash"
+    EMPTY_PATCH = "empty_patch"
+    PATCH_FAILED = "patch_failed"
+    TESTS_TIMEOUT = "tests_timeout"
+    # What the world did: tried again, and never held against the arm.
+    PROVIDER_OUTAGE = "provider_outage"
+    ENGINE_FAULT = "engine_fault"
+    GRADER_FAULT = "grader_fault"
+    USAGE_LIMIT = "usage_limit"
+    PROVIDER_REJECTED = "provider_rejected"
+    BUDGET = "budget"
+    INTERRUPTED = "interrupted"
+
+    @property
+    def is_fault(self) -> bool:
+        return self in _RETRIED or self.stops_run
+
+    @property
+    def stops_run(self) -> bool:
+        """Whether trying again is pointless until the user has done something."""
+        return self in _STOPS
+
+
+_RETRIED = {Ending.PROVIDER_OUTAGE, Ending.ENGINE_FAULT, Ending.GRADER_FAULT}
+_STOPS = {Ending.USAGE_LIMIT, Ending.PROVIDER_REJECTED, Ending.BUDGET, Ending.INTERRUPTED}

@@ -1,0 +1,71 @@
+"""The base of every type, and validation whose errors a user can act on."""
+
+import hashlib
+import json
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from tarebench.core.errors import InputError, suggest
+
+Json = dict[str, Any]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+
+class Stored(Frozen):
+    """Anything written to a file. It carries the version of its format."""
+
+    version: int = Field(default=1, alias="schema", ge=1, le=1)
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def validate(model: type[M], data: Any, where: str) -> M:
+    """Build `model` from a user's data, or raise an InputError that names each bad key."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problems = [_explain(model, detail) for detail in error.errors()[:5]]
+        raise InputError(f"{where}: " + "\n  ".join(problems)) from None
+
+
+def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
+    key = ".".join(map(str, detail["loc"]))
+    if detail["type"] == "extra_forbidden":
+        return f"unknown key {key!r}. {suggest(str(detail['loc'][-1]), _keys(model, detail['loc'][:-1]))}"
+    if key == "schema":
+        return f"schema {detail['input']!r} is not one that this release reads. Upgrade tarebench."
+    message = detail["msg"].removeprefix("Value error, ")
+    return f"{key}: {message}" if key else message
+
+
+def _keys(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    """The keys allowed at `path`, found by walking the model's JSON schema."""
+    root = model.model_json_schema()
+
+    def resolve(node: Json) -> Json:
+        node = node.get("anyOf", [node])[0]
+        return root["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node  # type: ignore[no-any-return]
+
+    node = resolve(root)
+    for step in path:
+        children = [*node.get("patternProperties", {}).values(), node.get("additionalProperties")]
+        node = resolve(node.get("properties", {}).get(step) or node.get("items") or children[0] or {})
+    return list(node.get("properties", {}))
+
+
+def digest(value: Any) -> str:
+    """A SHA-256 of JSON data that does not depend on the order of keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

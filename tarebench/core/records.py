@@ -1,0 +1,130 @@
+"""The rows that a run appends. Every figure is a function of these."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from tarebench.core.endings import Ending
+from tarebench.core.experiment import Experiment, Trial
+from tarebench.core.kinds import Spec
+from tarebench.core.models import Frozen, Stored
+from tarebench.core.prices import Catalog, Usage
+
+MAIN_THREAD = "main"
+
+
+class Charge(Frozen):
+    """One sampling pass. A call has several when the provider compacts, consults or falls back."""
+
+    model: str
+    usage: Usage
+    factor: float = 1.0
+    web_searches: int = 0
+
+
+class Call(Stored):
+    """One attempt upstream. It is logged as `sent` before it leaves, and again as `ended`."""
+
+    id: str
+    state: Literal["sent", "ended"] = "sent"
+    trial: Trial
+    attempt: int
+    """Which attempt at the trial this call belongs to."""
+    thread: str = MAIN_THREAD
+    """`main`, or a subagent's id."""
+    purpose: str = "turn"
+    """`turn` for the agent's own requests, `expand` for the gateway's re-queries."""
+    started_at: datetime
+    requested_model: str
+    sent_model: str
+    served_model: str | None = None
+    effort: str | None = None
+    status: int | None = None
+    error: str | None = None
+    """The type of error. Never the provider's message, which may quote the prompt."""
+    latency_s: float | None = None
+    stop_reason: str | None = None
+    tools_called: tuple[str, ...] = ()
+    simulated: bool = False
+    charges: tuple[Charge, ...] = ()
+    """What the provider reported. If `cost_usd` is None, this is only a part of the bill."""
+    cost_usd: float | None = None
+    """None when any of the usage is unknown."""
+    known_usd: float = 0.0
+    upper_usd: float
+    """The most that the call can have cost. Equal to `cost_usd` when that is known."""
+
+    @property
+    def usage(self) -> Usage:
+        return sum((charge.usage for charge in self.charges), Usage())
+
+    @property
+    def answered(self) -> bool:
+        """Whether a whole reply came back, so that the agent's work rests on this call."""
+        return self.state == "ended" and self.error is None
+
+
+class Spawn(Frozen):
+    """A subagent's start. The model that was served is in the calls of its thread."""
+
+    thread: str
+    requested_model: str
+    chosen_model: str
+    effort: str | None = None
+    reason: str = "no_router"
+
+
+class Outcome(Stored):
+    """How one attempt at a trial ended. It has no cost: that is always a sum over calls."""
+
+    trial: Trial
+    attempt: int
+    ending: Ending
+    solved: bool | None = None
+    """None after a fault."""
+    agent_ending: Ending | None = None
+    """Set once the agent's work is done and saved, so that a later fault costs only a regrade."""
+    dropped: bool = False
+    """The trial ran out of retries, so its block leaves every arm."""
+    detail: str = ""
+    """For a person to read. It may quote the agent or the machine, so it is never published."""
+    actions: dict[str, int] = Field(default_factory=dict)
+    """How often each kind of intervention acted."""
+    spawns: tuple[Spawn, ...] = ()
+    reworked: bool = False
+    flags: tuple[str, ...] = ()
+    """The grader's remarks, such as `touches_tests`."""
+    image: str | None = None
+    started_at: datetime
+    seconds: float
+
+
+class TaskInfo(Frozen):
+    id: str
+    category: str = ""
+    digest: str
+
+
+class SuiteInfo(Frozen):
+    name: str
+    real: bool
+    """Real tasks, as against a suite constructed for the purpose."""
+    source: dict[str, str] = Field(default_factory=dict)
+    grader: Spec
+    tasks: tuple[TaskInfo, ...]
+
+
+class Manifest(Stored):
+    """What a run is. Written once, before its first call."""
+
+    run_id: str
+    created_at: datetime
+    experiment: Experiment
+    suite: SuiteInfo
+    provider: Spec
+    upstream: Literal["simulated", "unverified", "real"]
+    """What the config says of the provider. A call marked `simulated` overrules it."""
+    sandbox: Spec
+    versions: dict[str, str]
+    prices: Catalog

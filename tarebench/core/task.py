@@ -1,0 +1,38 @@
+"""A unit of work for an agent."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from tarebench.core.models import Frozen, Json
+
+
+class Solution(Frozen):
+    """The known answer. Only `tasks check` and the simulated provider read it."""
+
+    script: str
+    """Shell commands that solve the task when run in its workspace."""
+    files: tuple[str, ...] = ()
+    """The existing files that the script changes."""
+    test_command: str | None = None
+    """What the simulated agent runs as tests, when the task offers no visible ones."""
+
+
+class Task(Frozen):
+    id: str
+    prompt: str
+    category: str = ""
+    digest: str
+    """A hash of all that defines the task, wherever it is stored."""
+    image: str | None = None
+    """None for the default sandbox image."""
+    workdir: str = "/workspace"
+    layers: tuple[Path, ...] = ()
+    """Folders copied into the workspace, in order."""
+    prelude: str = ""
+    """Shell lines run before each command, such as activating an environment."""
+    test_command: str | None = None
+    """The visible tests, which the agent may run."""
+    answers: Json = Field(default_factory=dict, repr=False)
+    """What the suite's grader needs. It never enters the agent's sandbox."""
+    solution: Solution | None = Field(default=None, repr=False)

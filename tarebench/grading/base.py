@@ -1,0 +1,34 @@
+"""What every grader offers."""
+
+from abc import abstractmethod
+
+from tarebench.core.endings import Ending
+from tarebench.core.kinds import Kind
+from tarebench.core.models import Frozen
+from tarebench.core.task import Task
+from tarebench.sandbox import Sandboxes
+
+
+class Grade(Frozen):
+    solved: bool
+    ending: Ending = Ending.FINISHED
+    """`patch_failed` or `tests_timeout` where the patch kept the tests from giving an answer."""
+    flags: tuple[str, ...] = ()
+    log: str = ""
+
+
+class Grader(Kind):
+    """One instance grades a whole run, from several threads at once."""
+
+    @abstractmethod
+    def grade(self, task: Task, patch: bytes, sandboxes: Sandboxes) -> Grade:
+        """Judge a patch where the agent cannot reach. An empty patch tests the untouched workspace.
+
+        Whatever the patch caused is a Grade. Only a fault of the grader or the engine raises Fault.
+        """
+
+    def start(self, sandboxes: Sandboxes) -> None:
+        """Get ready before any spend, or raise an InputError that names the fix."""
+
+    def close(self) -> None:
+        """End whatever the grader left running."""

@@ -1,0 +1,85 @@
+"""A task's workspace, and the part that opens one."""
+
+import io
+import shlex
+import tarfile
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from pydantic import PrivateAttr
+
+from tarebench.core.endings import Ending
+from tarebench.core.errors import Fault
+from tarebench.core.kinds import Kind
+from tarebench.core.task import Task
+from tarebench.sandbox.shell import Result, Shell
+
+
+class Sandbox:
+    """Each command starts in the workspace, in a fresh shell, and what it leaves running is killed."""
+
+    def __init__(self, shell: Shell, workdir: str, prelude: str = "", image: str | None = None) -> None:
+        self.shell = shell
+        self.workdir = workdir
+        self.prelude = prelude
+        self.image = image
+
+    def run(self, command: str, *, timeout: float = 120, cap: int = 100_000, stdin: bytes = b"") -> Result:
+        workdir = shlex.quote(self.workdir)
+        enter = f"[ -d {workdir} ] || mkdir -p {workdir}; cd {workdir} || exit"
+        script = f"{self.prelude}\n{enter}; eval {shlex.quote(command)}"
+        return self.shell.run(script, timeout=timeout, cap=cap, stdin=stdin)
+
+    def must(self, command: str, *, stdin: bytes = b"") -> Result:
+        """Run a step of our own, whose failure is the machine's and not the agent's."""
+        result = self.run(command, timeout=600, stdin=stdin)
+        if result.status != 0:
+            raise Fault(Ending.ENGINE_FAULT, f"preparing the sandbox failed: {result.text[-500:].strip()}")
+        return result
+
+    def put(self, folders: Iterable[Path]) -> None:
+        """Lay the contents of `folders` over the workspace, in order."""
+        archive = io.BytesIO()
+        with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT) as tar:
+            for entry in (entry for folder in folders for entry in sorted(folder.iterdir())):
+                tar.add(entry, entry.name, filter=_plain)
+        self.must("tar -xmf - --no-same-owner", stdin=archive.getvalue())
+
+
+def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """Leave out byte code, and make files writable even if the task's folder is not."""
+    entry.mode = 0o755 if entry.mode & 0o100 else 0o644
+    return None if Path(entry.name).name == "__pycache__" else entry
+
+
+class Sandboxes(Kind):
+    """Opens sandboxes, from several threads at once."""
+
+    _owner: str = PrivateAttr(default="none")
+    _open: set[Sandbox] = PrivateAttr(default_factory=set)
+
+    @abstractmethod
+    def launch(self, task: Task) -> AbstractContextManager[Sandbox]:
+        """A sandbox of the task's image, which is gone when the context ends."""
+
+    def start(self, owner: str, tasks: list[Task]) -> None:
+        """Get ready for the run `owner` before any spend, or raise an InputError that names the fix."""
+        self._owner = owner
+
+    @contextmanager
+    def open(self, task: Task) -> Iterator[Sandbox]:
+        with self.launch(task) as sandbox:
+            self._open.add(sandbox)
+            try:
+                if task.layers:
+                    sandbox.put(task.layers)
+                yield sandbox
+            finally:
+                self._open.discard(sandbox)
+
+    def close(self) -> None:
+        """End every sandbox that is still open. Its running command raises a Fault."""
+        for sandbox in list(self._open):
+            sandbox.shell.close()

@@ -1,0 +1,52 @@
+"""Taking an agent's work out of its sandbox as a patch, and putting it into another."""
+
+from tarebench.sandbox.base import Sandbox
+
+MAX_PATCH_BYTES = 8 << 20
+
+# The repository is made anew, because an image's own history may hold the fix. A private copy of it
+# is what the patch is taken against, so the agent may commit, reset or delete .git as it likes.
+_BEGIN = r"""
+set -e
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+export GIT_AUTHOR_DATE=2000-01-01T00:00:00Z GIT_COMMITTER_DATE=2000-01-01T00:00:00Z
+printf '%s\n' __pycache__/ '*.pyc' .pytest_cache/ >"$TAREBENCH_STATE/exclude"
+if [ -e .git ]; then
+  git -c safe.directory='*' ls-files -z >"$TAREBENCH_STATE/tracked"
+  cat .git/info/exclude >>"$TAREBENCH_STATE/exclude" 2>/dev/null || true
+  rm -rf .git
+fi
+git init -q --template=
+mkdir .git/info
+cp "$TAREBENCH_STATE/exclude" .git/info/exclude
+printf '[user]\nname = agent\nemail = agent@localhost\n[gc]\nauto = 0\n' >>.git/config
+# With a low threshold git writes one pack, which is far quicker than a file per object.
+git -c core.bigFileThreshold=1 -c core.compression=1 add -A
+if [ -s "$TAREBENCH_STATE/tracked" ]; then
+  git update-index --add --remove -z --stdin <"$TAREBENCH_STATE/tracked" || true
+fi
+git commit -q --allow-empty --no-verify -m 'Starting state'
+cp -Rp .git "$TAREBENCH_STATE/start"
+"""
+_TAKE = r"""
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STATE/start" GIT_WORK_TREE="$PWD"
+git add -A --ignore-errors >/dev/null 2>&1
+git diff --cached --binary --no-renames --no-color --no-ext-diff --no-textconv HEAD 2>/dev/null
+"""
+
+
+def begin(sandbox: Sandbox) -> None:
+    """Leave the workspace with one commit, its present state."""
+    sandbox.must(_BEGIN)
+
+
+def take(sandbox: Sandbox) -> bytes | None:
+    """What changed since `begin`. None if that is over the size limit, or the agent made it unreadable."""
+    result = sandbox.run(_TAKE, timeout=300, cap=MAX_PATCH_BYTES)
+    return result.output if result.status == 0 and not result.cut else None
+
+
+def apply(sandbox: Sandbox, patch: bytes) -> bool:
+    # The ceiling keeps git from taking a repository above a local workspace for the workspace's own.
+    command = 'GIT_CEILING_DIRECTORIES="${PWD%/*}" git apply --whitespace=nowarn -'
+    return not patch or sandbox.run(command, stdin=patch).status == 0

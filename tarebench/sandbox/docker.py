@@ -1,0 +1,127 @@
+"""Containers with no network, no capabilities, and limits on memory and processes."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+import docker
+from docker.errors import DockerException
+from pydantic import Field
+from requests import RequestException
+
+from tarebench.core.endings import Ending
+from tarebench.core.errors import Fault, InputError
+from tarebench.core.installed import shipped
+from tarebench.core.task import Task
+from tarebench.sandbox.base import Sandbox, Sandboxes
+from tarebench.sandbox.images import Images
+from tarebench.sandbox.shell import Shell
+
+LABEL = "tarebench.run"
+
+
+@contextmanager
+def engine_faults() -> Iterator[None]:
+    try:
+        yield
+    except (DockerException, RequestException) as error:
+        raise Fault(Ending.ENGINE_FAULT, f"the Docker engine failed: {error}") from None
+
+
+class DockerSandboxes(Sandboxes):
+    memory: str = Field(default="4g", pattern=r"^\d+[kmgKMG]$")
+    pids: int = Field(default=512, ge=32)
+    cpus: float | None = Field(default=None, gt=0)
+    base_image: str = "debian:bookworm-slim"
+    """What the default sandbox image is built from."""
+    build_network: str | None = None
+    platform: str = "linux/amd64"
+    """Which variant of a task's image is pulled."""
+
+    @cached_property
+    def client(self) -> docker.DockerClient:
+        return docker.from_env(timeout=600, max_pool_size=128)
+
+    @cached_property
+    def images(self) -> Images:
+        return Images(self.client, self.platform, self.build_network)
+
+    @cached_property
+    def default_image(self) -> str:
+        return self.images.build(shipped("agents", "builtin"), BASE=self.base_image)
+
+    def confinement(self) -> dict[str, Any]:
+        """The arguments of `containers.create` that every container of ours gets."""
+        return {
+            "labels": {LABEL: self._owner},
+            "network_mode": "none",
+            "cap_drop": ["ALL"],
+            "security_opt": ["no-new-privileges"],
+            "mem_limit": self.memory,
+            "memswap_limit": self.memory,
+            "pids_limit": self.pids,
+            "nano_cpus": int((self.cpus or 0) * 1e9),
+        }
+
+    def image_id(self, task: Task) -> str:
+        with engine_faults():
+            return self.images.id(task.image or self.default_image)
+
+    def check(self) -> None:
+        try:
+            self.client.ping()  # type: ignore[no-untyped-call]
+        except (DockerException, RequestException):
+            raise InputError(
+                "No Docker engine answers. Start one, or point DOCKER_HOST at one. For tasks that need no "
+                "image, sandbox=local runs the agent's commands on this machine, with no isolation."
+            ) from None
+
+    def start(self, owner: str, tasks: list[Task]) -> None:
+        super().start(owner, tasks)
+        self._sweep()
+        if task := next((task for task in tasks if not task.image), None):
+            self.image_id(task)
+
+    @contextmanager
+    def launch(self, task: Task) -> Iterator[Sandbox]:
+        image = self.image_id(task)
+        with engine_faults():
+            # The shell is the first process, which nothing inside can kill. Its input closes when the
+            # driver dies, and the engine then removes the container.
+            container = self.client.containers.create(
+                image,
+                entrypoint=["bash"],
+                hostname="sandbox",
+                stdin_open=True,
+                auto_remove=True,
+                log_config=docker.types.LogConfig(type="none"),
+                **self.confinement(),
+            )
+        try:
+            with engine_faults():
+                stream: Any = container.attach_socket(params={"stdin": 1, "stdout": 1, "stream": 1})
+                container.start()
+            channel: socket.socket = getattr(stream, "_sock", stream)
+            with closing(stream._response), closing(Shell(channel, framed=True)) as shell:
+                yield Sandbox(shell, task.workdir, task.prelude, image)
+        except BaseException:
+            with suppress(DockerException, RequestException):
+                container.remove(force=True, v=True)
+            raise
+
+    def close(self) -> None:
+        super().close()
+        self._sweep()
+
+    def _sweep(self) -> None:
+        """Remove this run's containers, whichever process started them."""
+        with suppress(DockerException, RequestException):
+            for container in self.client.api.containers(
+                all=True, filters={"label": f"{LABEL}={self._owner}"}
+            ):
+                with suppress(DockerException):
+                    self.client.api.remove_container(container["Id"], force=True, v=True)
+                with suppress(DockerException):
+                    self.client.api.wait(container["Id"], timeout=30, condition="removed")

@@ -1,0 +1,143 @@
+"""One long-lived channel to a supervising shell, which runs each command in a fresh child."""
+
+import re
+import secrets
+import select
+import shlex
+import socket
+import struct
+import threading
+import time
+from dataclasses import dataclass
+
+from tarebench.core.endings import Ending
+from tarebench.core.errors import Fault
+
+# The supervisor only ever waits for its next line, so it sees the end of its input at once when the
+# driver dies, and takes its command with it. With job control, each command gets a process group.
+# `cat` keeps a child that escaped the group from writing into a later command's output.
+_SUPERVISOR = r"""
+exec 2>/dev/null
+set -m
+trap '' PIPE
+export TAREBENCH_STATE=$(mktemp -d "${TMPDIR:-/tmp}/tarebench.XXXXXX")
+start() {
+  [ -d "$TAREBENCH_STATE" ] || mkdir -p "$TAREBENCH_STATE"
+  printf %s "$2" >"$TAREBENCH_STATE/command"
+  head -c "$3" >"$TAREBENCH_STATE/input"
+  printf '%s:' "$1"
+  ( trap - PIPE
+    { bash -c 'eval "$(<"$TAREBENCH_STATE/command")"' <"$TAREBENCH_STATE/input" 2>&1
+      printf '%s=%03d' "$1" $?; } | cat ) &
+  job=$!
+}
+probe() { kill -0 "$job" || printf '%s=137' "$1"; }
+stop() { [ -z "$job" ] || kill -9 -- "-$job"; wait; job=; }
+trap 'stop; eval "$cleanup"' EXIT
+"""
+_PROBE_SECONDS = 0.25
+_ANSWER_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int | None
+    """None if the command ran out of time."""
+    output: bytes
+    """Standard output and error together. Past the cap, the middle is replaced by a notice."""
+    cut: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.output.decode(errors="replace")
+
+
+class Shell:
+    """Drives the supervisor over `channel`. Docker frames what it sends; a local process does not."""
+
+    def __init__(self, channel: socket.socket, *, framed: bool, cleanup: str = "") -> None:
+        self._channel = channel
+        self._framed = framed
+        self._lock = threading.Lock()
+        self._unread = b""
+        channel.settimeout(_ANSWER_SECONDS)
+        self._send(f"{_SUPERVISOR}cleanup={shlex.quote(cleanup)}\n".encode())
+
+    def run(self, command: str, *, timeout: float, cap: int, stdin: bytes = b"") -> Result:
+        mark = secrets.token_hex(12)
+        quoted = shlex.quote(command.replace("\0", ""))
+        with self._lock:
+            self._send(f"start {mark} {quoted} {len(stdin)}\n".encode(errors="replace") + stdin)
+            result = self._collect(mark, timeout, cap, self._skip_to(f"{mark}:".encode()))
+            self._send(b"stop\n")
+        return result
+
+    def _skip_to(self, marker: bytes) -> bytes:
+        seen = b""
+        while marker not in seen:
+            seen = seen[-len(marker) :] + self._receive()
+        return seen.partition(marker)[2]
+
+    def _collect(self, mark: str, timeout: float, cap: int, pending: bytes) -> Result:
+        end = re.compile(rf"{mark}=(\d\d\d)".encode())
+        held = len(mark) + 4
+        deadline = time.monotonic() + timeout
+        probed = time.monotonic()
+        kept, lost, status = bytearray(), 0, None
+        poll = select.poll()
+        poll.register(self._channel, select.POLLIN)
+        while True:
+            now = time.monotonic()
+            if match := end.search(pending):
+                status, pending = int(match[1]), pending[: match.start()]
+            done = match is not None or now >= deadline
+            keep = 0 if done else min(held, len(pending))
+            kept += pending[: len(pending) - keep]
+            pending = pending[len(pending) - keep :]
+            if (extra := len(kept) - cap) > 0:
+                del kept[cap // 2 : cap // 2 + extra]
+                lost += extra
+            if done:
+                break
+            if poll.poll(1000 * min(_PROBE_SECONDS, deadline - now)):
+                pending += self._receive()
+            elif now - probed > _PROBE_SECONDS:
+                # A command that killed its own parent prints no end mark.
+                self._send(f"probe {mark}\n".encode())
+                probed = now
+        if lost:
+            kept[cap // 2 : cap // 2] = f"\n[… {lost} bytes left out …]\n".encode()
+        return Result(status, bytes(kept), cut=lost > 0)
+
+    def _send(self, data: bytes) -> None:
+        try:
+            self._channel.sendall(data)
+        except OSError as error:
+            raise Fault(Ending.ENGINE_FAULT, f"the sandbox stopped listening: {error}") from None
+
+    def _receive(self) -> bytes:
+        try:
+            data = self._channel.recv(1 << 18)
+        except OSError as error:
+            raise Fault(Ending.ENGINE_FAULT, f"the sandbox stopped answering: {error}") from None
+        if not data:
+            raise Fault(Ending.ENGINE_FAULT, "the sandbox ended while it was in use")
+        if not self._framed:
+            return data
+        self._unread += data
+        payload, start = [], 0
+        while len(self._unread) - start >= 8:
+            stop = start + 8 + struct.unpack_from(">I", self._unread, start + 4)[0]
+            if stop > len(self._unread):
+                break
+            payload.append(self._unread[start + 8 : stop])
+            start = stop
+        self._unread = self._unread[start:]
+        return b"".join(payload)
+
+    def close(self) -> None:
+        """End the supervisor. Safe from another thread, where it aborts a running command."""
+        try:
+            self._channel.shutdown(socket.SHUT_RDWR)
+        except OSError:
+            return

@@ -1,0 +1,79 @@
+"""The layout of a run's folder."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+from tarebench.core.errors import InputError
+from tarebench.core.experiment import Trial
+from tarebench.core.models import Json
+from tarebench.core.records import Call, Manifest, Outcome
+from tarebench.store.rows import Rows, parse, write_whole
+
+
+class Run:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.call_rows = Rows(path / "calls.jsonl", Call)
+        self.outcomes = Rows(path / "trials.jsonl", Outcome)
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "manifest.json").is_file()
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        if not self.exists:
+            raise InputError(f"{self.path} is not a run's folder: it has no manifest.json.")
+        path = self.path / "manifest.json"
+        return parse(Manifest, path.read_bytes(), str(path))
+
+    def create(self, manifest: Manifest) -> None:
+        if any(self.path.glob("*.jsonl")):
+            raise InputError(
+                f"{self.path} holds rows but no manifest.json. Choose another folder with out=DIR."
+            )
+        self.write("manifest.json", manifest.model_dump_json(indent=1).encode() + b"\n")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other drivers out. The system releases the lock however the process ends."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        folder = os.open(self.path, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(
+                    f"Another run is using {self.path}. Wait for it, or choose out=DIR."
+                ) from None
+            yield
+        finally:
+            os.close(folder)
+
+    def calls(self) -> Iterator[Call]:
+        """Each call once: as it ended, or as it was sent if its end was never logged."""
+        open_calls: dict[str, Call] = {}
+        for call in self.call_rows:
+            if call.state == "sent":
+                open_calls[call.id] = call
+            else:
+                open_calls.pop(call.id, None)
+                yield call
+        yield from open_calls.values()
+
+    def write(self, name: str | Path, data: bytes) -> None:
+        write_whole(self.path / name, data)
+
+    def write_json(self, name: str | Path, data: Json) -> None:
+        self.write(name, json.dumps(data, indent=1, allow_nan=False).encode() + b"\n")
+
+    @staticmethod
+    def artifact(folder: str, trial: Trial, attempt: int, suffix: str) -> Path:
+        """Where a transcript, patch or grader's log goes. These hold content, and are never published."""
+        return Path(folder, trial.arm, f"{quote(trial.task, safe='')}.{trial.repeat}.{attempt}.{suffix}")

@@ -1,0 +1,12 @@
+"""Loaders that turn folders and data sets into tasks."""
+
+from tarebench.core.kinds import Kinds
+from tarebench.tasks.base import Suite
+
+SUITES: Kinds[Suite] = Kinds(
+    "suites",
+    folder="tarebench.tasks.folder:FolderSuite",
+    swebench="tarebench.tasks.swebench:SweBenchSuite",
+)
+
+__all__ = ["SUITES", "Suite"]

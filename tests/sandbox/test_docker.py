@@ -1,0 +1,50 @@
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from docker.errors import NotFound
+
+from tarebench.core.errors import Fault
+from tarebench.core.task import Task
+
+TASK = Task(id="t", prompt="", digest="")
+
+
+def test_a_container_is_confined(docker):
+    with docker.open(TASK) as box:
+        assert box.run("ls /sys/class/net").text.split() == ["lo"]
+        assert box.run("grep CapEff /proc/self/status").text.split()[1] == "0" * 16
+        [label] = [f"{key}={value}" for key, value in docker.confinement()["labels"].items()]
+        config = docker.client.containers.list(filters={"label": label}, ignore_removed=True)[0].attrs
+        assert (config["HostConfig"]["Memory"], config["HostConfig"]["PidsLimit"]) == (4 << 30, 512)
+        assert box.image == config["Image"]
+
+
+def test_killing_every_process_spares_the_channel(docker):
+    with docker.open(TASK) as box:
+        box.run("kill -9 -1; kill -9 1")
+        assert box.run("echo fine").text == "fine\n"
+
+
+def test_a_killed_driver_leaves_no_container(docker):
+    program = """
+from tarebench.core.task import Task
+from tarebench.sandbox import SANDBOXES
+with SANDBOXES.build({"kind": "docker"}).open(Task(id="t", prompt="", digest="")) as box:
+    print(box.run("grep -om1 'containers/[0-9a-f]*' /proc/self/mountinfo").text.strip(), flush=True)
+    box.run("sleep 600")
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True) as driver:
+        container = docker.client.containers.get(driver.stdout.readline().strip().partition("/")[2])
+        driver.kill()
+    with suppress(NotFound):
+        container.wait(timeout=60, condition="removed")
+    with pytest.raises(NotFound):
+        container.reload()
+
+
+def test_an_image_that_cannot_be_pulled_is_a_fault(docker):
+    missing = TASK.model_copy(update={"image": "127.0.0.1:1/missing:latest"})
+    with pytest.raises(Fault, match="could not be pulled"), docker.open(missing):
+        pass
