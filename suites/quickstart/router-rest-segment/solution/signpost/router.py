@@ -63,4 +63,5 @@ class Router:
         return None
 
     def url_for(self, route, /, **params):
+        """Build the path of a named route."""
         return self._routes[route].build(params)
