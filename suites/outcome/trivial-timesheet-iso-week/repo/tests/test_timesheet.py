@@ -1,0 +1,17 @@
+import unittest
+from datetime import date
+
+from timesheet import week_label, week_start, weekly_hours
+
+
+class TimesheetTest(unittest.TestCase):
+    def test_label(self):
+        self.assertEqual(week_label(date(2024, 2, 14)), "2024-W07")
+
+    def test_start(self):
+        self.assertEqual(week_start("2024-W07"), date(2024, 2, 12))
+
+    def test_totals(self):
+        self.assertEqual(
+            weekly_hours([(date(2025, 6, 2), 3), (date(2025, 6, 8), 4)]), [("2025-W23", 7)]
+        )
