@@ -1,0 +1,1 @@
+"""Pure mathematics: arrays and a random generator in, numbers out."""

@@ -1,0 +1,60 @@
+"""What each arm did, on the blocks that count."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from tarebench.analysis.summary import ArmSummary, Mediators, Tally, estimate, finite
+from tarebench.analysis.table import ACTIONS, SERVED, TOKENS, column, quotient, total
+from tarebench.stats.rates import wilson
+
+
+def describe(
+    rows: pd.DataFrame, faults: Mapping[str, int], categories: list[str], alpha: float
+) -> ArmSummary:
+    return ArmSummary(
+        **dict(_tally(rows, alpha)),
+        unpriced_trials=int(rows.cost_usd.isna().sum()),
+        endings={str(name): int(count) for name, count in rows.groupby("ending").size().items() if name},
+        faults=dict(sorted(faults.items())),
+        categories={name: _tally(rows[rows.category == name], alpha) for name in categories},
+        mediators=_mediators(rows),
+    )
+
+
+def _tally(rows: pd.DataFrame, alpha: float) -> Tally:
+    solved, cost = int(total(rows, "solved")), total(rows, "cost_usd")
+    return Tally(
+        trials=len(rows),
+        solved=solved,
+        solve_rate=estimate(wilson(solved, len(rows), alpha), "Wilson, on trials"),
+        cost_usd=finite(cost),
+        cost_per_solved_usd=finite(quotient(cost, solved)),
+    )
+
+
+def _mediators(rows: pd.DataFrame) -> Mediators:
+    def per(name: str, count: float) -> float | None:
+        return finite(quotient(total(rows, name), count))
+
+    def counts(prefix: str) -> dict[str, int]:
+        names = sorted(name for name in rows.columns if name.startswith(prefix))
+        sums = {name.removeprefix(prefix): int(np.nansum(column(rows, name))) for name in names}
+        return {name: count for name, count in sums.items() if count}
+
+    turns, limited = total(rows, "turns"), total(rows, "rate_limit_errors")
+    tokens = {kind: total(rows, name) for kind, name in TOKENS.items() if rows[name].notna().any()}
+    return Mediators(
+        turns_per_trial=per("turns", len(rows)),
+        cost_per_turn_usd=per("cost_usd", turns),
+        tokens={kind: int(count) for kind, count in tokens.items() if not math.isnan(count)},
+        tokens_per_solved=finite(quotient(sum(tokens.values()), total(rows, "solved"))) if tokens else None,
+        seconds_per_trial=per("seconds", len(rows)),
+        latency_per_turn_s=per("latency_s", turns),
+        rate_limit_errors=None if math.isnan(limited) else int(limited),
+        rework_rate=per("reworked", len(rows)),
+        models_served=counts(SERVED),
+        actions=counts(ACTIONS),
+    )

@@ -1,0 +1,189 @@
+"""One arm against another, on the blocks that count."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tarebench.analysis.summary import (
+    Acted,
+    Contrast,
+    Cost,
+    Effect,
+    Gap,
+    LeaveOneOut,
+    Quality,
+    estimate,
+    finite,
+    ratio_estimate,
+)
+from tarebench.analysis.table import DOLLARS, Blocks, column, quotient, total
+from tarebench.core.design import Design, Pair
+from tarebench.core.estimate import Estimate
+from tarebench.stats import rates, ratio
+from tarebench.stats.interval import MIN_TASKS, Floats, Interval
+
+Mask = NDArray[np.bool_]
+
+
+class Paired:
+    """Two arms' rows, block by block, and their sums by task."""
+
+    def __init__(self, blocks: Blocks, pair: Pair, seed: int) -> None:
+        self.arm, self.control, self.seed = blocks.arms[pair.arm], blocks.arms[pair.control], seed
+        self.codes, self.tasks = pd.factorize(self.arm.task)
+        self.solved = column(self.arm, "solved"), column(self.control, "solved")
+        self.costs = column(self.arm, "cost_usd"), column(self.control, "cost_usd")
+        self.priced: Mask = ~np.isnan(self.costs[0] + self.costs[1])
+        self.gains = self.by_task(self.solved[0] > self.solved[1])
+        self.losses = self.by_task(self.solved[0] < self.solved[1])
+
+    def by_task(self, values: Floats | Mask) -> Floats:
+        return np.bincount(self.codes, values, len(self.tasks)).astype(float)
+
+    def totals(self, keep: Mask, costs: tuple[Floats, Floats] | None = None) -> Floats:
+        """The input of `stats.ratio`, from some of the blocks. A task with none of them is left out."""
+        cost, control_cost = costs or self.costs
+        parts = (cost, self.solved[0], control_cost, self.solved[1])
+        return np.column_stack([self.by_task(np.where(keep, part, 0)) for part in parts])[self.has(keep)]
+
+    def has(self, keep: Mask) -> Mask:
+        return self.by_task(keep) > 0
+
+    def effect(self, alpha: float) -> Effect:
+        repeats = self.by_task(np.ones(len(self.arm)))
+        change = Interval(math.nan, -1, 1)
+        if len(repeats):
+            change = rates.solve_rate_change(self.gains, self.losses, repeats, alpha)
+        method = "Tango's score interval" + (", clustered by task" if (repeats > 1).any() else "")
+        return Effect(
+            tasks=len(self.tasks),
+            solve_rate_change=estimate(change, method),
+            cost_per_solved_ratio=self._ratio(alpha),
+        )
+
+    def _ratio(self, alpha: float) -> Estimate:
+        def interval(totals: Floats) -> Interval:
+            if len(totals) < MIN_TASKS:
+                return Interval(float(ratio.ratio(totals.sum(axis=0))), 0, math.inf)
+            draws = min(200_000, max(16_383 if len(totals) <= 2000 else 3999, math.ceil(40 / alpha)))
+            return ratio.randomisation(totals, np.random.default_rng(self.seed), alpha, draws)
+
+        method = "studentised randomisation test within tasks, inverted"
+        value, low, high = interval(self.totals(self.priced))
+        if self.priced.any() and not self.priced.all():
+            # The costs that went missing may be the largest, so a verdict must hold whatever they were.
+            (least, most), (control_least, control_most) = self._bounds(self.arm), self._bounds(self.control)
+            every = np.ones_like(self.priced)
+            low = min(low, interval(self.totals(every, (least, control_most))).low)
+            high = max(high, interval(self.totals(every, (most, control_least))).high)
+            method += ", and widened for unknown costs"
+        return ratio_estimate(Interval(value, low, high), method)
+
+    def _bounds(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
+        least = rows.cost_usd.fillna(rows.cost_low_usd).fillna(0).to_numpy()
+        most = rows.cost_usd.fillna(rows.cost_high_usd).fillna(float(np.nanmax(self.costs))).to_numpy()
+        return least, np.maximum(least, most)
+
+
+def compare(
+    blocks: Blocks,
+    pair: Pair,
+    design: Design,
+    *,
+    alpha: float,
+    primary: bool,
+    acted: Mask | None,
+    categories: list[str],
+    seed: int,
+) -> Contrast:
+    """`acted` marks the blocks in which what sets the arms apart was at work; None if nobody recorded it."""
+    paired = Paired(blocks, pair, seed)
+    effect = paired.effect(alpha)
+    gains, losses, pairs = int(paired.gains.sum()), int(paired.losses.sum()), len(paired.arm)
+    totals = paired.totals(paired.priced)
+    resampled = Interval(math.nan, 0, math.inf)
+    if len(totals) > 1:
+        resampled = ratio.bootstrap(totals, np.random.default_rng(seed), design.alpha)
+    quality = _quality(effect, design.margin)
+    cost = _cost(effect.cost_per_solved_ratio) if acted is None or acted.any() else "not_attributable"
+    return Contrast(
+        **dict(effect),
+        arm=pair.arm,
+        control=pair.control,
+        primary=primary,
+        alpha=alpha,
+        pairs=pairs,
+        only_arm_solved=gains,
+        only_control_solved=losses,
+        mcnemar_p=rates.mcnemar(gains, losses),
+        quality=quality,
+        cost=cost,
+        saves=primary and cost == "cheaper" and quality == "non_inferior",
+        wald=estimate(rates.wald(gains, losses, pairs, design.alpha), "Wald, on pairs"),
+        bootstrap=ratio_estimate(resampled, "percentile bootstrap over tasks"),
+        leave_one_out=_leave_one_out(totals, list(paired.tasks[paired.has(paired.priced)])),
+        acted=None if acted is None else _acted(paired, acted),
+        gap=_gap(paired.arm[paired.priced], paired.control[paired.priced]),
+        categories={
+            name: Paired(blocks.within((name,), pair.arm, pair.control), pair, seed).effect(design.alpha)
+            for name in categories
+        },
+    )
+
+
+def _quality(effect: Effect, margin: float) -> Quality:
+    low, high = effect.solve_rate_change.low, effect.solve_rate_change.high
+    if effect.tasks < MIN_TASKS or low is None or high is None:
+        return "inconclusive"
+    return "non_inferior" if low > -margin else "inferior" if high < -margin else "inconclusive"
+
+
+def _cost(found: Estimate) -> Cost:
+    if found.high is not None and found.high < 1:
+        return "cheaper"
+    return "dearer" if found.low is not None and found.low > 1 else "inconclusive"
+
+
+def _leave_one_out(totals: Floats, tasks: list[str]) -> LeaveOneOut | None:
+    ratios = ratio.leave_one_out(totals)
+    if len(tasks) < 2 or not np.isfinite(ratios).any():
+        return None
+    low, high = int(np.nanargmin(ratios)), int(np.nanargmax(ratios))
+    return LeaveOneOut(
+        low=finite(ratios[low]), high=finite(ratios[high]), low_without=tasks[low], high_without=tasks[high]
+    )
+
+
+def _acted(paired: Paired, acted: Mask) -> Acted:
+    tasks = paired.has(acted)
+    where, elsewhere = (
+        finite(float(ratio.ratio(paired.totals(paired.priced & part).sum(axis=0))))
+        for part in (tasks[paired.codes], ~tasks[paired.codes])
+    )
+    return Acted(
+        trials=int(acted.sum()), tasks=int(tasks.sum()), ratio_where_acted=where, ratio_elsewhere=elsewhere
+    )
+
+
+def _gap(arm: pd.DataFrame, control: pd.DataFrame) -> Gap | None:
+    if arm.empty:
+        return None
+
+    def gap(name: str) -> float:
+        return (total(arm, name) - total(control, name)) / len(arm)
+
+    whole = gap("cost_usd")
+    classes = {kind: gap(name) for kind, name in DOLLARS.items() if not math.isnan(gap(name))}
+    if classes and abs(other := whole - sum(classes.values())) > 1e-9:
+        classes["other"] = other
+    # Extra turns are priced midway between the arms, so that the split is the same seen from either.
+    per_turn = sum(quotient(total(rows, "cost_usd"), total(rows, "turns")) for rows in (arm, control)) / 2
+    from_turns = gap("turns") * per_turn
+    return Gap(
+        per_trial_usd=whole,
+        by_token_class=classes,
+        from_turns_usd=finite(from_turns),
+        from_cost_per_turn_usd=finite(whole - from_turns),
+    )

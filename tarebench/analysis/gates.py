@@ -1,0 +1,48 @@
+"""The one mechanism that turns a design's gates into pass, fail or undecided."""
+
+import math
+
+from tarebench.analysis.summary import CheckResult, Effect, GateResult, Status
+from tarebench.core.design import Check, Gate, Pair
+from tarebench.core.estimate import Estimate
+from tarebench.stats.interval import MIN_TASKS
+
+_ROUNDING = 1e-12
+"""A figure that equals its threshold meets it, whatever the last bit of a division says."""
+
+
+def evaluate(gate: Gate, pair: Pair, effect: Effect, attributable: bool) -> GateResult:
+    checks, hopeless = [], False
+    for check in gate.require:
+        found: Estimate = getattr(effect, check.metric)
+        by_interval = _status(check, found.low, found.high) if effect.tasks >= MIN_TASKS else "undecided"
+        status = by_interval
+        if check.bound == "value" and found.value is not None:
+            status = _status(check, found.value, found.value)
+        if check.metric == "cost_per_solved_ratio" and not attributable:
+            # A gap that nothing in the arm can have caused earns it nothing.
+            status = by_interval = "fail"
+        hopeless |= by_interval == "fail"
+        checks.append(CheckResult(**dict(check), estimate=found, status=status))
+    statuses = {check.status for check in checks}
+    return GateResult(
+        name=gate.name,
+        arm=pair.arm,
+        control=pair.control,
+        categories=gate.categories,
+        tasks=effect.tasks,
+        status="fail" if "fail" in statuses else "undecided" if "undecided" in statuses else "pass",
+        checks=tuple(checks),
+        voids=gate.voids,
+        decides=gate.decides,
+        settled=hopeless or statuses == {"pass"},
+    )
+
+
+def _status(check: Check, low: float | None, high: float | None) -> Status:
+    low, high = -math.inf if low is None else low, math.inf if high is None else high
+    floor = -math.inf if check.at_least is None else check.at_least - _ROUNDING
+    ceiling = math.inf if check.at_most is None else check.at_most + _ROUNDING
+    if floor <= low and high <= ceiling:
+        return "pass"
+    return "fail" if high < floor or low > ceiling else "undecided"

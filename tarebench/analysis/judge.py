@@ -1,0 +1,185 @@
+"""Tidy rows to a summary. Our own runs and anybody's rows take this one path."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from tarebench.analysis import gates
+from tarebench.analysis.arms import describe
+from tarebench.analysis.contrast import Mask, Paired, compare
+from tarebench.analysis.summary import Contrast, GateResult, Summary
+from tarebench.analysis.table import Blocks, column, pair, tidy
+from tarebench.analysis.words import count, spoken
+from tarebench.core.design import Design, Pair
+from tarebench.core.errors import InputError, suggest
+from tarebench.core.models import validate
+from tarebench.stats.spending import levels
+
+MAX_ARMS = 50
+MAX_CATEGORIES = 30
+
+Attribution = Callable[[Blocks, Pair], Mask | None]
+"""In which blocks what sets two arms apart was at work, or None if that is not recorded."""
+
+
+def analyze(
+    rows: pd.DataFrame, control: str | None = None, design: Design | None = None, *, seed: int = 0
+) -> Summary:
+    """The verdict on rows from elsewhere, one per trial. They are marked imported and unverified.
+
+    Name the `control`, or give a `design`. These columns are read, and only the first three are needed:
+
+    - `task`, `arm`: labels.
+    - `solved`: true or false, 1 or 0. NA is no grade, which takes the block out of every arm.
+    - `cost_usd`: all that the trial cost. NA is unknown, never zero, and then lies between `cost_low_usd`
+      (by default 0) and `cost_high_usd` (by default the dearest trial of the two arms).
+    - `repeat`: a label. A block is one task and repeat across all arms.
+    - `category`: of the task.
+    - `ending`: a label. One of the faults in `Ending` is no grade, whatever `solved` says.
+    - `acted`: how often the intervention acted. If it is 0 all through two arms, their gap is not
+      attributable. Without it, the arms are taken to differ as their names say.
+    - `input_tokens`, `output_tokens`, `cache_read_tokens`, `cache_write_5m_tokens`,
+      `cache_write_1h_tokens`, and their dollars: `input_usd` and so on.
+    - `turns`, `seconds`, `latency_s` (summed over turns), `rate_limit_errors`, `reworked`, and
+      `warm_start` (whether the first call read from a cache).
+    - `served:MODEL`: turns answered by that model. `actions:KIND`: how often that intervention acted.
+
+    >>> analyze(pd.read_csv("rows.csv"), control="plain").verdict
+    """
+    table = tidy(rows)
+    arms = sorted(table.arm.unique())
+    if not 2 <= len(arms) <= MAX_ARMS:
+        raise InputError(f"The rows hold {count(len(arms), 'arm')}; a comparison takes 2 to {MAX_ARMS}.")
+    if design is None:
+        if control is None:
+            raise InputError(f"Name the control arm. {suggest('', arms)}")
+        design = Design(control=str(control))
+    elif control is not None:
+        design = validate(Design, dict(design) | {"control": str(control)}, "design")
+    for name in sorted(design.arms() - set(arms)):
+        raise InputError(f"The rows have no arm {name!r}. {suggest(name, arms)}")
+    faults = {arm: Counter[str]() for arm in arms}
+    ungraded = table[table.solved.isna()]
+    for arm, ending in zip(ungraded.arm, ungraded.ending, strict=True):
+        faults[arm][ending or "no_grade"] += 1
+    # Rows carry no running order, so a design with looks is judged at its last.
+    alpha = levels(design.alpha, [*design.looks, 1.0], design.spending)[-1]
+    summary = judge(table, arms, design, alpha, _recorded, faults, seed)
+    if not summary.blocks:
+        raise InputError(_why_unpaired(table, design.control))
+    return spoken(summary)
+
+
+def judge(
+    table: pd.DataFrame,
+    arms: list[str],
+    design: Design,
+    alpha: float,
+    attribution: Attribution,
+    faults: Mapping[str, Mapping[str, int]],
+    seed: int,
+) -> Summary:
+    """A summary without its verdict, at the level `alpha`. Its provenance and spend are the rows' own."""
+    arms = [design.control, *(arm for arm in arms if arm != design.control)]
+    blocks, dropped = pair(table, arms)
+    found = sorted({name.casefold(): name for name in blocks.first.category.unique() if name}.values())
+    categories = found if len(found) <= MAX_CATEGORIES else []
+    primary = design.primary(arms)
+    pairs = [*primary, *(Pair(arm=arm, control=design.control) for arm in arms[1:])]
+    pairs += [gated for gate in design.gates for gated in design.gated(gate, arms)]
+    contrasts = {
+        each: compare(
+            blocks,
+            each,
+            design,
+            alpha=alpha / len(primary) if each in primary else alpha,
+            primary=each in primary,
+            acted=attribution(blocks, each),
+            categories=categories,
+            seed=seed,
+        )
+        for each in dict.fromkeys(pairs if len(blocks.first) else ())
+    }
+    results = tuple(_gates(blocks, design, contrasts, attribution, seed)) if contrasts else ()
+    spend, unknown = float(table.cost_usd.sum()), int(table.cost_usd.isna().sum())
+    return Summary(
+        evidence="unverified",
+        imported=True,
+        spend_usd=spend,
+        unknown_calls=unknown,
+        spend_upper_usd=None if unknown else spend,
+        control=design.control,
+        margin=design.margin,
+        alpha=design.alpha,
+        tasks=blocks.first.task.nunique(),
+        blocks=len(blocks.first),
+        arms={
+            arm: describe(rows, faults.get(arm, {}), categories, design.alpha)
+            for arm, rows in blocks.arms.items()
+        },
+        contrasts=tuple(_voided(contrast, results) for contrast in contrasts.values()),
+        gates=results,
+        dropped=tuple(dropped),
+        warnings=tuple(_warnings(blocks, design, found)) if contrasts else (),
+    )
+
+
+def _gates(
+    blocks: Blocks, design: Design, contrasts: Mapping[Pair, Contrast], attribution: Attribution, seed: int
+) -> Iterator[GateResult]:
+    for gate in design.gates:
+        for each in design.gated(gate, blocks.arms):
+            part, whole = blocks.within(gate.categories, each.arm, each.control), contrasts[each]
+            effect = Paired(part, each, seed).effect(whole.alpha) if gate.categories else whole
+            acted = attribution(part, each) if effect.tasks else None
+            yield gates.evaluate(gate, each, effect, attributable=acted is None or bool(acted.any()))
+
+
+def _voided(contrast: Contrast, results: tuple[GateResult, ...]) -> Contrast:
+    names = tuple(g.name for g in results if g.voids and g.arm == contrast.arm and g.status != "pass")
+    return contrast.model_copy(update={"saves": False, "voided_by": names}) if names else contrast
+
+
+def _recorded(blocks: Blocks, each: Pair) -> Mask | None:
+    arm, control = (column(blocks.arms[name], "acted") for name in (each.arm, each.control))
+    return None if np.isnan(arm).all() else np.asarray((arm > 0) | (control > 0))
+
+
+def _warnings(blocks: Blocks, design: Design, categories: list[str]) -> Iterator[str]:
+    for arm, rows in blocks.arms.items():
+        if warm := int((rows.warm_start > 0).sum()):
+            yield (
+                f"In {count(warm, 'trial')} of {arm}, the first call read from a cache that another trial "
+                "had written, so the arm looks cheaper than it is."
+            )
+        unknown = int(rows.cost_usd.isna().sum())
+        if 0 < unknown < len(rows):
+            yield (
+                f"The cost of {count(unknown, 'trial')} of {arm} is unknown. Cost ratios leave those blocks "
+                "out, and their intervals are widened to allow for them."
+            )
+        if not unknown and not rows.cost_usd.any():
+            yield f"Every trial of {arm} cost nothing, so no ratio is tested. Leave an unknown cost empty."
+    if len(categories) > MAX_CATEGORIES:
+        yield f"There are over {MAX_CATEGORIES} categories, so results are not split by category."
+    known = {name.casefold() for name in categories}
+    for gate in design.gates:
+        for name in gate.categories:
+            if name.casefold() not in known:
+                yield f"The gate {gate.name!r} names the category {name!r}, in which no task was graded."
+
+
+def _why_unpaired(table: pd.DataFrame, control: str) -> str:
+    graded = table[table.solved.notna()]
+    ours = graded[graded.arm == control]
+    for arm in dict.fromkeys([control, *table.arm.unique()]):
+        theirs = graded[graded.arm == arm]
+        if theirs.empty:
+            return f"No row of the arm {arm!r} has a grade."
+        if not theirs.task.isin(ours.task).any():
+            return f"The arms {arm!r} and {control!r} share no task. Check that they name tasks alike."
+        if theirs.merge(ours[["task", "repeat"]]).empty:
+            return f"The arms {arm!r} and {control!r} share no repeat of a task. Number their repeats alike."
+    return "No task has a grade in every arm. Analyze the arms that share tasks on their own."

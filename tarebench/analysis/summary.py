@@ -1,0 +1,183 @@
+"""The shape of `summary.json`. None stands for a figure that is unknown or unbounded."""
+
+import math
+from typing import Literal
+
+from tarebench.core.estimate import Estimate
+from tarebench.core.models import Frozen, Json, Stored
+from tarebench.stats.interval import Interval
+
+Evidence = Literal["simulated", "unverified", "A", "B", "C", "D", "E"]
+Quality = Literal["non_inferior", "inferior", "inconclusive"]
+Cost = Literal["cheaper", "dearer", "inconclusive", "not_attributable"]
+Status = Literal["pass", "fail", "undecided"]
+
+
+def finite(number: float) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+def estimate(interval: Interval, method: str) -> Estimate:
+    value, low, high = map(finite, interval)
+    return Estimate(value=value, low=low, high=high, method=method)
+
+
+def ratio_estimate(interval: Interval, method: str) -> Estimate:
+    """As `estimate`, where a lower end of zero is no bound at all."""
+    return estimate(interval._replace(low=interval.low or -math.inf), method)
+
+
+class Tally(Frozen):
+    trials: int
+    solved: int
+    solve_rate: Estimate
+    cost_usd: float | None
+    cost_per_solved_usd: float | None
+
+
+class Mediators(Frozen):
+    """They explain a gap and are never the headline."""
+
+    turns_per_trial: float | None
+    cost_per_turn_usd: float | None
+    tokens: dict[str, int]
+    tokens_per_solved: float | None
+    seconds_per_trial: float | None
+    latency_per_turn_s: float | None
+    rate_limit_errors: int | None
+    rework_rate: float | None
+    models_served: dict[str, int]
+    """Turns by the model that answered."""
+    actions: dict[str, int]
+
+
+class ArmSummary(Tally):
+    unpriced_trials: int
+    endings: dict[str, int]
+    """Of the trials that count."""
+    faults: dict[str, int]
+    """Of every attempt that the world cut short."""
+    categories: dict[str, Tally]
+    mediators: Mediators
+
+
+class Effect(Frozen):
+    tasks: int
+    solve_rate_change: Estimate
+    cost_per_solved_ratio: Estimate
+
+
+class LeaveOneOut(Frozen):
+    """The range of the cost ratio, and the tasks whose absence gives each end."""
+
+    low: float | None
+    high: float | None
+    low_without: str
+    high_without: str
+
+
+class Acted(Frozen):
+    """Where what sets the arms apart was at work. The ratios describe; they are not randomised."""
+
+    trials: int
+    tasks: int
+    ratio_where_acted: float | None
+    ratio_elsewhere: float | None
+
+
+class Gap(Frozen):
+    """The arm's dollars per trial less the control's, split in two ways that each add up to it."""
+
+    per_trial_usd: float
+    by_token_class: dict[str, float]
+    from_turns_usd: float | None
+    from_cost_per_turn_usd: float | None
+
+
+class Contrast(Effect):
+    arm: str
+    control: str
+    primary: bool
+    """Whether it shares the error budget. A secondary contrast never saves."""
+    alpha: float
+    pairs: int
+    only_arm_solved: int
+    only_control_solved: int
+    mcnemar_p: float
+    quality: Quality
+    cost: Cost
+    saves: bool
+    voided_by: tuple[str, ...] = ()
+    wald: Estimate
+    bootstrap: Estimate
+    leave_one_out: LeaveOneOut | None
+    acted: Acted | None
+    gap: Gap | None
+    categories: dict[str, Effect]
+
+
+class CheckResult(Frozen):
+    metric: str
+    bound: str
+    at_least: float | None
+    at_most: float | None
+    estimate: Estimate
+    status: Status
+
+
+class GateResult(Frozen):
+    name: str
+    arm: str
+    control: str
+    categories: tuple[str, ...]
+    tasks: int
+    status: Status
+    checks: tuple[CheckResult, ...]
+    voids: bool
+    decides: bool
+    settled: bool
+    """It passed, or more rows could hardly make it pass."""
+
+
+class Dropped(Frozen):
+    task: str
+    repeat: str
+    reason: str
+
+
+class Look(Frozen):
+    number: int
+    blocks: int
+    alpha: float
+    stopped: bool
+
+
+class Summary(Stored):
+    experiment: str | None = None
+    run_id: str | None = None
+    evidence: Evidence
+    registered: bool = False
+    imported: bool
+    complete: bool = True
+    """Every planned block is graded or dropped, or a registered look ended the run."""
+    stopped_at_look: int | None = None
+    """Counted from 1."""
+    verdict: str = ""
+    spend_usd: float
+    unknown_calls: int
+    spend_upper_usd: float | None
+    control: str
+    margin: float
+    alpha: float
+    tasks: int
+    blocks: int
+    planned_blocks: int | None = None
+    arms: dict[str, ArmSummary]
+    contrasts: tuple[Contrast, ...]
+    gates: tuple[GateResult, ...]
+    looks: tuple[Look, ...] = ()
+    dropped: tuple[Dropped, ...]
+    warnings: tuple[str, ...]
+
+    def to_dict(self) -> Json:
+        return self.model_dump(mode="json")

@@ -1,0 +1,95 @@
+"""The verdict in plain sentences, generated from a summary's figures and from nothing else."""
+
+from collections.abc import Callable, Iterator
+
+from tarebench.analysis.summary import Contrast, Summary
+from tarebench.core.estimate import Estimate
+from tarebench.stats.interval import MIN_TASKS
+
+
+def plain(text: str) -> str:
+    """A name with its control characters spelt out, so that it cannot steer a terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def points(change: float) -> str:
+    return f"{change * 100:+.1f}"
+
+
+def percent(ratio: float) -> str:
+    return f"{(ratio - 1) * 100:+.1f}%" if ratio < 10 else f"{ratio:,.0f}×"
+
+
+def span(found: Estimate, show: Callable[[float], str]) -> str:
+    if found.low is None:
+        return "unbounded" if found.high is None else f"at most {show(found.high)}"
+    return f"at least {show(found.low)}" if found.high is None else f"{show(found.low)} to {show(found.high)}"
+
+
+def figure(found: Estimate, show: Callable[[float], str], unit: str = "") -> str:
+    if found.value is None:
+        return "unknown" if found.low is None and found.high is None else span(found, show) + unit
+    return f"{show(found.value)}{unit} ({span(found, show)})"
+
+
+def spoken(summary: Summary) -> Summary:
+    """The summary with its verdict, a line per statement."""
+    return summary.model_copy(update={"verdict": "\n".join(map(plain, _lines(summary)))})
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    if summary.evidence == "simulated":
+        yield "Simulated: these figures test the harness and say nothing about a real model or tool."
+    if not summary.complete:
+        yield (
+            f"The run is incomplete, with {summary.blocks:,} of {summary.planned_blocks:,} blocks graded, "
+            "so all of this is provisional."
+        )
+    if summary.stopped_at_look:
+        yield (
+            f"The run stopped at its registered look {summary.stopped_at_look}, "
+            f"after {summary.looks[-1].blocks:,} of {summary.planned_blocks:,} blocks."
+        )
+    if summary.tasks < MIN_TASKS:
+        yield f"No verdict is possible with {count(summary.tasks, 'task')}: it takes at least {MIN_TASKS}."
+    else:
+        yield from (_sentence(summary, contrast) for contrast in summary.contrasts if contrast.primary)
+    for gate in summary.gates:
+        if gate.status != "pass" or not gate.voids:
+            word = {"pass": "passes", "fail": "fails", "undecided": "is undecided"}[gate.status]
+            yield f'The gate "{gate.name}" {word} for {gate.arm} against {gate.control}.'
+
+
+def reading(contrast: Contrast) -> str:
+    """Such as "dearer, quality inconclusive"."""
+    cost = {"inconclusive": "cost inconclusive", "not_attributable": "not attributable"}
+    return f"{cost.get(contrast.cost, contrast.cost)}, quality {contrast.quality.replace('_', '-')}"
+
+
+def _sentence(summary: Summary, contrast: Contrast) -> str:
+    head = f"{contrast.arm} {'saves' if contrast.saves else 'shows no saving'} against {contrast.control}"
+    change = figure(contrast.solve_rate_change, points, " points")
+    return (
+        f"{head}: {reading(contrast)}. Cost per solved task {figure(contrast.cost_per_solved_ratio, percent)}"
+        f"; solve rate {change}, with a margin of {summary.margin * 100:g}.{_reason(summary, contrast)}"
+    )
+
+
+def _reason(summary: Summary, contrast: Contrast) -> str:
+    if contrast.cost == "not_attributable":
+        return " Nothing that sets these arms apart ever acted, so any gap is noise."
+    for name in (contrast.arm, contrast.control):
+        if summary.arms[name].unpriced_trials == summary.blocks:
+            return f" No cost is known for {name}."
+        if not summary.arms[name].solved:
+            return f" No task was solved by {name}."
+    ratio = contrast.cost_per_solved_ratio
+    if ratio.low is None and ratio.high is None and 2.0 ** (1 - contrast.tasks) > contrast.alpha:
+        return f" At this contrast's share of the error budget, {contrast.tasks} tasks cannot bound the cost."
+    if contrast.voided_by and contrast.cost == "cheaper":
+        return f' It claims nothing without passing the gate "{contrast.voided_by[0]}".'
+    return ""
