@@ -1,0 +1,10 @@
+class Conflict(Exception):
+    pass
+
+
+class Duplicate(Exception):
+    pass
+
+
+class Closed(Exception):
+    pass

@@ -1,0 +1,2 @@
+def merge(base, ours, theirs):
+    return (ours if theirs == base else theirs), []
