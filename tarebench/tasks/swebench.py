@@ -1,0 +1,172 @@
+"""SWE-bench rows, from the Hugging Face hub or a file, as tasks."""
+
+import hashlib
+import io
+import json
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
+
+from tarebench.core.errors import InputError
+from tarebench.core.installed import require
+from tarebench.core.models import digest, validate
+from tarebench.core.records import TaskInfo
+from tarebench.core.task import Solution, Task
+from tarebench.tasks.base import Suite
+
+_ENVIRONMENT = "/opt/miniconda3/envs/testbed"
+# What `conda activate` would set, without starting conda for every command.
+_PRELUDE = (
+    f'export PATH="{_ENVIRONMENT}/bin:/opt/miniconda3/condabin:$PATH" CONDA_PREFIX={_ENVIRONMENT} '
+    'CONDA_DEFAULT_ENV=testbed LANG="${LANG:-C.UTF-8}"'
+)
+_PROMPT = """\
+The repository {repo} is checked out in /testbed, with its environment active. Change its source to resolve \
+the issue below. Changes to tests and to their configuration are discarded before your work is tested.
+
+<issue>
+{issue}
+</issue>"""
+_ADDED_IN_5 = ("image", "eval_script", "log_parser", "eval_type")
+
+
+class Row(BaseModel):
+    """The columns that define a task. Others are carried along."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+    instance_id: str = Field(pattern=r"^\w[\w.-]*$")
+    repo: str
+    version: str
+    problem_statement: str = Field(min_length=1)
+    patch: str
+    test_patch: str
+    # With no test to turn, the official code calls any patch resolved.
+    FAIL_TO_PASS: list[str] = Field(min_length=1)
+    PASS_TO_PASS: list[str]
+    image: str
+    eval_script: str
+    log_parser: str
+    eval_type: str = Field(pattern="^(pass_and_fail|fail_only)$")
+
+    @field_validator("FAIL_TO_PASS", "PASS_TO_PASS", mode="before")
+    @classmethod
+    def _unpack(cls, tests: Any) -> Any:
+        return json.loads(tests) if isinstance(tests, str) else tests
+
+
+class SweBenchSuite(Suite):
+    dataset: str = "SWE-bench/SWE-bench_Lite"
+    split: str = "test"
+    revision: str = "main"
+    size: int = Field(default=300, ge=1)
+    """How many rows the hub's data set has, so that a plan needs no download."""
+
+    _source: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    def read(self) -> list[Task]:
+        files, source = ([self.path.expanduser()], {}) if self.path else self._download()
+        content, tasks = hashlib.sha256(), []
+        for file in files:
+            try:
+                data = file.read_bytes()
+            except OSError as error:
+                raise InputError(f"suite.path: {file} cannot be read: {error.strerror}.") from None
+            content.update(data)
+            tasks += [_task(row, where) for where, row in _rows(file, data)]
+        self._source = source | {"sha256": content.hexdigest()}
+        return tasks
+
+    def source(self) -> dict[str, str]:
+        return self._source
+
+    def outline(self) -> list[TaskInfo]:
+        if self.path:
+            return super().outline()
+        names = sorted(set(self.only)) or [f"task-{number}" for number in range(1, self.size + 1)]
+        return [TaskInfo(id=name, digest="") for name in names[: self.limit]]
+
+    def _download(self) -> tuple[list[Path], dict[str, str]]:
+        require("huggingface_hub", "swebench")
+        from huggingface_hub import snapshot_download
+
+        patterns = [f"{folder}{self.split}{rest}.parquet" for folder in ("", "data/") for rest in ("", "-*")]
+        try:
+            folder = Path(
+                snapshot_download(
+                    self.dataset, repo_type="dataset", revision=self.revision, allow_patterns=patterns
+                )
+            )
+        except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
+            reason = next(iter(str(error).splitlines()), type(error).__name__)
+            raise InputError(
+                f"{self.dataset} at {self.revision} could not be fetched from the hub: {reason}\n"
+                "To use a local copy, set suite.path to a .jsonl, .json or .parquet file of its rows."
+            ) from None
+        if not (files := sorted(file for pattern in patterns for file in folder.glob(pattern))):
+            raise InputError(f"{self.dataset} has no Parquet file for suite.split={self.split}.")
+        return files, {"dataset": self.dataset, "split": self.split, "revision": folder.name}
+
+
+def _rows(file: Path, data: bytes) -> list[tuple[str, Any]]:
+    """Each row, and how to name its place in an error."""
+    kind, where, rows = file.suffix.lower(), str(file), []
+    try:
+        if kind == ".jsonl":
+            for number, line in enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+                where = f"{file}, line {number}"
+                if line.strip():
+                    rows.append((where, json.loads(line)))
+            return rows
+        if kind == ".json":
+            table = json.loads(data)
+        elif kind == ".parquet":
+            require("pyarrow", "swebench")
+            from pyarrow.parquet import ParquetFile
+
+            # Through JSON, to turn dates into the text that the other formats hold.
+            table = json.loads(json.dumps(ParquetFile(io.BytesIO(data)).read().to_pylist(), default=str))
+        else:
+            raise InputError(f"suite.path: {file} is not a .jsonl, .json or .parquet file.")
+    except (ValueError, OSError, RecursionError) as error:
+        hint = " A file with one row on each line should end in .jsonl." if kind == ".json" else ""
+        raise InputError(f"{where} is not valid {kind[1:]}: {error}.{hint}") from None
+    table = table if isinstance(table, list) else [table]
+    return [(f"{file}, row {number}", row) for number, row in enumerate(table, 1)]
+
+
+def _task(columns: Any, where: str) -> Task:
+    if not isinstance(columns, dict) or "problem_statement" not in columns:
+        raise InputError(f"{where} is not a SWE-bench row, an object with a problem_statement.")
+    if missing := [name for name in _ADDED_IN_5 if not columns.get(name)]:
+        raise InputError(
+            f"{where} has no {', '.join(missing)}, so it is older than swebench 5. Use the present rows of "
+            "SWE-bench/SWE-bench_Lite: leave suite.path and suite.revision unset, or download them again."
+        )
+    row = validate(Row, columns, where)
+    return Task(
+        id=row.instance_id,
+        prompt=_PROMPT.format(repo=row.repo, issue=row.problem_statement.strip()),
+        category=row.repo,
+        digest=digest([row.model_dump(), _PROMPT]),
+        image=row.image,
+        workdir="/testbed",
+        prelude=_PRELUDE,
+        answers=columns | row.model_dump(),
+        solution=_solution(row),
+    )
+
+
+def _solution(row: Row) -> Solution:
+    tests = re.search(r"Start Test Output.*\n((?:.*\n)+?).*End Test Output", row.eval_script)
+    return Solution(
+        # As in the grader, `patch` gets what git refuses.
+        script=f"fix={shlex.quote(row.patch)}\n"
+        'printf %s "$fix" | git apply --whitespace=nowarn - ||\n'
+        '  printf %s "$fix" | patch --batch --forward --fuzz=5 -p1 --no-backup-if-mismatch -r -',
+        files=tuple(re.findall(r"^--- a/([^\t\n]+)", row.patch, re.M)),
+        test_command=f"timeout 20 bash -c {shlex.quote(tests[1].strip())}" if tests else None,
+    )
