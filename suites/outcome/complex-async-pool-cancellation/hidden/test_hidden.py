@@ -178,3 +178,27 @@ class Hidden(unittest.TestCase):
                     raise error
             self.assertEqual(self.closed, closed)
         await pool.close()
+
+    @stepped
+    async def test_newcomer_leaves_the_freed_connection(self):
+        pool = self.make(2)
+        one, two = await pool.acquire(), await pool.acquire()
+        (a,) = await self.ask(1)
+        pool.release(one)
+        pool.release(two, broken=True)
+        self.assertEqual((await pool.acquire(), await a), ("c3", "c1"))
+
+    @stepped
+    async def test_close_waits_for_a_loan_whatever_came_before(self):
+        pool = self.make(1)
+        pool.release(await pool.acquire())
+        conn = await pool.acquire()
+        a, b = await self.ask(2)
+        a.cancel()
+        closing = asyncio.create_task(pool.close())
+        asyncio.get_running_loop().call_soon(b.cancel)
+        await settle()
+        self.assertEqual((a.cancelled(), b.cancelled(), closing.done()), (True, True, False))
+        pool.release(conn)
+        await closing
+        self.assertEqual(self.closed, ["c1"])

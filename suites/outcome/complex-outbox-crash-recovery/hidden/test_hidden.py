@@ -181,3 +181,8 @@ class Hidden(unittest.TestCase):
                     self.assertIn(Outbox(device).pending(), [whole, {1: "one", 2: "two"}], (name, at))
                 except Corrupt:
                     self.assertEqual(device.cut(True, "all"), rotten)
+
+    def test_old_journal_that_was_never_synced(self):
+        device = Device()
+        device.append("journal", OLD)
+        self.recover(device, [{1: "old"}], 2)

@@ -103,3 +103,11 @@ class Hidden(unittest.TestCase):
         self.assertFalse(self.ci.done)
         self.tick(5, "", f2=True)
         self.assertEqual((self.statuses("abcfg"), self.ci.done), ("cancelled cancelled cancelled success success", True))
+
+    def test_taint_reaches_distant_jobs(self):
+        self.make(4, Job("a"), Job("b", ("a",), "always"), Job("c", ("b",), "always"), Job("d", ("c",)), Job("e", ("c",), "failure"))
+        self.tick(0, "+a1")
+        self.tick(1, "+b1", a1=False)
+        self.tick(2, "+c1", b1=True)
+        self.tick(3, "+e1", c1=True)
+        self.assertEqual(self.statuses("d"), "skipped")

@@ -86,3 +86,13 @@ class Hidden(unittest.TestCase):
                 self.assertRaises(ValueError, method, "Main", *args)
             self.assertRaises(KeyError, method, "Nope", "row", 1)
         self.assertEqual(self.book.get("Main", "A1"), "=B2")
+
+    def test_ranges_that_stick_out_stay(self):
+        text = "SUM(B3:D4)+SUM(C2:D4)+SUM(E8:G8)+SUM(F7:F9)"
+        self.check(("move", "Main", "C3:D4", "F8"), {text: text})
+
+    def test_values_across_sheets(self):
+        self.book.set(ODD, "B2", 7)
+        self.fill(A1="='Q1 ''24!'!B2+1")
+        self.book.move(ODD, "B2", "D9")
+        self.assertEqual(self.book.value("Main", "A1"), 8)

@@ -76,3 +76,8 @@ class Hidden(unittest.TestCase):
             self.assertRaises(ValueError, screen.resize, *size)
         screen.feed("d")
         self.assertEqual(state(screen), ([], ["abcd"], (0, 4)))
+
+    def test_unwritten_cells(self):
+        self.assertEqual(play((12, 3), "a\tb\n", (5, 3)), ([], ["a    ", "   b", ""], (2, 0)))
+        self.assertEqual(play((4, 3), "a\t字", (9, 3)), ([], ["a  字", "", ""], (0, 5)))
+        self.assertEqual(play((12, 2), f"a\t{ACUTE}\n", (5, 2)), ([], ["a", ""], (1, 0)))

@@ -54,3 +54,7 @@ class Hidden(unittest.TestCase):
         for counts in ({}, {"last": 2, "daily": -1}):
             with self.assertRaises(ValueError):
                 plan([on("a", 1)], Policy(**counts))
+
+    def test_incremental_takes_a_slot_and_holds_its_chain(self):
+        backups = [on("c", 4, "b"), on("b", 2, "a"), on("a", 1), on("full", 3)]
+        self.assertEqual(plan(backups, Policy(last=1)), ["full"])

@@ -84,3 +84,8 @@ class Hidden(unittest.TestCase):
         self.now, mine["Lang"] = 10, "de"
         self.ask({}, 304, headers=mine)
         self.assertEqual(mine, {"Lang": "de"})
+
+    def test_no_cache_control(self):
+        self.ask({"etag": '"2"'})
+        self.assertEqual(self.ask({}, 304, b"").body, b"x")
+        self.assertEqual(self.sent, {"if-none-match": '"2"'})

@@ -82,3 +82,16 @@ class Hidden(unittest.TestCase):
         self.write(b"one\ntwo\n")
         self.state.write_text("4")
         self.assertEqual(self.start().poll(), ["two"])
+
+    def test_first_poll_finds_no_log(self):
+        for rotated_before in (False, True):
+            self.setUp()
+            if rotated_before:
+                self.write(b"ancient\n")
+                self.rotate()
+            follower = self.start()
+            self.assertEqual(follower.poll(), [])
+            self.write(b"a\n")
+            self.rotate()
+            self.write(b"b\n")
+            self.assertEqual(follower.poll(), ["a", "b"])
