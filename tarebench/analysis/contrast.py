@@ -13,7 +13,6 @@ from tarebench.analysis.summary import (
     Effect,
     Gap,
     LeaveOneOut,
-    Quality,
     estimate,
     finite,
     ratio_estimate,
@@ -21,7 +20,7 @@ from tarebench.analysis.summary import (
 from tarebench.analysis.table import DOLLARS, Blocks, column, quotient, total
 from tarebench.core.design import Design, Pair
 from tarebench.core.estimate import Estimate
-from tarebench.stats import rates, ratio
+from tarebench.stats import rates, ratio, verdict
 from tarebench.stats.interval import MIN_TASKS, Floats, Interval
 
 Mask = NDArray[np.bool_]
@@ -106,8 +105,9 @@ def compare(
     resampled = Interval(math.nan, 0, math.inf)
     if len(totals) > 1:
         resampled = ratio.bootstrap(totals, np.random.default_rng(seed), design.alpha)
-    quality = _quality(effect, design.margin)
-    cost = _cost(effect.cost_per_solved_ratio) if acted is None or acted.any() else "not_attributable"
+    change, found = effect.solve_rate_change, effect.cost_per_solved_ratio
+    quality = verdict.quality(change.low, change.high, design.margin, effect.tasks)
+    cost: Cost = verdict.cost(found.low, found.high) if acted is None or acted.any() else "not_attributable"
     return Contrast(
         **dict(effect),
         arm=pair.arm,
@@ -131,19 +131,6 @@ def compare(
             for name in categories
         },
     )
-
-
-def _quality(effect: Effect, margin: float) -> Quality:
-    low, high = effect.solve_rate_change.low, effect.solve_rate_change.high
-    if effect.tasks < MIN_TASKS or low is None or high is None:
-        return "inconclusive"
-    return "non_inferior" if low > -margin else "inferior" if high < -margin else "inconclusive"
-
-
-def _cost(found: Estimate) -> Cost:
-    if found.high is not None and found.high < 1:
-        return "cheaper"
-    return "dearer" if found.low is not None and found.low > 1 else "inconclusive"
 
 
 def _leave_one_out(totals: Floats, tasks: list[str]) -> LeaveOneOut | None:

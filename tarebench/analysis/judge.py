@@ -84,7 +84,7 @@ def judge(
     """A summary without its verdict, at the level `alpha`. Its provenance and spend are the rows' own."""
     arms = [design.control, *(arm for arm in arms if arm != design.control)]
     blocks, dropped = pair(table, arms)
-    found = sorted({name.casefold(): name for name in blocks.first.category.unique() if name}.values())
+    found = sorted(name for name in blocks.first.category.unique() if name)
     categories = found if len(found) <= MAX_CATEGORIES else []
     primary = design.primary(arms)
     pairs = [*primary, *(Pair(arm=arm, control=design.control) for arm in arms[1:])]
@@ -160,6 +160,8 @@ def _warnings(blocks: Blocks, design: Design, categories: list[str]) -> Iterator
                 f"The cost of {count(unknown, 'trial')} of {arm} is unknown. Cost ratios leave those blocks "
                 "out, and their intervals are widened to allow for them."
             )
+        if idle := int((rows.turns == 0).sum()):
+            yield f"No call was answered in {count(idle, 'trial')} of {arm}. An early crash is no saving."
         if not unknown and not rows.cost_usd.any():
             yield f"Every trial of {arm} cost nothing, so no ratio is tested. Leave an unknown cost empty."
     if len(categories) > MAX_CATEGORIES:

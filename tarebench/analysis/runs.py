@@ -1,9 +1,10 @@
 """A run's calls and outcomes, folded into one row per trial and judged look by look."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from tarebench.analysis.words import count, spoken
 from tarebench.core.design import Pair
 from tarebench.core.experiment import Experiment
 from tarebench.core.models import Json
-from tarebench.core.prices import Catalog
+from tarebench.core.prices import Model
 from tarebench.core.records import Call, Manifest
 from tarebench.store import Run
 
@@ -92,7 +93,7 @@ class _Trial:
     served: set[tuple[str, str | None]] = field(default_factory=set)
     """Each model and effort that answered."""
 
-    def add(self, call: Call, served: str, prices: Catalog) -> None:
+    def add(self, call: Call, served: str, priced: Callable[[str], Model | None]) -> None:
         row = self.row
         if self.first_call is None or call.started_at < self.first_call:
             self.first_call, row["warm_start"] = call.started_at, call.usage.cache_read > 0
@@ -106,8 +107,8 @@ class _Trial:
         row["cost_high_usd"] += call.upper_usd
         row["cost_usd"] += np.nan if call.cost_usd is None else call.known_usd
         for charge in call.charges:
-            known = prices.find(charge.model)
-            dollars = prices.models[known].dollars(charge.usage, call.started_at.date()) if known else {}
+            model = priced(charge.model)
+            dollars = model.dollars(charge.usage, call.started_at.date()) if model else {}
             for kind, name in TOKENS.items():
                 row[name] += np.nan if call.cost_usd is None else getattr(charge.usage, kind)
                 row[DOLLARS[kind]] += dollars.get(kind, 0) * charge.factor
@@ -147,18 +148,19 @@ class _Ledger:
 
     def _read_calls(self, run: Run) -> None:
         prices = run.manifest.prices
+        find = cache(prices.find)
         for call in run.calls():
             self.spend += call.known_usd
             self.simulated |= call.simulated
             if call.cost_usd is None:
                 self.unknown += 1
                 self.unbilled += max(0.0, call.upper_usd - call.known_usd)
-            sent, served = (prices.find(n) or n for n in (call.sent_model, call.served_model or "unknown"))
+            sent, served = (find(n) or n for n in (call.sent_model, call.served_model or "unknown"))
             self.unhonoured += call.answered and call.served_model is not None and sent != served
             if trial := self.trials.get((call.trial.task, call.trial.arm, call.trial.repeat)):
                 trial.row["rate_limit_errors"] += call.status == 429
                 if call.attempt == trial.attempt:
-                    trial.add(call, served, prices)
+                    trial.add(call, served, lambda name: prices.models.get(find(name) or ""))
 
     def frame(self, manifest: Manifest) -> pd.DataFrame:
         rows = pd.DataFrame([trial.row for trial in self.trials.values()] or {"solved": []})

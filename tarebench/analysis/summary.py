@@ -6,9 +6,9 @@ from typing import Literal
 from tarebench.core.estimate import Estimate
 from tarebench.core.models import Frozen, Json, Stored
 from tarebench.stats.interval import Interval
+from tarebench.stats.verdict import Quality
 
 Evidence = Literal["simulated", "unverified", "A", "B", "C", "D", "E"]
-Quality = Literal["non_inferior", "inferior", "inconclusive"]
 Cost = Literal["cheaper", "dearer", "inconclusive", "not_attributable"]
 Status = Literal["pass", "fail", "undecided"]
 

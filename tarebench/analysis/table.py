@@ -43,11 +43,12 @@ def tidy(rows: pd.DataFrame) -> pd.DataFrame:
         fix = "Remove the duplicate" + ("." if "repeat" in rows else ", or number them in a repeat column.")
         raise InputError(f"The task {row.task!r} appears twice in the arm {row.arm!r}. {fix}")
     table.loc[table.ending.isin(FAULTS), "solved"] = np.nan
+    table["category"] = table.category.groupby(table.category.str.casefold()).transform("min")
     # A category belongs to the task, even if only some of its rows state it.
     named = table[table.category != ""].drop_duplicates(["task", "category"])
     if (twice := named.task.duplicated()).any():
         raise InputError(f"The task {named.task[twice].iloc[0]!r} has more than one category.")
-    table["category"] = table.task.map(dict(zip(named.task, named.category, strict=True))).fillna("")
+    table["category"] = named.set_index("task").category.reindex(table.task, fill_value="").to_numpy()
     return table
 
 
@@ -95,7 +96,8 @@ def pair(table: pd.DataFrame, arms: list[str]) -> tuple[Blocks, list[Dropped]]:
     for task, repeat, arm, solved, ending in zip(
         rest.task, rest["repeat"], rest.arm, rest.solved, rest.ending, strict=True
     ):
-        found.setdefault((task, repeat), {})[arm] = (ending or "no grade") if np.isnan(solved) else ""
+        why = ending if ending and ending != Ending.FINISHED else "no grade"
+        found.setdefault((task, repeat), {})[arm] = why if np.isnan(solved) else ""
     dropped = []
     for (task, repeat), reasons in found.items():
         arm = next((a for a, why in reasons.items() if why), "") or next(a for a in arms if a not in reasons)

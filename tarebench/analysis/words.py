@@ -71,10 +71,12 @@ def reading(contrast: Contrast) -> str:
 
 
 def _sentence(summary: Summary, contrast: Contrast) -> str:
-    head = f"{contrast.arm} {'saves' if contrast.saves else 'shows no saving'} against {contrast.control}"
+    head = f"{contrast.arm} against {contrast.control}: {reading(contrast)}, so no saving is claimed"
+    if contrast.saves:
+        head = f"{contrast.arm} saves against {contrast.control}: {reading(contrast)}"
     change = figure(contrast.solve_rate_change, points, " points")
     return (
-        f"{head}: {reading(contrast)}. Cost per solved task {figure(contrast.cost_per_solved_ratio, percent)}"
+        f"{head}. Cost per solved task {figure(contrast.cost_per_solved_ratio, percent)}"
         f"; solve rate {change}, with a margin of {summary.margin * 100:g}.{_reason(summary, contrast)}"
     )
 
@@ -92,4 +94,7 @@ def _reason(summary: Summary, contrast: Contrast) -> str:
         return f" At this contrast's share of the error budget, {contrast.tasks} tasks cannot bound the cost."
     if contrast.voided_by and contrast.cost == "cheaper":
         return f' It claims nothing without passing the gate "{contrast.voided_by[0]}".'
+    # Were all of the loss on a few tasks, this is the chance that the suite holds none of them.
+    if contrast.saves and (1 - summary.margin) ** contrast.tasks > contrast.alpha / 2:
+        return f" The quality finding is about these {contrast.tasks} tasks: a rare kind may fare worse."
     return ""

@@ -64,7 +64,7 @@ def randomisation(
         def rejects(distance: float) -> bool:
             statistics = -side * swaps.statistics(side * distance)
             observed = statistics[0] - 1e-9 * abs(statistics[0])
-            return np.count_nonzero(statistics >= observed) <= alpha / 2 * len(statistics)
+            return int((statistics >= observed).sum()) <= alpha / 2 * len(statistics)
 
         kept, tried = 0.0, 0.125
         while not rejects(tried):

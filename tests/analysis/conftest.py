@@ -1,8 +1,10 @@
-"""Run folders written through the real store, with no driver."""
+"""Tidy rows, and run folders written through the real store with no driver."""
 
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tarebench.core.experiment import Experiment
@@ -80,3 +82,17 @@ class Writer:
 def writer(tmp_path):
     folders = count()
     return lambda *args, **settings: Writer(tmp_path / str(next(folders)), *args, **settings)
+
+
+@pytest.fixture
+def rows():
+    """Tidy rows, all solved, for `plain` and for arms that cost the given multiples of it."""
+
+    def build(tasks=120, repeats=1, **factors):
+        factors = {"plain": 1} | factors
+        cells = [list(factors), range(tasks), range(repeats)]
+        table = pd.MultiIndex.from_product(cells, names=["arm", "task", "repeat"]).to_frame(index=False)
+        noise = np.random.default_rng(0).lognormal(0, 0.2, len(table))
+        return table.assign(solved=1.0, cost_usd=table.arm.map(factors) * noise)
+
+    return build

@@ -1,0 +1,22 @@
+"""What an interval shows. Real and simulated experiments are read by the same rules."""
+
+from typing import Literal
+
+from tarebench.stats.interval import MIN_TASKS
+
+Cost = Literal["cheaper", "dearer", "inconclusive"]
+Quality = Literal["non_inferior", "inferior", "inconclusive"]
+
+
+def cost(low: float | None, high: float | None) -> Cost:
+    """From the ends of a cost ratio's interval."""
+    if high is not None and high < 1:
+        return "cheaper"
+    return "dearer" if low is not None and low > 1 else "inconclusive"
+
+
+def quality(low: float | None, high: float | None, margin: float, tasks: int) -> Quality:
+    """From the ends of a solve rate change's interval."""
+    if tasks < MIN_TASKS or low is None or high is None:
+        return "inconclusive"
+    return "non_inferior" if low > -margin else "inferior" if high < -margin else "inconclusive"
