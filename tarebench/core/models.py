@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Any, TypeVar
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -39,6 +41,15 @@ def validate(model: type[M], data: Any, where: str) -> M:
     except ValidationError as error:
         problems = [_explain(model, detail) for detail in error.errors()[:5]]
         raise InputError(f"{where}: " + "\n  ".join(problems)) from None
+
+
+def read_yaml(model: type[M], path: Path) -> M:
+    try:
+        return validate(model, yaml.safe_load(path.read_bytes()), str(path))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from None
 
 
 def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-import yaml
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped
-from tarebench.core.models import Frozen, Stored, validate
+from tarebench.core.models import Frozen, Stored, read_yaml
 
+URL = r"^https?://[^\s/@?#]+(/[^\s?#]*)?$"
 TOKEN_CLASSES = ("input", "output", "cache_read", "cache_write_5m", "cache_write_1h")
 
 
@@ -54,7 +54,7 @@ class Price(Rates):
 
 
 class Endpoint(Frozen):
-    base_url: str = Field(pattern=r"^https?://[^\s/@?#]+(/[^\s?#]*)?$")
+    base_url: str = Field(pattern=URL)
     key_env: str
 
 
@@ -111,10 +111,7 @@ class Catalog(Frozen):
         models: dict[str, Model] = {}
         checked = {}
         for path in (p for conf in (shipped("conf"), *conf_dirs) for p in sorted(conf.glob("prices/*.yaml"))):
-            try:
-                prices = validate(PriceList, yaml.safe_load(path.read_bytes()), str(path))
-            except yaml.YAMLError as error:
-                raise InputError(f"{path} is not valid YAML: {error}") from None
+            prices = read_yaml(PriceList, path)
             checked[prices.provider] = prices.checked
             for name, model in prices.models.items():
                 taken = {alias for known, other in models.items() for alias in (known, *other.aliases)}

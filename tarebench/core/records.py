@@ -1,6 +1,6 @@
 """The rows that a run appends. Every figure is a function of these."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -22,6 +22,13 @@ class Charge(Frozen):
     factor: float = 1.0
     web_searches: int = 0
 
+    def dollars(self, catalog: Catalog, day: date) -> float:
+        model = catalog.models[self.model]
+        return (
+            self.factor * sum(model.dollars(self.usage, day).values())
+            + self.web_searches * model.web_search_usd
+        )
+
 
 class Call(Stored):
     """One attempt upstream. It is logged as `sent` before it leaves, and again as `ended`."""
@@ -32,7 +39,7 @@ class Call(Stored):
     attempt: int
     """Which attempt at the trial this call belongs to."""
     thread: str = MAIN_THREAD
-    """`main`, or a subagent's id."""
+    """`main`, a phase of it such as `main:plan`, or a subagent's id."""
     purpose: str = "turn"
     """`turn` for the agent's own requests, `expand` for the gateway's re-queries."""
     started_at: datetime
@@ -83,8 +90,6 @@ class Outcome(Stored):
     ending: Ending
     solved: bool | None = None
     """None after a fault."""
-    agent_ending: Ending | None = None
-    """Set once the agent's work is done and saved, so that a later fault costs only a regrade."""
     dropped: bool = False
     """The trial ran out of retries, so its block leaves every arm."""
     detail: str = ""
@@ -116,7 +121,7 @@ class SuiteInfo(Frozen):
 
 
 class Manifest(Stored):
-    """What a run is. Written once, before its first call."""
+    """What a run is, written before its first call."""
 
     run_id: str
     created_at: datetime

@@ -1,0 +1,1 @@
+"""Setting a run up, and driving its trials within a budget."""

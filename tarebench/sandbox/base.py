@@ -39,13 +39,13 @@ class Sandbox:
             raise Fault(Ending.ENGINE_FAULT, f"preparing the sandbox failed: {result.text[-500:].strip()}")
         return result
 
-    def put(self, folders: Iterable[Path]) -> None:
-        """Lay the contents of `folders` over the workspace, in order."""
+    def put(self, folders: Iterable[Path]) -> bool:
+        """Lay the contents of `folders` over the workspace, in order. False if something is in the way."""
         archive = io.BytesIO()
         with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT) as tar:
             for entry in (entry for folder in folders for entry in sorted(folder.iterdir())):
                 tar.add(entry, entry.name, filter=_plain)
-        self.must("tar -xmf - --no-same-owner", stdin=archive.getvalue())
+        return self.run("tar -xmf - --no-same-owner", timeout=600, stdin=archive.getvalue()).status == 0
 
 
 def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
@@ -73,8 +73,8 @@ class Sandboxes(Kind):
         with self.launch(task) as sandbox:
             self._open.add(sandbox)
             try:
-                if task.layers:
-                    sandbox.put(task.layers)
+                if task.layers and not sandbox.put(task.layers):
+                    raise Fault(Ending.ENGINE_FAULT, f"the files of {task.id} could not be unpacked with tar")
                 yield sandbox
             finally:
                 self._open.discard(sandbox)

@@ -1,5 +1,8 @@
 """Taking an agent's work out of its sandbox as a patch, and putting it into another."""
 
+import shlex
+from collections.abc import Iterable
+
 from tarebench.sandbox.base import Sandbox
 
 MAX_PATCH_BYTES = 8 << 20
@@ -46,7 +49,9 @@ def take(sandbox: Sandbox) -> bytes | None:
     return result.output if result.status == 0 and not result.cut else None
 
 
-def apply(sandbox: Sandbox, patch: bytes) -> bool:
+def apply(sandbox: Sandbox, patch: bytes, leave_out: Iterable[str] = ()) -> bool:
+    """Apply `patch`, but for files at any depth that match a pattern in `leave_out`."""
+    excludes = [f"--exclude={prefix}{pattern}" for pattern in leave_out for prefix in ("", "*/")]
     # The ceiling keeps git from taking a repository above a local workspace for the workspace's own.
-    command = 'GIT_CEILING_DIRECTORIES="${PWD%/*}" git apply --whitespace=nowarn -'
+    command = f'GIT_CEILING_DIRECTORIES="${{PWD%/*}}" git apply --whitespace=nowarn {shlex.join(excludes)} -'
     return not patch or sandbox.run(command, stdin=patch).status == 0

@@ -71,7 +71,7 @@ class DockerSandboxes(Sandboxes):
 
     def check(self) -> None:
         try:
-            self.client.ping()  # type: ignore[no-untyped-call]
+            self.client.ping()
         except (DockerException, RequestException):
             raise InputError(
                 "No Docker engine answers. Start one, or point DOCKER_HOST at one. For tasks that need no "

@@ -51,8 +51,8 @@ class Images:
                     )
                 except (BuildError, APIError) as error:
                     raise InputError(
-                        f"The image in {folder} did not build: {error}\nIf the engine cannot pull its base or "
-                        "reach packages, set sandbox.base_image=IMAGE or sandbox.build_network=host."
+                        f"The image in {folder} did not build: {error}\nIf the engine cannot pull its base "
+                        "or reach packages, set sandbox.base_image=IMAGE or sandbox.build_network=host."
                     ) from None
         return name
 

@@ -26,6 +26,11 @@ class Run:
     def exists(self) -> bool:
         return (self.path / "manifest.json").is_file()
 
+    @property
+    def started(self) -> bool:
+        """Whether it holds a row. Until then nothing is spent, and its settings may still change."""
+        return self.call_rows.path.exists() or self.outcomes.path.exists()
+
     @cached_property
     def manifest(self) -> Manifest:
         if not self.exists:
@@ -33,12 +38,9 @@ class Run:
         path = self.path / "manifest.json"
         return parse(Manifest, path.read_bytes(), str(path))
 
-    def create(self, manifest: Manifest) -> None:
-        if any(self.path.glob("*.jsonl")):
-            raise InputError(
-                f"{self.path} holds rows but no manifest.json. Choose another folder with out=DIR."
-            )
+    def save(self, manifest: Manifest) -> None:
         self.write("manifest.json", manifest.model_dump_json(indent=1).encode() + b"\n")
+        self.manifest = manifest
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -67,6 +69,26 @@ class Run:
                 yield call
         yield from open_calls.values()
 
+    def record(self, outcome: Outcome) -> None:
+        self.outcomes.append(outcome)
+        if not outcome.ending.is_fault:
+            self._ungraded(outcome.trial).unlink(missing_ok=True)
+
+    def keep_ungraded(self, outcome: Outcome, patch: bytes) -> None:
+        """Save an agent's finished work, so that a fault or a kill from here on costs no money."""
+        self.write(self.artifact("patches", outcome.trial, outcome.attempt, "diff"), patch)
+        write_whole(self._ungraded(outcome.trial), outcome.model_dump_json().encode())
+
+    def ungraded(self, trial: Trial) -> Outcome | None:
+        path = self._ungraded(trial)
+        return parse(Outcome, path.read_bytes(), str(path)) if path.exists() else None
+
+    def patch(self, outcome: Outcome) -> bytes:
+        return (self.path / self.artifact("patches", outcome.trial, outcome.attempt, "diff")).read_bytes()
+
+    def _ungraded(self, trial: Trial) -> Path:
+        return self.path / self.artifact("patches", trial, "ungraded", "json")
+
     def write(self, name: str | Path, data: bytes) -> None:
         write_whole(self.path / name, data)
 
@@ -74,6 +96,6 @@ class Run:
         self.write(name, json.dumps(data, indent=1, allow_nan=False).encode() + b"\n")
 
     @staticmethod
-    def artifact(folder: str, trial: Trial, attempt: int, suffix: str) -> Path:
+    def artifact(folder: str, trial: Trial, attempt: int | str, suffix: str) -> Path:
         """Where a transcript, patch or grader's log goes. These hold content, and are never published."""
         return Path(folder, trial.arm, f"{quote(trial.task, safe='')}.{trial.repeat}.{attempt}.{suffix}")

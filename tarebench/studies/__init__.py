@@ -1,0 +1,8 @@
+"""The kinds of study that `run` can carry out."""
+
+from tarebench.core.kinds import Kinds
+from tarebench.studies.base import Report, Study
+
+STUDIES: Kinds[Study] = Kinds("studies", benchmark="tarebench.studies.benchmark:Benchmark")
+
+__all__ = ["STUDIES", "Report", "Study"]

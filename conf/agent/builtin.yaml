@@ -1,0 +1,2 @@
+# The short tool loop in tarebench/agent/builtin.py.
+kind: builtin

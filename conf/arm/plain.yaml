@@ -1,0 +1,2 @@
+# The agent as it is.
+interventions: []

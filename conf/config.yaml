@@ -1,0 +1,26 @@
+# The defaults that every experiment starts from.
+defaults:
+  - agent: builtin
+  - suite: quickstart
+  - provider: anthropic
+  - sandbox: auto
+  - engine: local
+  - _self_
+
+name: null  # the experiment's file name
+hypothesis: ""
+study: {kind: benchmark}
+
+model: claude-sonnet-5-5
+effort: null  # the provider's default
+arms: {}
+analysis: {}  # the control is the first arm, unless named here
+
+limits: {steps: 50, seconds: 1800, cost_usd: 1.0}
+repeats: 1
+seed: 0
+retries: 2
+
+workers: 4
+budget_usd: null
+out: null  # runs/NAME, or runs/NAME-simulated

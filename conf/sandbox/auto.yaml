@@ -1,0 +1,2 @@
+# Docker if an engine answers. Otherwise local, but only for the simulated provider.
+kind: auto

@@ -1,0 +1,3 @@
+kind: folder
+name: quickstart
+grader: {kind: hidden_tests}

@@ -1,0 +1,3 @@
+from tarebench.cli import main
+
+raise SystemExit(main())

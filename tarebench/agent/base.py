@@ -1,0 +1,49 @@
+"""What an agent is given, and what it gives back."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tarebench.core.endings import Ending
+from tarebench.core.experiment import Effort
+from tarebench.core.kinds import Kind
+from tarebench.core.models import Json
+from tarebench.core.prices import Catalog
+from tarebench.core.records import MAIN_THREAD, Spawn
+from tarebench.interventions import Intervention
+from tarebench.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """It holds neither the task's answers nor the arm's name."""
+
+    prompt: str
+    test_command: str | None
+    model: str
+    effort: Effort | None
+    plan_model: str | None
+    sandbox: Sandbox
+    socket: Path
+    """The gateway's."""
+    token: str
+    key: str
+    """The same for this trial in every run with the seed."""
+    seconds_left: Callable[[], float]
+    catalog: Catalog
+    interventions: Sequence[Intervention]
+    thread: str = MAIN_THREAD
+    transcript: list[Json] = field(default_factory=list)
+    spawns: list[Spawn] = field(default_factory=list)
+    """The agent appends to these two as it goes, so that a crash loses neither."""
+
+
+class Agent(Kind):
+    @abstractmethod
+    def work(self, job: Assignment) -> Ending:
+        """Work in the sandbox until done. An exception is a crash, unless the gateway ended the trial."""
+
+    def models(self) -> set[str]:
+        """Models that it may call, beyond its arm's."""
+        return set()

@@ -1,0 +1,173 @@
+"""A short tool loop on the anthropic SDK. The gateway enforces its limits, and does its retrying."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+from typing import TYPE_CHECKING, Any
+
+import yaml
+from pydantic import Field
+
+from tarebench.agent.base import Agent, Assignment
+from tarebench.agent.tools import ToolError, argument, bash, edit
+from tarebench.core.endings import Ending
+from tarebench.core.installed import shipped
+from tarebench.core.messages import mark_newest, of_type, text_of
+from tarebench.core.models import Json, digest
+from tarebench.core.records import Spawn
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic
+
+_WORK_TOOLS = ("bash", "str_replace_editor")
+_STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
+
+
+@cache
+def _prompts() -> Json:
+    return dict(yaml.safe_load(shipped("agents", "builtin", "prompts.yaml").read_bytes()))
+
+
+def _say(name: str, **values: str) -> str:
+    return Template(_prompts()[name]).substitute(values)
+
+
+class Builtin(Agent):
+    max_tokens: int = Field(default=16_000, ge=1)
+    command_timeout_s: float = Field(default=120, gt=0)
+    output_cap: int = Field(default=40_000, ge=100)
+    """Bytes of a tool's output that reach the model."""
+    caching: bool = True
+    delegation: bool = False
+    subagent_model: str | None = None
+    """Pins subagents to a model. Otherwise they take their parent's, unless a router chooses."""
+
+    def versions(self) -> dict[str, str]:
+        return {"builtin_prompts": digest(_prompts())[:16]}
+
+    def models(self) -> set[str]:
+        return {self.subagent_model} if self.subagent_model else set()
+
+    def work(self, job: Assignment) -> Ending:
+        prompt = _say("task", prompt=job.prompt)
+        if job.test_command:
+            prompt += _say("tests", command=job.test_command)
+        with _connect(job) as client:
+            if job.plan_model:
+                planner = _Thread(self, job, client, f"{job.thread}:plan", job.plan_model, job.effort)
+                ending, plan = planner.run(f"{prompt}\n{_say('plan')}", (*_WORK_TOOLS, "submit_plan"))
+                if ending != Ending.FINISHED:
+                    return ending
+                prompt += f"\n{_say('execute', plan=plan)}"
+            tools = (*_WORK_TOOLS, "delegate") if self.delegation else _WORK_TOOLS
+            return _Thread(self, job, client, job.thread, job.model, job.effort).run(prompt, tools)[0]
+
+
+def _connect(job: Assignment) -> "Anthropic":
+    import httpx2
+    from anthropic import Anthropic
+
+    # The SDK would add these headers even though the key and the address are given.
+    os.environ.pop("ANTHROPIC_CUSTOM_HEADERS", None)
+    # There is no TLS on a Unix socket, and loading certificates takes longer than a call.
+    http = httpx2.Client(transport=httpx2.HTTPTransport(uds=str(job.socket), verify=False), trust_env=False)
+    return Anthropic(
+        api_key=job.token, base_url="http://gateway", http_client=http, max_retries=0, timeout=None
+    )
+
+
+@dataclass(frozen=True)
+class _Thread:
+    """One conversation with one model."""
+
+    agent: Builtin
+    job: Assignment
+    client: "Anthropic"
+    name: str
+    model: str
+    effort: str | None
+
+    def run(self, prompt: str, tools: tuple[str, ...]) -> tuple[Ending, str]:
+        """How the conversation ended, and the model's last words."""
+        from anthropic import APIStatusError
+
+        messages: list[Json] = [{"role": "user", "content": [{"type": "text", "text": prompt}]}]
+        self.job.transcript.append({"thread": self.name, "model": self.model, "messages": messages})
+        while True:
+            try:
+                reply = self._ask(messages, tools)
+            except APIStatusError as error:
+                if error.status_code == 413 or "prompt is too long" in str(error):
+                    return Ending.CONTEXT_LIMIT, ""
+                raise
+            stop = reply.get("stop_reason")
+            if stop in _STOPS:
+                return _STOPS[stop], ""
+            if stop == "schema_enforcement_failed":
+                continue
+            calls = list(of_type([reply], "tool_use"))
+            if reply["content"]:
+                messages.append({"role": "assistant", "content": reply["content"]})
+            if plans := [call for call in calls if call["name"] == "submit_plan" and "submit_plan" in tools]:
+                return Ending.FINISHED, str(plans[0]["input"].get("plan", ""))
+            if calls:
+                # The last call of a reply that ran out of tokens may be incomplete.
+                cut = calls[-1] if stop == "max_tokens" else None
+                messages.append({"role": "user", "content": [self._use(c, tools, c is cut) for c in calls]})
+            elif stop == "max_tokens":
+                messages.append(
+                    {"role": "user", "content": "Your reply was cut off. Go on, in smaller steps."}
+                )
+            elif stop != "pause_turn":
+                return Ending.FINISHED, text_of(reply["content"])
+
+    def _ask(self, messages: list[Json], tools: tuple[str, ...]) -> Json:
+        marker = {"cache_control": {"type": "ephemeral"}} if self.agent.caching else {}
+        markable = marker and messages[-1]["role"] == "user"
+        request: dict[str, Any] = {
+            "model": self.model,
+            "max_tokens": self.agent.max_tokens,
+            "tools": [{"name": name, **_prompts()["tools"][name]} for name in tools],
+            "system": [{"type": "text", "text": _prompts()["system"], **marker}],
+            "messages": mark_newest(messages) if markable else messages,
+        }
+        if self.effort in self.job.catalog.models[self.model].efforts:
+            request["output_config"] = {"effort": self.effort}
+        # The reply stays plain JSON, so that it goes back exactly as it came.
+        options: Any = {"headers": {"x-tarebench-thread": self.name}}
+        reply: Json = self.client.post("/v1/messages", body=request, cast_to=Json, options=options)
+        return reply
+
+    def _use(self, call: Json, tools: tuple[str, ...], cut: bool) -> Json:
+        result = {"type": "tool_result", "tool_use_id": call["id"]}
+        timeout = min(self.agent.command_timeout_s, max(self.job.seconds_left(), 0))
+        try:
+            if cut:
+                raise ToolError("Your reply was cut off, so this call was not run. Make it smaller.")
+            if call["name"] not in tools or not isinstance(call["input"], dict):
+                raise ToolError(f"Call one of these tools, with an object as input: {', '.join(tools)}.")
+            if call["name"] == "delegate":
+                text = self._delegate(argument(call["input"], "prompt"))
+            else:
+                tool = bash if call["name"] == "bash" else edit
+                text = tool(self.job.sandbox, call["input"], timeout, self.agent.output_cap)
+        except ToolError as error:
+            return {**result, "content": str(error), "is_error": True}
+        return {**result, "content": text or "(no output)"}
+
+    def _delegate(self, prompt: str) -> str:
+        pinned = self.agent.subagent_model
+        model = self.job.catalog.resolve(pinned or self.model)
+        spawn = Spawn(
+            thread=f"sub-{len(self.job.spawns) + 1}",
+            requested_model=model,
+            chosen_model=model,
+            effort=self.effort,
+        )
+        self.job.spawns.append(spawn)
+        child = _Thread(self.agent, self.job, self.client, spawn.thread, spawn.chosen_model, spawn.effort)
+        ending, report = child.run(_say("subagent", prompt=prompt), _WORK_TOOLS)
+        if ending != Ending.FINISHED:
+            raise ToolError(f"The subagent stopped early: {ending}.")
+        return report

@@ -1,0 +1,21 @@
+"""Arguments that several commands take."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+
+def add_overrides(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "overrides",
+        nargs="*",
+        metavar="KEY=VALUE",
+        help="+experiment=NAME, then any of: out, provider, provider.base_url, sandbox, engine, workers, "
+        "repeats, seed, budget_usd, suite.limit, suite.path, or another key of the config",
+    )
+    parser.add_argument(
+        "--config-dir", type=Path, metavar="DIR", help="your own conf folder (default: ./conf)"
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")

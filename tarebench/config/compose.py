@@ -1,0 +1,102 @@
+"""Composing with Hydra, and turning its failures into errors that name the fix."""
+
+import json
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import hydra
+import yaml
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from tarebench.core.config import Config
+from tarebench.core.errors import InputError, suggest
+from tarebench.core.installed import shipped
+from tarebench.core.models import validate
+
+_GROUPS = ("experiment", "agent", "suite", "provider", "sandbox", "engine")
+
+
+def user_folders(conf_dir: Path | None = None) -> tuple[Path, ...]:
+    """The folder named, or else ./conf, unless it is the shipped one."""
+    if conf_dir and not conf_dir.is_dir():
+        raise InputError(f"--config-dir: there is no folder {conf_dir}.")
+    folder = (conf_dir or Path("conf")).resolve()
+    # A clone of tarebench holds the shipped folder too, even when a wheel built from it is running.
+    ours = folder == shipped("conf") or (folder.parent / "tarebench/config/compose.py").is_file()
+    return (folder,) if folder.is_dir() and not ours else ()
+
+
+def experiments(conf_dir: Path | None = None) -> list[str]:
+    return sorted(_choices("experiment", user_folders(conf_dir)))
+
+
+def compose(overrides: Sequence[str], conf_dir: Path | None = None) -> Config:
+    """>>> compose(["+experiment=quickstart", "repeats=3"]).repeats
+    3
+    """
+    folders = user_folders(conf_dir)
+    _refuse_clashes(folders)
+    arguments = [_prepare(override, folders) for override in overrides]
+    chosen = [argument.partition("=")[2] for argument in arguments if argument.startswith("+experiment=")]
+    if len(chosen) != 1:
+        raise InputError(
+            f"Name one experiment, as +experiment=NAME. Choose from: {', '.join(experiments(conf_dir))}."
+        )
+    search = json.dumps([f"file://{folder}" for folder in folders], ensure_ascii=False)
+    try:
+        with warnings.catch_warnings(), hydra.initialize_config_dir(str(shipped("conf")), version_base="1.3"):
+            warnings.simplefilter("ignore")
+            composed = hydra.compose("config", [*arguments, f"hydra.searchpath={search}"])
+        data = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"The configuration does not compose: {_brief(error)}") from None
+    assert isinstance(data, dict)
+    if "experiment" in data:
+        raise InputError(f"The first line of the experiment {chosen[0]!r} must be: # @package _global_")
+    return validate(Config, {**data, "name": data["name"] or chosen[0], "conf_dirs": folders}, "config")
+
+
+def _choices(group: str, folders: tuple[Path, ...]) -> set[str]:
+    return {path.stem for folder in (shipped("conf"), *folders) for path in folder.glob(f"{group}/*.yaml")}
+
+
+def _refuse_clashes(folders: tuple[Path, ...]) -> None:
+    """Hydra would silently take the shipped file."""
+    for folder in folders:
+        for path in sorted(folder.glob("*/*.yaml")):
+            if (
+                path.parent.name in (*_GROUPS, "arm")
+                and shipped("conf", path.parent.name, path.name).exists()
+            ):
+                raise InputError(f"{path} has the name of a file that tarebench ships. Rename yours.")
+
+
+def _prepare(override: str, folders: tuple[Path, ...]) -> str:
+    key, equals, value = override.partition("=")
+    name = key.lstrip("+")
+    if key.startswith("~") or "@" in key:
+        return override
+    if not equals:
+        raise InputError(f"{override!r} is not an override. Write KEY=VALUE, as in +experiment=quickstart.")
+    if name in _GROUPS:
+        if value not in (choices := _choices(name, folders)):
+            raise InputError(f"Unknown {name} {value!r}. {suggest(value, choices)}")
+        return f"+experiment={value}" if name == "experiment" else f"{name}={value}"
+    # Hydra's grammar would stumble on a path or an address, or read a folder named 001 as a number.
+    if name in ("out", "suite.path", "provider.base_url") and value != "null" and value[:1] not in "'\"":
+        value = json.dumps(value, ensure_ascii=False)
+    # Any key may be set. A misspelt one is caught by validation, which can suggest the right one.
+    return f"++{name}={value}"
+
+
+def _brief(error: Exception) -> str:
+    text = re.split(
+        r"\n\s*(?:Config search path|See https|Available options|reference_type|object_type)", str(error)
+    )[0]
+    cause = f" ({_brief(error.__cause__)})" if isinstance(error.__cause__, Exception) else ""
+    hint = r" To pass ${NAME} on as it is, write \${NAME}." if "Interpolation" in type(error).__name__ else ""
+    return " ".join(text.split()) + cause + hint

@@ -1,0 +1,43 @@
+"""A composed configuration. Each part's own settings are validated when that part is built."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from tarebench.core.experiment import Effort, Limits, Name
+from tarebench.core.kinds import Spec
+from tarebench.core.models import Frozen, Json
+
+
+class Config(Frozen):
+    name: Name
+    hypothesis: str = ""
+    next: str = ""
+    """Advice, printed after a simulated run."""
+    study: Spec
+    suite: Spec
+    provider: Spec
+    sandbox: Spec
+    engine: Spec
+    agent: Spec
+    model: str
+    effort: Effort | None = None
+    """With `agent` and `model`, the default for every arm."""
+    arms: dict[str, Json | None] = Field(default_factory=dict)
+    """An arm set to null is left out."""
+    analysis: Json = Field(default_factory=dict)
+    limits: Limits = Limits()
+    repeats: int = 1
+    seed: int = Field(default=0, ge=0)
+    retries: int = 2
+    workers: int = Field(default=4, ge=1, le=1024)
+    budget_usd: float | None = Field(default=None, gt=0)
+    out: Path | None = None
+    conf_dirs: tuple[Path, ...] = ()
+    """The user's own conf folders."""
+
+    @property
+    def folder(self) -> Path:
+        """The same command finds the same folder, and so resumes. Free and paid runs never share one."""
+        suffix = "-simulated" if self.provider.get("kind") == "simulated" else ""
+        return (self.out or Path("runs", self.name + suffix)).expanduser()

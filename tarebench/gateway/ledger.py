@@ -1,0 +1,49 @@
+"""The log of calls, and the budget that no call may pass."""
+
+import threading
+from collections.abc import Callable
+from typing import Literal
+
+from tarebench.core.records import Call
+
+
+class Ledger:
+    """A call is sent only if the budget covers its worst case, on top of every call still in flight.
+
+    A call whose usage was lost goes on counting at its worst case.
+    """
+
+    def __init__(self, append: Callable[[Call], None], budget: float | None) -> None:
+        self.budget = budget
+        self.known = 0.0
+        self.upper = 0.0
+        self.largest = 0.0
+        """The largest worst case of any call so far."""
+        self._append = append
+        self._in_flight: dict[str, float] = {}
+        self._lock = threading.Lock()
+
+    def covers(self, dollars: float) -> bool:
+        return self.budget is None or self.upper + dollars <= self.budget
+
+    def begin(self, call: Call) -> Literal["send", "wait", "refuse"]:
+        """Log `call` if it may be sent. `wait` means that it may fit once others have ended."""
+        with self._lock:
+            self.largest = max(self.largest, call.upper_usd)
+            if not self.covers(call.upper_usd):
+                return "refuse"
+            if not self.covers(call.upper_usd + sum(self._in_flight.values())):
+                return "wait"
+            self._append(call)
+            self._in_flight[call.id] = call.upper_usd
+            return "send"
+
+    def end(self, call: Call) -> None:
+        with self._lock:
+            del self._in_flight[call.id]
+            self.count(call)
+            self._append(call)
+
+    def count(self, call: Call) -> None:
+        self.known += call.known_usd
+        self.upper += call.upper_usd

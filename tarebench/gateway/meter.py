@@ -1,0 +1,74 @@
+"""From what the provider reported to what it charges."""
+
+from datetime import date
+
+from tarebench.core.models import Json
+from tarebench.core.prices import Catalog, Model, Usage
+from tarebench.core.records import Call, Charge
+
+# The provider's own preamble for tools, which is not in the request.
+_UNSEEN_TOKENS = 2000
+_BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
+
+
+def worst_case(request: Json, body: bytes, model: Model, day: date) -> float:
+    """The most that a request can cost: a token for every byte, all written to the cache, and full output."""
+    fetches = b'"type":"url"' in body or b'"file_id":' in body or b'"type":"document"' in body
+    prompt = model.context if fetches else min(len(body) + _UNSEEN_TOKENS, model.context)
+    classes = ["input", "cache_write_5m", *(["cache_write_1h"] if b'"ttl":"1h"' in body else [])]
+    output = request.get("max_tokens", model.context)
+    dollars = max(
+        sum(model.dollars(Usage(**{name: prompt}, output=output), day).values()) for name in classes
+    )
+    # A workspace can default to a dearer region without the request saying so.
+    return dollars * max(1, model.factors.get("us", 1)) * model.factors.get(str(request.get("speed")), 1)
+
+
+def settle(call: Call, message: Json, *, whole: bool, max_tokens: int, catalog: Catalog) -> Json:
+    """The cost fields of `call`, from a reply that came `whole` or was cut short."""
+    try:
+        charges = _charges(message, str(message.get("model") or call.sent_model), catalog)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return {}
+    day = call.started_at.date()
+    known = sum(charge.dollars(catalog, day) for charge in charges)
+    if whole and message["usage"].get("output_tokens") is not None:
+        return {"charges": charges, "cost_usd": known, "known_usd": known, "upper_usd": known}
+    last = charges[-1]
+    longest = last.model_copy(update={"usage": last.usage.model_copy(update={"output": max_tokens})})
+    upper = known + max(0, longest.dollars(catalog, day) - last.dollars(catalog, day))
+    return {"charges": charges, "known_usd": known, "upper_usd": upper}
+
+
+def _charges(message: Json, served: str, catalog: Catalog) -> tuple[Charge, ...]:
+    usage = message["usage"]
+    unbilled = (
+        message.get("stop_reason") == "refusal"
+        and not (message.get("content") or usage.get("output_tokens") or usage.get("iterations"))
+        and (message.get("stop_details") or {}).get("category") not in _BILLED_REFUSALS
+    )
+    searches = (usage.get("server_tool_use") or {}).get("web_search_requests") or 0
+    charges = []
+    # The top-level counts leave out compaction, advisor and fallback passes.
+    for counts in usage.get("iterations") or [usage]:
+        model = catalog.find(counts.get("model") or served) or ""
+        factor = 0.0 if unbilled else 1.0
+        for field in ("speed", "service_tier", "inference_geo"):
+            factor *= catalog.models[model].factors.get(usage.get(field), 1)
+        charges.append(Charge(model=model, usage=read_usage(counts), factor=factor, web_searches=searches))
+        searches = 0
+    return tuple(charges)
+
+
+def read_usage(counts: Json) -> Usage:
+    split = counts.get("cache_creation") or {}
+    long, short = (split.get(f"ephemeral_{ttl}_input_tokens") or 0 for ttl in ("1h", "5m"))
+    # A stream's later totals have no split. What they add was written for five minutes.
+    written = max(counts.get("cache_creation_input_tokens") or 0, long + short)
+    return Usage(
+        input=counts["input_tokens"],
+        output=counts.get("output_tokens") or 0,
+        cache_read=counts.get("cache_read_input_tokens") or 0,
+        cache_write_5m=written - long,
+        cache_write_1h=long,
+    )

@@ -1,0 +1,79 @@
+"""What came back from the provider, and what to do about an error."""
+
+import json
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+
+from tarebench.core.endings import Ending
+from tarebench.core.models import Json
+
+_LIMIT_CODES = ("enforced_spend_limit_reached", "contract_spend_limit_reached")
+_LIMIT_PHRASES = (
+    "credit balance is too low",
+    "specified API usage limits",
+    "specified workspace API usage limits",
+)
+_ACCOUNT_CODES = ("organization_on_hold", "claude_code_version_too_old")
+
+
+@dataclass
+class Reply:
+    status: int | None = None
+    """None if no answer came."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytearray = field(default_factory=bytearray)
+    message: Json = field(default_factory=dict)
+    """As much of the message as arrived."""
+    error: Json | None = None
+    """None only if the whole message arrived."""
+    relayed: bool = False
+    """Some of it has gone to the client, so it cannot be asked for again unnoticed."""
+
+    def read_error(self) -> None:
+        try:
+            self.error = {**json.loads(self.body)["error"]}
+        except (ValueError, LookupError, TypeError, RecursionError):
+            self.error = {"type": "api_error", "message": self.body[:200].decode(errors="replace")}
+
+    def describe(self) -> str:
+        error = self.error or {}
+        status = f"{self.status} " if self.status and self.status != 200 else ""
+        return f"{status}{error.get('type')}: {str(error.get('message'))[:300]}"
+
+    @property
+    def stop(self) -> Ending | None:
+        """The ending, if this error will meet every request until the user does something."""
+        said = json.dumps(self.error)
+        if self.status == 402 or any(
+            sign in said for sign in (*_LIMIT_CODES, *_LIMIT_PHRASES, "billing_error")
+        ):
+            return Ending.USAGE_LIMIT
+        redirected = 300 <= (self.status or 0) < 400
+        if redirected or self.status in (401, 403, 404, 405) or any(code in said for code in _ACCOUNT_CODES):
+            return Ending.PROVIDER_REJECTED
+        return None
+
+    @property
+    def passing(self) -> bool:
+        """Whether the fault lies with the provider or the network, and not with the request."""
+        asked = self.headers.get("x-should-retry") == "true"
+        return asked or self.status is None or self.status in (200, 408, 409, 429) or self.status >= 500
+
+    @property
+    def retry_after(self) -> float:
+        if after := self.headers.get("retry-after-ms"):
+            return _seconds(after) / 1000
+        return _seconds(self.headers.get("retry-after", "0"))
+
+
+def _seconds(text: str) -> float:
+    try:
+        return 0 if math.isnan(seconds := float(text)) else seconds
+    except ValueError:
+        try:
+            return parsedate_to_datetime(text).timestamp() - time.time()
+        except ValueError:
+            return 0

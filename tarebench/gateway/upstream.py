@@ -1,0 +1,221 @@
+"""Sending a request to the provider: logged before, priced after, and retried within bounds."""
+
+import asyncio
+import json
+import random
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import aiohttp
+
+from tarebench.core.endings import Ending
+from tarebench.core.errors import InputError
+from tarebench.core.messages import MAX_REQUEST_BYTES, effort_of, encode, of_type
+from tarebench.core.models import Json
+from tarebench.core.prices import Catalog
+from tarebench.core.provider import SIMULATED_HEADER, Provider, Route
+from tarebench.core.records import Call
+from tarebench.core.streams import StreamReader
+from tarebench.gateway import meter
+from tarebench.gateway.ledger import Ledger
+from tarebench.gateway.replies import Reply
+from tarebench.gateway.session import Session
+
+Relay = Callable[[Reply, bytes], Awaitable[None]]
+"""Takes each piece of a stream as it arrives."""
+
+_FREE = {"cost_usd": 0.0, "upper_usd": 0.0}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a client's request said, beside its body."""
+
+    path: str
+    headers: Mapping[str, str]
+    thread: str
+    model: str
+
+
+class Upstream:
+    def __init__(
+        self, http: aiohttp.ClientSession, provider: Provider, catalog: Catalog, ledger: Ledger
+    ) -> None:
+        self._http = http
+        self._provider = provider
+        self._catalog = catalog
+        self._ledger = ledger
+
+    async def ask(
+        self, session: Session, origin: Origin, request: Json, purpose: str, relay: Relay | None
+    ) -> Reply:
+        """A whole reply, an error that the request itself caused, or a stream that broke in mid-relay."""
+        model, route = self._route(session, request["model"])
+        body = encode(request)
+        for tries in range(self._provider.retries + 1):
+            session.admit()
+            began, now = time.monotonic(), datetime.now(UTC)
+            call = Call(
+                id=secrets.token_hex(8),
+                trial=session.trial,
+                attempt=session.attempt,
+                thread=origin.thread,
+                purpose=purpose,
+                started_at=now,
+                requested_model=origin.model,
+                sent_model=request["model"],
+                effort=effort_of(request),
+                upper_usd=meter.worst_case(request, body, self._catalog.models[model], now.date()),
+            )
+            await self._begin(session, call)
+            sent, reply = time.monotonic(), Reply(error={"type": "interrupted", "message": "no answer"})
+            try:
+                await self._post(reply, route, origin, body, relay)
+            finally:
+                self._end(session, self._ended(call, request, reply, time.monotonic() - sent))
+            if reply.error is None:
+                self._check_priced(session, reply)
+                return reply
+            if ending := reply.stop:
+                raise session.stop(ending, f"the provider answered {reply.describe()}")
+            if not reply.passing or reply.relayed:
+                return reply
+            if reply.retry_after > self._provider.max_wait_s:
+                raise session.stop(
+                    Ending.USAGE_LIMIT, f"the provider asks for a wait of {reply.retry_after:.0f} s"
+                )
+            if tries == self._provider.retries or reply.headers.get("x-should-retry") == "false":
+                break
+            backoff = self._provider.backoff_s * min(2**tries, 32) * random.uniform(0.75, 1)
+            await session.pause(max(reply.retry_after, backoff))
+            session.excuse(time.monotonic() - began)
+        raise session.stop(Ending.PROVIDER_OUTAGE, f"the provider kept failing ({reply.describe()})")
+
+    async def ask_free(self, session: Session, origin: Origin, request: Json) -> Reply:
+        """For counting tokens, which the provider does not bill."""
+        reply = Reply()
+        await self._post(reply, self._route(session, request["model"])[1], origin, encode(request), None)
+        return reply
+
+    def _route(self, session: Session, name: str) -> tuple[str, Route]:
+        try:
+            model = self._catalog.resolve(name)
+            return model, self._provider.route(model, self._catalog)
+        except InputError as error:
+            raise session.stop(Ending.PROVIDER_REJECTED, str(error)) from None
+
+    def _check_priced(self, session: Session, reply: Reply) -> None:
+        if (served := reply.message.get("model")) and not self._catalog.find(str(served)):
+            raise session.stop(
+                Ending.PROVIDER_REJECTED,
+                f"the provider served {served!r}, which has no price. Add it to a file in conf/prices/",
+            )
+
+    async def _begin(self, session: Session, call: Call) -> None:
+        try:
+            while (answer := self._ledger.begin(call)) == "wait":
+                await asyncio.sleep(0.05)
+                session.excuse(0.05)
+                session.admit()
+        except OSError as error:
+            raise session.stop(Ending.INTERRUPTED, f"the log of calls cannot be written: {error}") from None
+        if answer == "refuse":
+            raise session.stop(
+                Ending.BUDGET,
+                f"the rest of budget_usd does not cover the next call's worst case, ${call.upper_usd:.2f}",
+            )
+
+    def _end(self, session: Session, call: Call) -> None:
+        session.count(call)
+        try:
+            self._ledger.end(call)
+        except OSError as error:
+            raise session.stop(Ending.INTERRUPTED, f"the log of calls cannot be written: {error}") from None
+
+    async def _post(
+        self, reply: Reply, route: Route, origin: Origin, body: bytes, relay: Relay | None
+    ) -> None:
+        """Fill in `reply` as far as the exchange gets."""
+        # The key goes in the header in which the client sent its token.
+        bearer = "x-api-key" not in origin.headers
+        key = {"authorization": f"Bearer {route.key}"} if bearer else {"x-api-key": route.key}
+        headers = {name: value for name, value in origin.headers.items() if name != "authorization"} | key
+        try:
+            async with self._http.post(
+                route.url + origin.path, data=body, headers=headers, allow_redirects=False
+            ) as answer:
+                reply.status = answer.status
+                reply.headers = {name.lower(): value for name, value in answer.headers.items()}
+                streamed = answer.status == 200 and answer.content_type == "text/event-stream"
+                await (
+                    self._read_stream(reply, answer, relay)
+                    if streamed
+                    else self._read_body(reply, answer, route)
+                )
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            reply.error = {"type": "unreachable", "message": str(error)}
+        except (aiohttp.ClientError, TimeoutError, ValueError, RecursionError) as error:
+            reply.error = {"type": "broken_reply", "message": str(error) or type(error).__name__}
+
+    async def _read_stream(self, reply: Reply, answer: aiohttp.ClientResponse, relay: Relay | None) -> None:
+        reader = StreamReader()
+        async for chunk in answer.content.iter_any():
+            reader.feed(chunk)
+            reply.message = reader.message
+            reply.body += chunk
+            if relay:
+                reply.relayed = True
+                await relay(reply, chunk)
+            if reader.complete and chunk.endswith((b"\n\n", b"\r\n\r\n")):
+                break
+        cut = {"type": "broken_reply", "message": "the stream ended before message_stop"}
+        reply.error = reader.error or (None if reader.complete else cut)
+
+    async def _read_body(self, reply: Reply, answer: aiohttp.ClientResponse, route: Route) -> None:
+        async for chunk in answer.content.iter_any():
+            reply.body += chunk
+            if len(reply.body) > MAX_REQUEST_BYTES:
+                raise ValueError("the reply is over 32 MiB")
+        if answer.status != 200:
+            reply.body = reply.body.replace(route.key.encode(), b"[key]")
+            reply.read_error()
+            return
+        message = json.loads(reply.body)
+        if not isinstance(message, dict):
+            raise ValueError("the reply is not a message")
+        reply.message = message
+        content = message.get("content")
+        if not isinstance(content, list) or not all(isinstance(block, dict) for block in content):
+            raise ValueError("the reply is not a message")
+        reply.error = None
+
+    def _ended(self, call: Call, request: Json, reply: Reply, latency: float) -> Call:
+        error = None if reply.error is None else _label(reply.error.get("type")) or "api_error"
+        whole = error is None
+        if error == "unreachable" or reply.status not in (None, 200):
+            cost: Json = _FREE
+        else:
+            limit = request.get("max_tokens", 0)
+            cost = meter.settle(call, reply.message, whole=whole, max_tokens=limit, catalog=self._catalog)
+        calls = of_type([reply.message], "tool_use") if whole else ()
+        return call.model_copy(
+            update={
+                "state": "ended",
+                "status": reply.status,
+                "error": error,
+                "latency_s": round(latency, 4),
+                "served_model": _label(reply.message.get("model")),
+                "stop_reason": _label(reply.message.get("stop_reason")),
+                "tools_called": tuple(str(_label(block.get("name"))) for block in calls)[:100],
+                "simulated": SIMULATED_HEADER in reply.headers,
+                **cost,
+            }
+        )
+
+
+def _label(value: object) -> str | None:
+    """A name from the wire, cut to a size that a row can hold."""
+    return None if value is None else str(value)[:100].encode(errors="replace").decode()

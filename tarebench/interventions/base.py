@@ -1,0 +1,84 @@
+"""What an intervention is. Each trial gets instances of its own, so they may keep state."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+from pydantic import PrivateAttr
+
+from tarebench.core.kinds import Kind
+from tarebench.core.messages import blocks, of_type
+from tarebench.core.models import Json
+
+
+class Intervention(Kind):
+    _acted_on: set[str] = PrivateAttr(default_factory=set)
+
+    def acted(self, on: str) -> None:
+        """Record a change to the thing named `on`. An arm whose interventions never act claims nothing."""
+        self._acted_on.add(on)
+
+    @property
+    def actions(self) -> int:
+        return len(self._acted_on)
+
+    def models(self) -> set[str]:
+        """The models that it may send work to, whose prices and keys are checked before any spend."""
+        return set()
+
+
+class RequestIntervention(Intervention):
+    """Acts in the gateway, on any agent's requests. This base does nothing, and is the A/A arm."""
+
+    def rewrite(self, request: Json) -> Json:
+        """The request to send instead. Leave the argument as it is."""
+        return request
+
+    def tools(self) -> list[Json]:
+        """Tools offered to the model, which the gateway answers without the agent knowing."""
+        return []
+
+    def answer(self, name: str, arguments: Json) -> str:
+        """The result of a call to one of `tools`."""
+        raise KeyError(name)
+
+
+class OutputCutter(RequestIntervention):
+    """Rewrites the text of each tool result. `cut` must give the same text each time, or the cache breaks.
+
+    >>> class Shout(OutputCutter):
+    ...     def cut(self, text, call):
+    ...         return text.upper()
+    """
+
+    @abstractmethod
+    def cut(self, text: str, call: Json) -> str:
+        """What the model sees in place of `text`, which the tool_use block `call` produced."""
+
+    def rewrite(self, request: Json) -> Json:
+        calls = {call.get("id"): call for call in of_type(request["messages"], "tool_use")}
+
+        def cut_result(result: Json) -> Json:
+            call = calls.get(result.get("tool_use_id"), {})
+            before = blocks(result.get("content"))
+            after = [
+                {**b, "text": self.cut(b["text"], call)} if b.get("type") == "text" else b for b in before
+            ]
+            if after == before:
+                return result
+            self.acted(str(result.get("tool_use_id")))
+            return {**result, "content": after[0]["text"] if isinstance(result["content"], str) else after}
+
+        return {**request, "messages": map_results(request["messages"], cut_result)}
+
+
+def map_results(messages: list[Json], change: Callable[[Json], Json]) -> list[Json]:
+    """A copy of `messages` with `change` applied to each tool result, oldest first."""
+    return [
+        message
+        if isinstance(message["content"], str)
+        else {
+            **message,
+            "content": [change(b) if b.get("type") == "tool_result" else b for b in message["content"]],
+        }
+        for message in messages
+    ]

@@ -1,0 +1,56 @@
+"""Where trials run. The driver keeps the log, the budget and all retries."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+
+from tarebench.core.kinds import Kind, Kinds
+from tarebench.core.provider import Provider
+from tarebench.core.records import Outcome
+from tarebench.gateway import Gateway, Ledger
+from tarebench.grading import Grader
+from tarebench.runner.worker import Job, Worker
+from tarebench.sandbox import Sandboxes
+from tarebench.store import Run
+
+Submit = Callable[[Job], Future[Outcome]]
+
+
+@dataclass(frozen=True)
+class Workplace:
+    run: Run
+    ledger: Ledger
+    provider: Provider
+    sandboxes: Sandboxes
+    grader: Grader
+    workers: int
+
+
+class Engine(Kind):
+    @abstractmethod
+    def start(self, place: Workplace) -> AbstractContextManager[Submit]:
+        """Leaving the context interrupts what is still running, and waits until every future is done."""
+
+
+class LocalEngine(Engine):
+    """A thread for each trial, around one gateway."""
+
+    @contextmanager
+    def start(self, place: Workplace) -> Iterator[Submit]:
+        gateway = Gateway(place.provider, place.run.manifest.prices, place.ledger)
+        worker = Worker(place.run, gateway, place.sandboxes, place.grader)
+        with (
+            closing(place.sandboxes),
+            closing(place.grader),
+            ThreadPoolExecutor(place.workers) as pool,
+            gateway,
+        ):
+            try:
+                yield lambda job: pool.submit(worker.attempt, job)
+            finally:
+                worker.interrupt()
+
+
+ENGINES: Kinds[Engine] = Kinds("engines", local="tarebench.runner.engine:LocalEngine")

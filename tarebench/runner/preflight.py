@@ -1,0 +1,109 @@
+"""All that can be found wrong before money is spent."""
+
+import logging
+import secrets
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from tarebench import __version__
+from tarebench.core.errors import InputError
+from tarebench.core.kinds import Spec
+from tarebench.core.models import Json
+from tarebench.core.records import Manifest
+from tarebench.core.task import Task
+from tarebench.runner.setup import Setup
+from tarebench.sandbox import SANDBOXES, Sandboxes
+from tarebench.store import Run
+
+log = logging.getLogger(__name__)
+
+
+def check(setup: Setup) -> None:
+    """The key, the budget and the extras."""
+    problems = []
+    if setup.provider.paid and setup.config.budget_usd is None:
+        problems.append("A paid run needs a budget. Add budget_usd=DOLLARS; it is never passed.")
+    checks = [part.check for part in setup.parts()]
+    checks += [lambda model=model: setup.provider.route(model, setup.catalog) for model in setup.models()]  # type: ignore[misc]
+    for step in checks:
+        try:
+            step()
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(dict.fromkeys(problems)))
+
+
+def choose_sandboxes(spec: Spec, *, trusted: bool, used_before: str | None = None) -> Sandboxes:
+    """`auto` is Docker if an engine answers. It falls back to this machine only for `trusted` commands."""
+    auto = spec.get("kind") == "auto"
+    sandboxes = SANDBOXES.build({**spec, "kind": "docker"} if auto else spec, "sandbox")
+    if auto and trusted and used_before == "local":
+        return choose_sandboxes({"kind": "local"}, trusted=True)
+    try:
+        sandboxes.check()
+    except InputError:
+        if not (auto and trusted and not used_before):
+            raise
+        log.info("No Docker engine answers, so commands run in a temporary folder on this machine.")
+        return choose_sandboxes({"kind": "local"}, trusted=True)
+    return sandboxes
+
+
+def describe(setup: Setup, tasks: list[Task], sandboxes: Sandboxes) -> Manifest:
+    versions = {name: version for part in setup.parts() for name, version in part.versions().items()}
+    suite = setup.suite.info(tasks).model_copy(update={"grader": setup.grader.model_dump(mode="json")})
+    return Manifest(
+        run_id=secrets.token_hex(6),
+        created_at=datetime.now(UTC),
+        experiment=setup.experiment,
+        suite=suite,
+        provider=setup.provider.model_dump(mode="json", exclude=setup.provider.operational),
+        upstream=setup.provider.upstream(setup.models(), setup.catalog),
+        sandbox=sandboxes.model_dump(mode="json"),
+        versions={"tarebench": __version__, **versions},
+        prices=setup.catalog,
+    )
+
+
+def open_run(run: Run, wanted: Manifest) -> Manifest:
+    """Start the run, or make sure that the one in the folder is the same experiment."""
+    if not run.exists and (taken := [*run.path.glob("summary.json"), *run.path.glob("*.jsonl")]):
+        raise InputError(
+            f"{run.path} is not a run's folder, and holds {taken[0].name}. Choose another with out=DIR."
+        )
+    if not run.started:
+        run.save(wanted)
+        return run.manifest
+    if changed := list(differences(_identity(run.manifest), _identity(wanted))):
+        more = f"\n  and {len(changed) - 8} more" if len(changed) > 8 else ""
+        raise InputError(
+            f"{run.path} holds a run with other settings, and one run cannot mix the two:\n  "
+            + "\n  ".join(changed[:8])
+            + f"{more}\nRestore them to resume it, or start a new run with out=DIR."
+        )
+    # The stored prices stand. Models that were priced since are added.
+    stored = run.manifest.prices
+    if set(wanted.prices.models) - set(stored.models):
+        prices = stored.model_copy(update={"models": wanted.prices.models | stored.models})
+        run.save(run.manifest.model_copy(update={"prices": prices}))
+    return run.manifest
+
+
+def _identity(manifest: Manifest) -> Json:
+    identity = manifest.model_dump(
+        mode="json", include={"experiment", "provider", "sandbox", "suite", "versions"}
+    )
+    identity["suite"]["tasks"] = {task.id: task.digest[:12] for task in manifest.suite.tasks}
+    del identity["versions"]["tarebench"], identity["experiment"]["hypothesis"]
+    return identity
+
+
+def differences(was: object, now: object, path: str = "") -> Iterator[str]:
+    if isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
+        was, now = dict(enumerate(was)), dict(enumerate(now))
+    if isinstance(was, dict) and isinstance(now, dict):
+        for key in {**was, **now}:
+            yield from differences(was.get(key), now.get(key), f"{path}.{key}")
+    elif was != now:
+        yield f"{path.removeprefix('.').removeprefix('experiment.')}: was {was!r:.80}, now {now!r:.80}"

@@ -1,0 +1,58 @@
+"""Trials done, spend against the budget, and time left: live on a terminal, plain lines elsewhere."""
+
+import time
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from tarebench.runner.driver import Driver
+
+PLAIN_EVERY_SECONDS = 10
+
+
+class Progress:
+    def __init__(self, driver: Driver, blocks: int, arms: int, *, simulated: bool) -> None:
+        self._driver = driver
+        self._blocks, self._arms = blocks, arms
+        self._unit = " simulated" if simulated else ""
+        self._console = Console(stderr=True, highlight=False, markup=False)
+        self._live = Live(console=self._console, transient=True, auto_refresh=False)
+        self._began = self._printed = time.monotonic()
+        self._done_before = len(driver.graded)
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+        self._console.print(self._status()[2], soft_wrap=True)
+
+    def tick(self) -> None:
+        done, total, line = self._status()
+        if self._console.is_terminal:
+            row = Table.grid(padding=(0, 1))
+            row.add_row(ProgressBar(total, done, width=20), line)
+            self._live.update(row, refresh=True)
+        elif time.monotonic() - self._printed >= PLAIN_EVERY_SECONDS:
+            self._printed = time.monotonic()
+            self._console.print(line, soft_wrap=True)
+
+    def _status(self) -> tuple[int, int, str]:
+        ledger, dropped = self._driver.ledger, len(self._driver.dropped)
+        done, total = len(self._driver.graded), self._blocks * self._arms
+        line = f"{done}/{total} trials, ${ledger.known:.2f}{self._unit}"
+        if ledger.budget is not None:
+            line += f" of ${ledger.budget:.2f}"
+        if dropped:
+            line += f", {dropped} of {self._blocks} blocks dropped"
+        left = total - done - dropped * self._arms
+        if left > 0 and done > self._done_before and not self._driver.stop:
+            seconds = (time.monotonic() - self._began) / (done - self._done_before) * left
+            line += f", about {timedelta(seconds=round(seconds))} left"
+        return done, total, line

@@ -1,0 +1,44 @@
+"""`provider=simulated`: the simulator, standing where a real provider would."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar, Literal
+
+from tarebench.core.errors import InputError, suggest
+from tarebench.core.experiment import Experiment
+from tarebench.core.prices import Catalog
+from tarebench.core.provider import Provider, Route
+from tarebench.core.task import Task
+from tarebench.simulator.policy import Behaviour, Policy
+from tarebench.simulator.server import Simulator, Trouble
+
+
+class SimulatedProvider(Provider, Behaviour, Trouble):
+    """Starts a simulator for the run, unless `base_url` names one that is serving already."""
+
+    paid: ClassVar[bool] = False
+    operational: ClassVar[set[str]] = Provider.operational | {"base_url", *Trouble.model_fields}
+
+    def route(self, model: str, catalog: Catalog) -> Route:
+        return Route((self.base_url or "").rstrip("/"), "simulated-key")
+
+    def upstream(self, models: set[str], catalog: Catalog) -> Literal["simulated"]:
+        return "simulated"
+
+    def simulator(
+        self, experiment: Experiment | None, tasks: list[Task], catalog: Catalog, port: int = 0
+    ) -> Simulator:
+        arms = experiment.arms if experiment else {}
+        for name in sorted(set(self.effects) - set(arms)):
+            raise InputError(f"provider.effects names the unknown arm {name!r}. {suggest(name, arms)}")
+        chances = {catalog.resolve(name): chance for name, chance in self.solve_chance_by_model.items()}
+        behaviour = self.model_copy(update={"solve_chance_by_model": chances})
+        return Simulator(Policy(behaviour, experiment, tasks), catalog, self, port)
+
+    @contextmanager
+    def serving(self, experiment: Experiment, tasks: list[Task], catalog: Catalog) -> Iterator[Provider]:
+        if self.base_url:
+            yield self
+            return
+        with self.simulator(experiment, tasks, catalog) as simulator:
+            yield self.model_copy(update={"base_url": simulator.url})

@@ -1,0 +1,102 @@
+"""The main study: paired trials of every arm on every task, and the verdict on them."""
+
+import logging
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tarebench.analysis import Summary, render, stages, summarize
+from tarebench.core.config import Config
+from tarebench.core.endings import Ending
+from tarebench.core.task import Task
+from tarebench.runner import preflight
+from tarebench.runner.driver import Driver, Stop
+from tarebench.runner.engine import ENGINES, Engine, Workplace
+from tarebench.runner.progress import Progress
+from tarebench.runner.setup import Setup
+from tarebench.sandbox import Sandboxes
+from tarebench.store import Run
+from tarebench.store.predictions import write_predictions
+from tarebench.studies.base import Report, Study
+
+log = logging.getLogger(__name__)
+
+
+class Benchmark(Study):
+    def run(self, config: Config) -> Report:
+        setup, run = Setup.of(config), Run(config.folder)
+        engine = ENGINES.build(config.engine, "engine")
+        preflight.check(setup)
+        used_before = run.manifest.sandbox["kind"] if run.started else None
+        sandboxes = preflight.choose_sandboxes(
+            config.sandbox, trusted=not setup.provider.paid, used_before=used_before
+        )
+        tasks = setup.suite.load()
+        with run.locked():
+            preflight.open_run(run, preflight.describe(setup, tasks, sandboxes))
+            stop = _drive(setup, run, tasks, sandboxes, engine)
+            summary = summarize(run)
+            run.write_json("summary.json", summary.to_dict())
+            write_predictions(run)
+        return Report(summary.to_dict(), render(summary), _shortfall(stop, summary))
+
+
+def _drive(setup: Setup, run: Run, tasks: list[Task], sandboxes: Sandboxes, engine: Engine) -> Stop | None:
+    config, manifest = setup.config, run.manifest
+    experiment = manifest.experiment
+    blocks = experiment.blocks([task.id for task in tasks])
+    driver = Driver(run, tasks, config.budget_usd, config.workers)
+    with setup.provider.serving(experiment, tasks, manifest.prices) as provider:
+        place = Workplace(run, driver.ledger, provider, sandboxes, setup.grader, config.workers)
+        sandboxes.start(manifest.run_id, tasks)
+        setup.grader.start(sandboxes)
+        log.info(
+            "%s %s: %d tasks × %d arms × %d in %s sandboxes, writing to %s",
+            "Resuming" if driver.graded else "Running",
+            *(
+                experiment.name,
+                len(tasks),
+                len(experiment.arms),
+                experiment.repeats,
+                sandboxes.kind,
+                run.path,
+            ),
+        )
+        progress = Progress(driver, len(blocks), len(experiment.arms), simulated=not provider.paid)
+        with _stopping_on_signals(driver), progress:
+            try:
+                with engine.start(place) as submit:
+                    for count in stages(experiment.analysis, len(blocks)):
+                        driver.drive(blocks[:count], submit, progress.tick)
+                        if driver.stop or (
+                            count < len(blocks) and summarize(run).stopped_at_look is not None
+                        ):
+                            break
+            finally:
+                driver.finish()
+    return driver.stop
+
+
+@contextmanager
+def _stopping_on_signals(driver: Driver) -> Iterator[None]:
+    """Ctrl-C sets a flag, so that no row is lost between a trial's end and its record. A second one kills."""
+
+    def ask_to_stop(number: int, _: object) -> None:
+        driver.stop = Stop(Ending.INTERRUPTED, "interrupted")
+        signal.signal(number, signal.SIG_DFL)
+
+    wanted = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, ask_to_stop) for number in wanted}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _shortfall(stop: Stop | None, summary: Summary) -> str | None:
+    if stop:
+        return stop.detail or str(stop.ending)
+    graded = any(arm["trials"] for arm in summary.to_dict()["arms"].values())
+    return None if graded else "no block was graded in every arm"

@@ -1,0 +1,96 @@
+"""Suites of task folders: <task>/{task.yaml, repo/, hidden/, solution/}."""
+
+import base64
+import hashlib
+import shlex
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from pydantic import Field
+
+from tarebench.core.errors import InputError
+from tarebench.core.installed import shipped
+from tarebench.core.models import Stored, digest, read_yaml
+from tarebench.core.task import Solution, Task
+from tarebench.tasks.base import Suite
+
+
+class TaskFile(Stored):
+    prompt: str = Field(min_length=1)
+    category: str = ""
+    labelled_by: str = ""
+    """Who chose the category."""
+    test_command: str | None = None
+    base: Path | None = None
+    """A codebase that several tasks share. `repo/` is laid over it."""
+    remove: tuple[str, ...] = ()
+    """Files that the reference solution deletes."""
+    image: str | None = None
+    runner: Literal["unittest", "pytest"] = "unittest"
+    grade_command: str | None = None
+    """In place of `runner`, for other languages: the task is solved if this exits 0."""
+    protect: tuple[str, ...] = ()
+    """Further patterns of test configuration, whose changes are left out at grading."""
+
+
+class FolderSuite(Suite):
+    def read(self) -> list[Task]:
+        folder = (self.path or shipped("suites", self.name)).expanduser().resolve()
+        if not folder.is_dir():
+            raise InputError(f"There is no folder of tasks at {folder}. Set suite.path to one.")
+        if (folder / "task.yaml").is_file():
+            return [read_task(folder)]
+        return [read_task(path) for path in folder.iterdir() if path.is_dir() and path.name[0] not in "_."]
+
+
+def read_task(folder: Path) -> Task:
+    spec = read_yaml(TaskFile, folder / "task.yaml")
+    if spec.base and not (folder / spec.base).is_dir():
+        raise InputError(f"{folder / 'task.yaml'}: base names {spec.base}, which is not a folder.")
+    layers = [path for path in (spec.base and folder / spec.base, folder / "repo") if path and path.is_dir()]
+    workspace = {name: path for layer in layers for name, path in _files(layer).items()}
+    hidden, solution = _files(folder / "hidden"), _files(folder / "solution")
+    tests = [name for name in hidden if any(map(PurePosixPath(name).match, ("test*.py", "*_test.py")))]
+    if not tests and not spec.grade_command:
+        raise InputError(f"{folder} has no hidden tests: add hidden/test_hidden.py, or set grade_command.")
+    hashes = [{name: _hash(path) for name, path in files.items()} for files in (workspace, hidden, solution)]
+    script = [f"rm -f -- {shlex.quote(name)}" for name in spec.remove]
+    script += [_write(name, path) for name, path in solution.items()]
+    return Task(
+        id=folder.name,
+        prompt=spec.prompt,
+        category=spec.category,
+        digest=digest([spec.model_dump(mode="json", exclude={"base"}, exclude_defaults=True), hashes]),
+        image=spec.image,
+        layers=tuple(layers),
+        test_command=spec.test_command,
+        answers={"hidden": [str(folder / "hidden")] if hidden else [], "tests": tests}
+        | spec.model_dump(include={"runner", "grade_command", "protect"}),
+        solution=Solution(
+            script="\n".join(script), files=tuple(name for name in solution if name in workspace)
+        )
+        if script
+        else None,
+    )
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _write(name: str, path: Path) -> str:
+    """A shell command that writes the file, readably if it is text."""
+    data, target = path.read_bytes(), shlex.quote(f"./{name}")
+    text = data.decode(errors="replace")
+    binary = "\0" in text or "\ufffd" in text
+    source = (
+        f"echo {base64.b64encode(data).decode()} | base64 -d" if binary else f"printf %s {shlex.quote(text)}"
+    )
+    mode = f" && chmod +x {target}" if path.stat().st_mode & 0o100 else ""
+    return f'mkdir -p "$(dirname {target})" && {source} > {target}{mode}'
