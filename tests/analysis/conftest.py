@@ -31,7 +31,7 @@ class Writer:
         ids = [f"t{index}" for index in range(tasks)]
         infos = [{"id": id, "category": "ab"[index % 2], "digest": ""} for index, id in enumerate(ids)]
         self.run, self.blocks, self._ids = Run(path), experiment.blocks(ids), count()
-        self.run.create(
+        self.run.save(
             Manifest(
                 run_id="r",
                 created_at=START,
