@@ -1,0 +1,26 @@
+"""Files on tickets."""
+
+from . import tickets
+from .errors import Invalid
+
+
+def add(desk, user_id, ticket_id, name, data):
+    ticket = tickets.get_for(desk, user_id, ticket_id)
+    if len(data) > 2 * 1024 * 1024:
+        raise Invalid("a file may hold 2097152 bytes")
+    if room(desk, ticket["id"]) <= 0:
+        raise Invalid("a ticket may hold 20 files")
+    return desk.run(
+        "INSERT INTO attachments (ticket, name, data) VALUES (?, ?, ?)", ticket["id"], name, data
+    ).lastrowid
+
+
+def names(desk, ticket_id):
+    return desk.column(
+        "SELECT name FROM attachments WHERE ticket = ? ORDER BY id",
+        tickets.get(desk, ticket_id)["id"],
+    )
+
+
+def room(desk, ticket_id):
+    return 20 - len(names(desk, ticket_id))
