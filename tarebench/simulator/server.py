@@ -117,7 +117,9 @@ class Simulator(Server):
         prompt = positions(request, turn.scale)
         if prompt[-1].tokens > model.context:
             raise Invalid(f"prompt is too long: {prompt[-1].tokens} tokens > {model.context} maximum")
-        usage = self._cache.read(prompt, model.min_cacheable, started)
+        # The minimum is scaled too, so that a planted factor is the whole effect.
+        minimum = round(model.min_cacheable * turn.scale)
+        usage = self._cache.read(prompt, minimum, started)
         content = _content(request, model, turn)
         output = math.ceil(sum(map(count_tokens, content)) * turn.scale)
         stop = "tool_use" if content[-1]["type"] == "tool_use" else "end_turn"
@@ -131,7 +133,7 @@ class Simulator(Server):
         self.calls += 1
         self.dollars += sum(model.dollars(usage, datetime.now(UTC).date()).values())
         await asyncio.sleep(self._trouble.latency_s)
-        self._cache.write(prompt, model.min_cacheable, started)
+        self._cache.write(prompt, minimum, started)
         return {
             "id": f"msg_{secrets.token_hex(12)}",
             "type": "message",
