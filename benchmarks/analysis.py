@@ -59,7 +59,7 @@ def false_quality_on_the_suite(tasks: int, repeats: int, rng: np.random.Generato
     loss = np.clip(0.05 * tasks - 0.98 * np.arange(tasks), 0, 0.98)
     arm, control = rng.random((repeats, tasks)) < 0.98 - loss, rng.random((repeats, tasks)) < 0.98
     gains, losses = (arm > control).sum(axis=0), (arm < control).sum(axis=0)
-    return solve_rate_change(gains, losses, np.full(tasks, repeats)).low > -0.05
+    return solve_rate_change(gains, losses, np.full(tasks, repeats), fixed_tasks=True).low > -0.05
 
 
 QUIET = World(solve_rate=0.95, change=-0.15, task_sd=0.5, interaction_sd=0.05, run_sd=0.1)
@@ -79,7 +79,7 @@ QUALITY: dict[str, Wrong] = {
     "80%, loss on a quarter of tasks": partial(false_quality, World(task_share=0.6, concentration=0.5)),
     "80%, whole tasks lost": partial(false_quality, World(task_share=0.6, concentration=1)),
     "98%, whole tasks lost": partial(false_quality, World(solve_rate=0.98, task_share=0.5, concentration=1)),
-    "The same, of the suite's own tasks": false_quality_on_the_suite,
+    "The same in a fixed suite, with `fixed_tasks`": false_quality_on_the_suite,
 }
 
 

@@ -50,11 +50,13 @@ class Paired:
     def has(self, keep: Mask) -> Mask:
         return self.by_task(keep) > 0
 
-    def effect(self, alpha: float) -> Effect:
+    def effect(self, alpha: float, design: Design) -> Effect:
         repeats = self.by_task(np.ones(len(self.arm)))
         change = Interval(math.nan, -1, 1)
         if len(repeats):
-            change = rates.solve_rate_change(self.gains, self.losses, repeats, alpha)
+            change = rates.solve_rate_change(
+                self.gains, self.losses, repeats, alpha, fixed_tasks=design.fixed_tasks
+            )
         method = "Tango's score interval" + (", clustered by task" if (repeats > 1).any() else "")
         return Effect(
             tasks=len(self.tasks),
@@ -99,7 +101,7 @@ def compare(
 ) -> Contrast:
     """`acted` marks the blocks in which what sets the arms apart was at work; None if nobody recorded it."""
     paired = Paired(blocks, pair, seed)
-    effect = paired.effect(alpha)
+    effect = paired.effect(alpha, design)
     gains, losses, pairs = int(paired.gains.sum()), int(paired.losses.sum()), len(paired.arm)
     totals = paired.totals(paired.priced)
     resampled = Interval(math.nan, 0, math.inf)
@@ -127,7 +129,9 @@ def compare(
         acted=None if acted is None else _acted(paired, acted),
         gap=_gap(paired.arm[paired.priced], paired.control[paired.priced]),
         categories={
-            name: Paired(blocks.within((name,), pair.arm, pair.control), pair, seed).effect(design.alpha)
+            name: Paired(blocks.within((name,), pair.arm, pair.control), pair, seed).effect(
+                design.alpha, design
+            )
             for name in categories
         },
     )

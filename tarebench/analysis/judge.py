@@ -132,7 +132,7 @@ def _gates(
     for gate in design.gates:
         for each in design.gated(gate, blocks.arms):
             part, whole = blocks.within(gate.categories, each.arm, each.control), contrasts[each]
-            effect = Paired(part, each, seed).effect(whole.alpha) if gate.categories else whole
+            effect = Paired(part, each, seed).effect(whole.alpha, design) if gate.categories else whole
             acted = attribution(part, each) if effect.tasks else None
             yield gates.evaluate(gate, each, effect, attributable=acted is None or bool(acted.any()))
 

@@ -71,6 +71,8 @@ class Design(Frozen):
     """The registered contrasts, which share `alpha`. By default, every other arm against `control`."""
     margin: float = Field(default=0.05, gt=0, lt=1)
     alpha: float = Field(default=0.05, gt=0, lt=0.5)
+    fixed_tasks: bool = False
+    """Claim quality for these tasks alone, and not for others like them. Repeats can then narrow it."""
     gates: tuple[Gate, ...] = ()
     looks: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(), max_length=10)
     """The shares of the blocks after which the run is judged, and stopped if that settles it."""

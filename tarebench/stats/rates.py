@@ -31,17 +31,24 @@ def wald(gains: int, losses: int, pairs: int, alpha: float = 0.05) -> Interval:
     return Interval(change, max(-1.0, change - half), min(1.0, change + half))
 
 
-def solve_rate_change(gains: Floats, losses: Floats, pairs: Floats, alpha: float = 0.05) -> Interval:
+def solve_rate_change(
+    gains: Floats, losses: Floats, pairs: Floats, alpha: float = 0.05, *, fixed_tasks: bool = False
+) -> Interval:
     """Tango's score interval for the arm's solve rate less the control's, clustered by task.
 
     Each array has one entry per task: of its `pairs` repeats, the arm alone solved `gains` and the
     control alone `losses`. With repeats, the variance is multiplied by the design effect, and the
     quantile is Student's. The design effect is at least 1, so the interval is never narrower than
     Tango's on independent pairs, which is what the repeats of these very tasks are.
+
+    No number of repeats reveals a kind of task that the sample lacks. So unless the claim is about these
+    `fixed_tasks` alone, the interval allows for as large a share of wholly lost or gained tasks as
+    could have gone unseen.
     """
     b, c, n, tasks = float(gains.sum()), float(losses.sum()), float(pairs.sum()), len(pairs)
     change = (b - c) / n
     critical = -float(ndtri(alpha / 2))
+    unseen = critical**2 / (tasks + critical**2) if n > tasks and not fixed_tasks else 0.0
     if n > tasks:
         if tasks == 1:
             return Interval(change, -1.0, 1.0)
@@ -56,4 +63,5 @@ def solve_rate_change(gains: Floats, losses: Floats, pairs: Floats, alpha: float
         loss = (math.sqrt(max(0.0, slope**2 + 8 * n * c * delta * (1 - delta))) - slope) / (4 * n)
         return (b - c - n * delta) ** 2 > critical**2 * n * (2 * loss + delta * (1 - delta))
 
-    return Interval(change, edge(rejects, change, -1.0), edge(rejects, change, 1.0))
+    low = min(edge(rejects, change, -1.0), change - unseen * (1 + change))
+    return Interval(change, low, max(edge(rejects, change, 1.0), change + unseen * (1 - change)))

@@ -110,11 +110,16 @@ def draw(world: World, tasks: int, repeats: int, rng: np.random.Generator) -> Tr
 
 
 def judge(
-    trials: Trials, rng: np.random.Generator, alpha: float = 0.05, margin: float = 0.05, draws: int = 999
+    trials: Trials,
+    rng: np.random.Generator,
+    alpha: float = 0.05,
+    margin: float = 0.05,
+    draws: int = 999,
+    fixed_tasks: bool = False,
 ) -> Result:
     """The primary intervals at the level `alpha`, which is one contrast's share of the budget."""
     gains, losses, pairs = trials.discordance()
-    change = solve_rate_change(gains, losses, pairs, alpha)
+    change = solve_rate_change(gains, losses, pairs, alpha, fixed_tasks=fixed_tasks)
     ratio = randomisation(trials.totals(), rng, alpha, max(draws, math.ceil(10 / alpha)))
     quality = verdict.quality(change.low, change.high, margin, len(pairs))
     return Result(len(trials.task), ratio, change, verdict.cost(ratio.low, ratio.high), quality)
@@ -128,11 +133,14 @@ def judge_with_looks(
     margin: float = 0.05,
     spending: float = 2.0,
     futility: float | None = None,
+    fixed_tasks: bool = False,
 ) -> Result:
     """The result at the first look that is clear or hopeless, or else at the end."""
     shares = [*looks, 1.0]
     for share, level in zip(shares, levels(alpha, shares, spending), strict=True):
-        result = judge(trials.first(max(1, round(share * len(trials.task)))), rng, level, margin)
+        result = judge(
+            trials.first(max(1, round(share * len(trials.task)))), rng, level, margin, fixed_tasks=fixed_tasks
+        )
         futile = futility is not None and futility <= result.ratio.value < math.inf
         if result.saves or result.cost == "dearer" or result.quality == "inferior" or futile:
             break

@@ -6,12 +6,12 @@ from tarebench.stats.rates import mcnemar, solve_rate_change, wilson
 from tarebench.stats.spending import levels
 
 
-def change(gains, losses, repeats):
-    return solve_rate_change(np.array(gains), np.array(losses), np.full(len(gains), repeats))
+def change(gains, losses, repeats, **options):
+    return solve_rate_change(np.array(gains), np.array(losses), np.full(len(gains), repeats), **options)
 
 
-def agreeing(tasks, repeats):
-    return change([0] * tasks, [0] * tasks, repeats)
+def agreeing(tasks, repeats, **options):
+    return change([0] * tasks, [0] * tasks, repeats, **options)
 
 
 @pytest.mark.parametrize(("successes", "trials"), [(0, 10), (7, 10), (10, 10), (210, 299)])
@@ -26,8 +26,10 @@ def test_identical_outcomes_never_give_zero_width():
     assert agreeing(40, 1).low == pytest.approx(-0.088, abs=1e-3)
 
 
-def test_repeats_that_agree_narrow_the_interval():
-    assert [round(agreeing(24, repeats).low, 3) for repeats in (2, 3, 4)] == [-0.082, -0.056, -0.043]
+def test_repeats_that_agree_narrow_only_a_claim_about_these_very_tasks():
+    lows = [round(agreeing(24, repeats, fixed_tasks=True).low, 3) for repeats in (2, 3, 4)]
+    assert lows == [-0.082, -0.056, -0.043]
+    assert agreeing(24, 50) == pytest.approx(agreeing(24, 1), abs=1e-6)
 
 
 @pytest.mark.parametrize("lost", [2, 24])

@@ -54,7 +54,7 @@ def test_looking_twice_does_not_double_false_verdicts():
 
 
 @pytest.mark.parametrize(("tasks", "repeats"), [(24, 3), (24, 6), (300, 3)])
-@pytest.mark.parametrize("concentration", [0, 0.5])
+@pytest.mark.parametrize("concentration", [0, 0.5, 1])
 def test_a_loss_at_the_margin_is_rarely_non_inferior_with_repeats(tasks, repeats, concentration):
     world = World(change=-0.05, task_share=0.6, concentration=concentration)
     at_most(
@@ -67,6 +67,8 @@ def test_a_loss_at_the_margin_is_rarely_non_inferior_with_repeats(tasks, repeats
 def test_a_large_saving_is_found_at_the_first_look():
     rng = np.random.default_rng(0)
     world = World(ratio=0.5, solve_rate=0.98)
-    results = [judge_with_looks(draw(world, 40, 6, rng), rng, [0.5], margin=0.1) for _ in range(20)]
+    results = [
+        judge_with_looks(draw(world, 40, 6, rng), rng, [0.5], margin=0.1, fixed_tasks=True) for _ in range(20)
+    ]
     assert all(result.saves for result in results)
     assert sum(result.blocks == 120 for result in results) >= 15
