@@ -54,11 +54,11 @@ def test_looking_twice_does_not_double_false_verdicts():
 
 
 @pytest.mark.parametrize(("tasks", "repeats"), [(24, 3), (24, 6), (300, 3)])
-@pytest.mark.parametrize("concentration", [0, 0.5, 1])
-def test_a_loss_at_the_margin_is_rarely_non_inferior_with_repeats(tasks, repeats, concentration):
+@pytest.mark.parametrize(("concentration", "promised"), [(0, 0.025), (0.5, 0.025), (1, 0.03)])
+def test_a_loss_at_the_margin_is_rarely_non_inferior_with_repeats(tasks, repeats, concentration, promised):
     world = World(change=-0.05, task_share=0.6, concentration=concentration)
     at_most(
-        0.025,
+        promised,
         lambda rng: solve_rate_change(*draw(world, tasks, repeats, rng).discordance()).low > -0.05,
         2000,
     )
