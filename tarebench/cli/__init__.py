@@ -15,6 +15,7 @@ from tarebench import __version__
 COMMANDS = {
     "run": "Run an experiment, or resume it",
     "report": "Give the verdict on a run",
+    "analyze": "Give the verdict on rows or logs from elsewhere",
     "simulate": "Serve the simulated provider alone",
 }
 

@@ -1,0 +1,67 @@
+"""From whatever the user names to a summary."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tarebench.analysis.judge import analyze
+from tarebench.analysis.readers.pricing import Pricer
+from tarebench.analysis.readers.sources import Source, read_trials
+from tarebench.analysis.readers.tables import Format
+from tarebench.analysis.runs import summarize
+from tarebench.analysis.summary import Summary
+from tarebench.core.design import Design
+from tarebench.core.errors import InputError, suggest
+from tarebench.core.models import validate
+from tarebench.store import Run
+
+
+def analyze_sources(
+    sources: Sequence[Source],
+    design: Mapping[str, object],
+    form: Format | None = None,
+    pricer: Pricer | None = None,
+) -> Summary:
+    """`design` holds those keys of a `Design` that the user gave."""
+    for source in sources:
+        if isinstance(source.rows, Path) and (run := Run(source.rows)).exists:
+            if len(sources) > 1 or source.arm:
+                raise InputError(f"{run.path} is a run, with its own arms. Give it alone, and with no name.")
+            return _run(run, design)
+    rows, notes = read_trials(sources, form, pricer)
+    arms = sorted(rows.arm.unique())
+    if len(arms) == 1:
+        raise InputError(
+            f"The rows hold one arm, {arms[0]!r}. Give a file for each arm, or --column arm=COLUMN."
+        )
+    summary = analyze(rows, design=validate(Design, _controlled(design, arms), "design"))
+    return summary.model_copy(update={"warnings": (*notes, *summary.warnings)})
+
+
+def _controlled(design: Mapping[str, object], arms: list[str]) -> dict[str, object]:
+    if "control" not in design:
+        raise InputError(f"Name the control arm with --control. {suggest('', arms)}")
+    name = str(design["control"]).strip()
+    alike = [name] if name in arms else [arm for arm in arms if arm.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise InputError(f"--control: there is no arm {name!r}. {suggest(name, arms)}")
+    return {**design, "control": alike[0]}
+
+
+def _run(run: Run, changes: Mapping[str, object]) -> Summary:
+    experiment = run.manifest.experiment
+    own = experiment.analysis
+    changes = _controlled({"control": own.control, **changes}, list(experiment.arms))
+    # Contrasts and gates were written against the run's own control.
+    kept = dict(own) | ({"contrasts": (), "gates": ()} if changes["control"] != own.control else {})
+    design = validate(Design, kept | changes, "design")
+    if design == own:
+        return summarize(run)
+    if own.looks or design.looks:
+        raise InputError("Interim looks decide where a run stops, so such a run is judged by its own design.")
+    for name in sorted(design.arms() - set(experiment.arms)):
+        raise InputError(f"The run has no arm {name!r}. {suggest(name, experiment.arms)}")
+    changed = experiment.model_copy(update={"analysis": design})
+    run.manifest = run.manifest.model_copy(update={"experiment": changed})
+    summary = summarize(run)
+    warning = "This is not the design that the run was made with, so the verdict is exploratory."
+    return summary.model_copy(update={"registered": False, "warnings": (warning, *summary.warnings)})
