@@ -3,6 +3,10 @@
 from tarebench.core.kinds import Kinds
 from tarebench.studies.base import Report, Study
 
-STUDIES: Kinds[Study] = Kinds("studies", benchmark="tarebench.studies.benchmark:Benchmark")
+STUDIES: Kinds[Study] = Kinds(
+    "studies",
+    benchmark="tarebench.studies.benchmark:Benchmark",
+    calibration="tarebench.studies.calibration:Calibration",
+)
 
 __all__ = ["STUDIES", "Report", "Study"]

@@ -18,7 +18,9 @@ from tarebench.runner.setup import Setup
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
 from tarebench.store.predictions import write_predictions
+from tarebench.studies import plan, plan_view
 from tarebench.studies.base import Report, Study
+from tarebench.studies.plan_assumptions import Assumptions
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +42,10 @@ class Benchmark(Study):
             run.write_json("summary.json", summary.to_dict())
             write_predictions(run)
         return Report(summary.to_dict(), render(summary), _shortfall(stop, summary))
+
+    def plan(self, config: Config, assumed: Assumptions) -> Report:
+        data = plan.plan(Setup.of(config), assumed)
+        return Report(data, plan_view.render(data))
 
 
 def _drive(setup: Setup, run: Run, tasks: list[Task], sandboxes: Sandboxes, engine: Engine) -> Stop | None:

@@ -1,0 +1,129 @@
+# @package _global_
+# tarebench run +experiment=calibration
+# Free and offline. study.scale=10 runs ten times the experiments; study.scenarios.NAME=null leaves one out.
+hypothesis: >-
+  With no true saving, at most 5% of cost verdicts are false. With a true loss equal to the margin, at most
+  3% of runs read non-inferior. The power that `plan` predicts is within 5 points of the simulated one.
+
+# A world is tarebench.stats.simulate.World, and a size is [tasks, repeats].
+study:
+  kind: calibration
+  scenarios:
+    no_effect:
+      asks: cost
+      label: No effect
+      sizes: &cost_sizes [[6, 1], [10, 3], [40, 3], [300, 1]]
+      experiments: 700
+    heavy_tails:
+      asks: cost
+      label: Heavy tails
+      world: {task_sd: 2, interaction_sd: 0.6, run_sd: 1}
+      sizes: *cost_sizes
+      experiments: 700
+    low_rate:
+      asks: cost
+      label: 15% solved
+      world: {solve_rate: 0.15}
+      sizes: *cost_sizes
+      experiments: 700
+    unequal_rates:
+      asks: cost
+      label: 50% solved against 80%
+      world: {change: -0.3}
+      sizes: *cost_sizes
+      experiments: 700
+    steady_costs:
+      asks: cost
+      label: 80% against 95%, steady costs
+      world: {solve_rate: 0.95, change: -0.15, task_sd: 0.5, interaction_sd: 0.05, run_sd: 0.1}
+      sizes: [[6, 1], [10, 1], [40, 3]]
+      experiments: 700
+    looks:
+      asks: cost
+      label: Looks at 0.5 and 0.75
+      looks: [0.5, 0.75]
+      sizes: [[10, 3], [40, 3], [300, 1]]
+      experiments: 400
+
+    loss:
+      asks: quality
+      label: 80% solved
+      world: {change: -0.05}
+      sizes: [[6, 1], [24, 1], [100, 1], [300, 1], [300, 3]]
+      experiments: 3000
+    loss_low_rate:
+      asks: quality
+      label: 30% solved
+      world: {change: -0.05, solve_rate: 0.3, task_share: 0.5}
+      sizes: [[24, 3], [300, 1]]
+      experiments: 3000
+    loss_high_rate:
+      asks: quality
+      label: 98% solved
+      world: {change: -0.05, solve_rate: 0.98, task_share: 0.5}
+      sizes: [[100, 1], [300, 1]]
+      experiments: 3000
+    tasks_lost:
+      asks: quality
+      label: 98%, whole tasks lost
+      world: {change: -0.05, solve_rate: 0.98, task_share: 0.5, concentration: 1}
+      sizes: [[24, 6], [100, 3], [300, 3]]
+      experiments: 3000
+    loss_fixed_tasks:
+      asks: quality
+      label: 80% solved, fixed tasks
+      world: {change: -0.05}
+      fixed_tasks: true
+      sizes: [[24, 6], [40, 3]]
+      experiments: 3000
+    loss_looks:
+      asks: quality
+      label: A look at 0.5
+      world: {change: -0.05, ratio: 0.5}
+      looks: [0.5]
+      sizes: [[100, 2]]
+      experiments: 700
+
+    few_tasks:
+      asks: power
+      label: Saves 60%, margin 40
+      world: {ratio: 0.4}
+      margin: 0.4
+      sizes: [[6, 1], [10, 3]]
+      experiments: 1000
+    small_suite:
+      asks: power
+      label: Saves 25%, margin 10, fixed tasks
+      world: {ratio: 0.75}
+      margin: 0.1
+      fixed_tasks: true
+      sizes: [[24, 4]]
+      experiments: 1000
+    large_suite:
+      asks: power
+      label: Saves 10%, margin 5
+      world: {ratio: 0.9, solve_rate: 0.7, task_share: 0.8, task_sd: 0.7, run_sd: 0.2}
+      sizes: [[300, 1], [150, 4]]
+      experiments: 1000
+    power_heavy_tails:
+      asks: power
+      label: Saves 70%, heavy tails
+      world: {ratio: 0.3, task_sd: 2, interaction_sd: 0.6, run_sd: 1}
+      margin: 0.2
+      sizes: [[40, 1]]
+      experiments: 1000
+    power_low_rate:
+      asks: power
+      label: Saves 50%, 27% solved against 30%
+      world: {ratio: 0.5, solve_rate: 0.3, change: -0.03}
+      margin: 0.2
+      sizes: [[40, 2]]
+      experiments: 1000
+    power_looks:
+      asks: power
+      label: Saves 25%, a look at 0.5
+      world: {ratio: 0.75}
+      margin: 0.15
+      looks: [0.5]
+      sizes: [[40, 4]]
+      experiments: 1000

@@ -1,0 +1,50 @@
+from argparse import SUPPRESS, ArgumentParser, Namespace
+
+from pydantic import ValidationError
+
+from tarebench.cli.options import add_json, add_overrides
+from tarebench.cli.output import show
+from tarebench.config import compose
+from tarebench.core.errors import InputError
+from tarebench.studies import STUDIES
+from tarebench.studies.plan_assumptions import Assumptions
+
+_TEXTS = {"pilot": "RUN_OR_FILE", "pilot_model": "MODEL"}
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add_overrides(parser)
+    add_json(parser)
+    group = parser.add_argument_group(
+        "assumptions", "Write a share as 0.2 or 20%, and a negative one as --change=-2%."
+    )
+    for name, field in Assumptions.model_fields.items():
+        group.add_argument(
+            _option(name),
+            default=SUPPRESS,
+            type=str if name in _TEXTS else number,
+            metavar=_TEXTS.get(name, "N"),
+            help=f"{field.description}" + ("" if name in _TEXTS else f" (default: {field.default})"),
+        )
+
+
+def main(args: Namespace) -> int:
+    stated = {name: value for name, value in vars(args).items() if name in Assumptions.model_fields}
+    try:
+        assumed = Assumptions.model_validate(stated)
+    except ValidationError as error:
+        name, problem = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
+        hint = " Write a share as 0.2 or 20%." if name in ("saving", "change", "power", "solve_rate") else ""
+        raise InputError(f"{_option(name)}: {problem}.{hint}") from None
+    config = compose(args.overrides, args.config_dir)
+    report = STUDIES.build(config.study, "study").plan(config, assumed)
+    show(report.data, report.view, as_json=args.json)
+    return 0
+
+
+def number(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def _option(name: str) -> str:
+    return f"--{name.replace('_', '-')}"

@@ -1,0 +1,222 @@
+"""How often our verdicts are false or found, beside the bootstrap's, in experiments with a known truth."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from tarebench.analysis.words import count, plain
+from tarebench.core.models import Frozen, Json, validate
+from tarebench.stats import verdict
+from tarebench.stats.interval import Interval
+from tarebench.stats.power import Forecast, Layout
+from tarebench.stats.rates import solve_rate_change, wilson
+from tarebench.stats.ratio import bootstrap
+from tarebench.stats.simulate import Trials, World, draw, judge, judge_with_looks
+from tarebench.studies.offline import Offline
+
+ALPHA = 0.05
+DRAWS = 399
+"""Swaps and resamples per experiment. The level is exact at any number; a real analysis takes more."""
+LIMITS = {"cost": 0.05, "quality": 0.03, "power": 0.05}
+"""The most that the false verdicts, or the error of the predicted power, may be."""
+_VERDICTS = ("cheaper", "non_inferior", "saves")
+_TITLES = {
+    "cost": "`cheaper` or `dearer` when the true ratio is 1",
+    "quality": "`non_inferior` when the true loss equals the margin",
+    "power": "`saves` when the arm truly saves. The gap is the largest of cheaper, non_inferior and saves",
+}
+
+
+class Scenario(Frozen):
+    asks: Literal["cost", "quality", "power"]
+    label: str = ""
+    world: World = World()
+    sizes: tuple[tuple[Annotated[int, Field(ge=2, le=10_000)], Annotated[int, Field(ge=1, le=20)]], ...]
+    """Tasks and repeats. Each is a cell."""
+    experiments: PositiveInt
+    margin: float = Field(default=0.05, gt=0, lt=1)
+    looks: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(), max_length=10)
+    fixed_tasks: bool = False
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.asks == "cost" and self.world.ratio != 1:
+            raise ValueError("a cost verdict is false only if world.ratio is 1")
+        if self.asks == "quality" and self.world.change > -self.margin:
+            raise ValueError("non_inferior is false only if world.change is minus the margin, or less")
+        if list(self.looks) != sorted(set(self.looks)):
+            raise ValueError("looks must rise, as in [0.33, 0.67]")
+        return self
+
+
+class Counts(Frozen):
+    """In how many experiments a method gave each verdict, or held the truth. None where not measured."""
+
+    non_inferior: NonNegativeInt
+    change_covered: NonNegativeInt
+    cheaper: NonNegativeInt | None = None
+    dearer: NonNegativeInt | None = None
+    saves: NonNegativeInt | None = None
+    ratio_covered: NonNegativeInt | None = None
+
+
+class Figures(Frozen):
+    experiments: PositiveInt
+    ours: Counts
+    bootstrap: Counts
+    predicted: dict[Literal["cheaper", "non_inferior", "saves"], float] = Field(default_factory=dict)
+
+
+class Calibration(Offline):
+    scenarios: dict[str, Scenario | None]
+    """One set to null is left out."""
+    scale: float = Field(default=1, gt=0, le=1000)
+    """Multiplies every cell's experiments."""
+
+    def _cells(self) -> dict[str, tuple[str, Scenario, int, int]]:
+        return {
+            f"{name}/{tasks}x{repeats}": (name, scenario, tasks, repeats)
+            for name, scenario in self.scenarios.items()
+            if scenario
+            for tasks, repeats in scenario.sizes
+        }
+
+    def cells(self) -> list[str]:
+        return list(self._cells())
+
+    def measure(self, cell: str, rng: np.random.Generator) -> Json:
+        _, scenario, tasks, repeats = self._cells()[cell]
+        experiments = math.ceil(scenario.experiments * self.scale)
+        counts = {"ours": Counter[str](), "bootstrap": Counter[str]()}
+        for _ in range(experiments):
+            for method, ratio, change in _intervals(scenario, draw(scenario.world, tasks, repeats, rng), rng):
+                counts[method].update(_events(scenario, tasks, ratio, change))
+        figures: Json = {"experiments": experiments} | {name: dict(seen) for name, seen in counts.items()}
+        if scenario.asks == "power":
+            layout = Layout(
+                tasks, repeats, ALPHA, **scenario.model_dump(include={"margin", "looks", "fixed_tasks"})
+            )
+            chances = Forecast(scenario.world, layout).chances()
+            figures["predicted"] = {name: round(getattr(chances, name), 3) for name in _VERDICTS}
+        return figures
+
+    def tabulate(self, figures: dict[str, Json]) -> Json:
+        cells = {
+            cell: {"scenario": name, "label": scenario.label or name, "asks": scenario.asks}
+            | {"tasks": tasks, "repeats": repeats}
+            | _assess(scenario, validate(Figures, figures[cell], f"rows.jsonl, cell {cell}"))
+            for cell, (name, scenario, tasks, repeats) in self._cells().items()
+        }
+        return {
+            "alpha": ALPHA,
+            "limits": LIMITS,
+            "experiments": sum(cell["experiments"] for cell in cells.values()),
+            "missed": [name for name, cell in cells.items() if cell["status"] == "missed"],
+            "cells": cells,
+        }
+
+    def render(self, summary: Json) -> RenderableType:
+        heading = f"{summary['experiment']}: {count(summary['experiments'], 'simulated experiment')}"
+        parts: list[RenderableType] = [Text(heading, "bold yellow"), Text()]
+        for asks, title in _TITLES.items():
+            if cells := [cell for cell in summary["cells"].values() if cell["asks"] == asks]:
+                parts += [Text(f"{title} (limit {LIMITS[asks]:.0%})", "bold"), _table(asks, cells), Text()]
+        missed = ", ".join(map(plain, summary["missed"]))
+        note = "Covers: how often the interval held the truth. ~: over the limit, within simulation error."
+        verdict = f"Missed: {missed}." if missed else "Every cell is within its limit."
+        return Group(*parts, Text(note, "dim"), Text(verdict, "bold"))
+
+
+def _intervals(
+    scenario: Scenario, trials: Trials, rng: np.random.Generator
+) -> Iterator[tuple[str, Interval | None, Interval]]:
+    """Each method's ratio and change. The bootstrap is taken where the run stopped, as in a report."""
+    margin, fixed = scenario.margin, scenario.fixed_tasks
+    if scenario.asks == "quality" and not scenario.looks:
+        # The cost takes ten times as long, and without looks it has no bearing on quality.
+        yield "ours", None, solve_rate_change(*trials.discordance(), ALPHA, fixed_tasks=fixed)
+        yield "bootstrap", None, _resampled_change(trials, rng)
+        return
+    if scenario.looks:
+        result = judge_with_looks(trials, rng, scenario.looks, ALPHA, margin, fixed_tasks=fixed)
+    else:
+        result = judge(trials, rng, ALPHA, margin, DRAWS, fixed_tasks=fixed)
+    yield "ours", result.ratio, result.change
+    seen = trials.first(result.blocks)
+    yield "bootstrap", bootstrap(seen.totals(), rng, ALPHA, DRAWS), _resampled_change(seen, rng)
+
+
+def _resampled_change(trials: Trials, rng: np.random.Generator) -> Interval:
+    """The percentile bootstrap over tasks. Tasks with the same counts are drawn as one kind, for speed."""
+    gains, losses, pairs = trials.discordance()
+    kinds, tasks = np.unique(gains - losses + 1j * pairs, return_counts=True)
+    sums = rng.multinomial(len(pairs), tasks / len(pairs), DRAWS) @ kinds
+    changes, tail = np.sort(sums.real / sums.imag), round(ALPHA / 2 * (DRAWS + 1))
+    return Interval(float((gains - losses).sum() / pairs.sum()), changes[tail - 1], changes[-tail])
+
+
+def _events(scenario: Scenario, tasks: int, ratio: Interval | None, change: Interval) -> dict[str, int]:
+    held = verdict.quality(change.low, change.high, scenario.margin, tasks) == "non_inferior"
+    events = {"non_inferior": held, "change_covered": change.low <= scenario.world.change <= change.high}
+    if ratio:
+        cost = verdict.cost(ratio.low, ratio.high)
+        events |= {"cheaper": cost == "cheaper", "dearer": cost == "dearer"}
+        events["saves"] = held and cost == "cheaper"
+        events["ratio_covered"] = ratio.low <= scenario.world.ratio <= ratio.high
+    return {name: int(happened) for name, happened in events.items()}
+
+
+def _assess(scenario: Scenario, figures: Figures) -> Json:
+    """Each method's rates, and whether ours keep the limit. `rate` is the one that the scenario asks for."""
+    n, limit = figures.experiments, LIMITS[scenario.asks]
+    found: Json = {"experiments": n}
+    hits = {}
+    for method, counts in (("ours", figures.ours), ("bootstrap", figures.bootstrap)):
+        false_cost = (counts.cheaper or 0) + (counts.dearer or 0)
+        asked = {"cost": false_cost, "quality": counts.non_inferior, "power": counts.saves or 0}
+        hits[method] = asked[scenario.asks]
+        every = {"rate": hits[method]} | counts.model_dump(exclude_none=True)
+        found[method] = {name: times / n for name, times in every.items()}
+    if scenario.asks == "power":
+        gaps = (chance - found["ours"].get(name, 0) for name, chance in figures.predicted.items())
+        gap = round(max(gaps, key=abs, default=1), 6)
+        status = "met" if abs(gap) <= limit else "missed"
+        return found | {"predicted": figures.predicted, "gap": gap, "status": status}
+    # At 99%, so that chance alone seldom marks one of dozens of cells.
+    value, low, high = wilson(hits["ours"], n, 0.01)
+    status = "met" if value <= limit else "within_error" if low <= limit else "missed"
+    return found | {"rate_low": round(low, 6), "rate_high": round(high, 6), "status": status}
+
+
+def _table(asks: str, cells: list[Json]) -> Table:
+    last = ("Predicted", "Gap") if asks == "power" else ("Covers", "Bootstrap\ncovers")
+    numbers = (Column(name, justify="right") for name in ("Size", "Ours", "Bootstrap", *last))
+    table = Table(
+        "Scenario", *numbers, "", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    label = None
+    for cell in cells:
+        methods = cell["ours"], cell["bootstrap"]
+        if asks == "power":
+            rest = [f"{cell['predicted']['saves']:.1%}", f"{cell['gap'] * 100:+.1f}"]
+        else:
+            rest = [
+                f"{rates['ratio_covered' if asks == 'cost' else 'change_covered']:.1%}" for rates in methods
+            ]
+        table.add_row(
+            Text(plain(cell["label"]) if cell["label"] != label else ""),
+            f"{cell['tasks']} × {cell['repeats']}",
+            *(f"{rates['rate']:.1%}" for rates in methods),
+            *rest,
+            {"met": "", "within_error": "~", "missed": "missed"}[cell["status"]],
+        )
+        label = cell["label"]
+    return table

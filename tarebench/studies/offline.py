@@ -1,0 +1,142 @@
+"""Seeded studies that need no provider or engine: settings in, a row per cell out, and a summary of those.
+
+>>> manifest, rows = read(folder)
+>>> study = STUDIES.build(manifest.study)
+>>> study.summarize(manifest, rows) == json.loads((folder / "summary.json").read_bytes())
+>>> study.row(rows[0].cell, manifest.seed) == rows[0]
+"""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from rich.console import RenderableType
+from rich.text import Text
+
+from tarebench import __version__
+from tarebench.analysis.words import count, plain
+from tarebench.core.config import Config
+from tarebench.core.errors import InputError
+from tarebench.core.kinds import Spec
+from tarebench.core.models import Json, Stored, digest
+from tarebench.runner.preflight import differences
+from tarebench.store import Run
+from tarebench.store.rows import Rows, parse
+from tarebench.studies.base import Report, Study
+from tarebench.studies.plan_assumptions import Assumptions
+
+log = logging.getLogger(__name__)
+
+
+class OfflineManifest(Stored):
+    experiment: str
+    hypothesis: str = ""
+    study: Spec
+    """With every default filled in."""
+    seed: int
+    versions: dict[str, str]
+
+
+class Row(Stored):
+    cell: str
+    figures: Json
+
+
+def read(folder: Path) -> tuple[OfflineManifest, list[Row]]:
+    path = folder / "manifest.json"
+    return parse(OfflineManifest, path.read_bytes(), str(path)), list(Rows(folder / "rows.jsonl", Row))
+
+
+class Offline(Study):
+    @abstractmethod
+    def cells(self) -> list[str]:
+        """The name of each piece of work."""
+
+    @abstractmethod
+    def measure(self, cell: str, rng: np.random.Generator) -> Json:
+        """One cell's figures. Prefer counts: unlike sums of floats, they repeat exactly on any machine."""
+
+    @abstractmethod
+    def tabulate(self, figures: dict[str, Json]) -> Json:
+        """The study's own part of the summary, from every cell's figures and from nothing else."""
+
+    @abstractmethod
+    def render(self, summary: Json) -> RenderableType: ...
+
+    def versions(self) -> dict[str, str]:
+        return {"tarebench": __version__, "numpy": version("numpy"), "scipy": version("scipy")}
+
+    def row(self, cell: str, seed: int) -> Row:
+        """A cell is seeded by its name, so it comes out the same alone or among any others."""
+        return Row(
+            cell=cell, figures=self.measure(cell, np.random.default_rng([seed, int(digest(cell), 16)]))
+        )
+
+    def summarize(self, manifest: OfflineManifest, rows: Sequence[Row]) -> Json:
+        """What summary.json holds. It depends on nothing but the manifest and the rows."""
+        cells, found = self.cells(), [row.cell for row in rows]
+        for cell in dict.fromkeys([*cells, *found]):
+            if found.count(cell) != cells.count(cell):
+                raise InputError(
+                    f"rows.jsonl has {count(found.count(cell), 'row')} for the cell {cell!r}, "
+                    f"and its manifest calls for {cells.count(cell)}."
+                )
+        head = {"schema": 1, "evidence": "simulated", "experiment": manifest.experiment, "study": self.kind}
+        return head | {"seed": manifest.seed} | self.tabulate({row.cell: row.figures for row in rows})
+
+    def run(self, config: Config) -> Report:
+        folder, rows = Run(config.folder), Rows(config.folder / "rows.jsonl", Row)
+        manifest = OfflineManifest(
+            experiment=config.name,
+            hypothesis=config.hypothesis,
+            study=self.model_dump(mode="json"),
+            seed=config.seed,
+            versions=self.versions(),
+        )
+        with folder.locked():
+            _refuse_other_work(folder, manifest)
+            folder.write_json("manifest.json", manifest.model_dump(mode="json"))
+            cells, done = self.cells(), {row.cell for row in rows}
+            for number, cell in enumerate(cells, 1):
+                if cell not in done:
+                    log.info("%d of %d: %s", number, len(cells), plain(cell))
+                    rows.append(self.row(cell, config.seed))
+            summary = self.summarize(*read(folder.path))
+            folder.write_json("summary.json", summary)
+        return Report(summary, self.render(summary))
+
+    def plan(self, config: Config, assumed: Assumptions) -> Report:
+        cells = len(self.cells())
+        data = {
+            "schema": 1,
+            "experiment": config.name,
+            "study": self.kind,
+            "arms": [],
+            "tasks": 0,
+            "trials": 0,
+        }
+        data |= {"cells": cells, "likely_usd": 0.0, "worst_usd": 0.0, "warnings": []}
+        return Report(data, Text(f"{config.name} runs offline: {count(cells, 'cell')}, no trials, $0."))
+
+
+def _refuse_other_work(folder: Run, wanted: OfflineManifest) -> None:
+    taken = [path.name for name in ("*.jsonl", "summary.json") for path in folder.path.glob(name)]
+    if not taken and not folder.exists:
+        return
+    try:
+        was, _ = read(folder.path)
+    except (FileNotFoundError, InputError) as error:
+        why = f" ({error})" if "rows.jsonl" in taken and folder.exists else ""
+        raise InputError(
+            f"{folder.path} holds other work{why}. Choose another folder with out=DIR."
+        ) from None
+    before, now = (manifest.model_dump(mode="json", exclude={"hypothesis"}) for manifest in (was, wanted))
+    if taken and (changed := list(differences(before, now))):
+        raise InputError(
+            f"{folder.path} holds this study with other settings:\n  "
+            + "\n  ".join(changed[:8])
+            + "\nRestore them to resume it, or start again with out=DIR."
+        )
