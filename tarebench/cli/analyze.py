@@ -1,3 +1,5 @@
+import io
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
 from pathlib import Path
@@ -77,6 +79,8 @@ def main(args: Namespace) -> int:
     summary = analyze_sources(
         [Source.parse(text) for text in args.sources], design, table_format(args), pricer
     )
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     if args.markdown:
         print(markdown(summary, full=not args.brief), end="")
     else:

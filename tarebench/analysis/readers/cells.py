@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -32,7 +33,7 @@ def _label(cell: Any) -> str:
     """A whole number is one label, whether or not a spreadsheet or pandas has made a float of it."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return str(cell).strip()
+    return unicodedata.normalize("NFC", str(cell)).strip()
 
 
 def _readings(text: str, whole: bool) -> dict[str, float]:
@@ -160,13 +161,13 @@ class Table:
                 ((counts + start) * seconds).round(), unit="s", utc=True, errors="coerce"
             )
             moments = moments.mask(counts.notna(), counted)
-        bad = texts.notna() & ~(moments.dt.year >= 2000)
+        bad = texts.notna() & ~moments.dt.year.between(2000, 2999)
         self.refuse(key, bad, "which is not a date. Write dates as 2026-10-03.")
         return moments
 
 
 def flag(word: str) -> float:
-    if number := re.fullmatch(r"([01])([.,]0+)?", word):
+    if number := re.fullmatch(r"([01])([.,]0+)?(e\+?0+)?", word):
         return float(number[1])
     return 1.0 if word in YES else 0.0 if word in NO else math.nan
 

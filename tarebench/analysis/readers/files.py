@@ -47,7 +47,8 @@ def parse_json(text: str | bytes, where: str) -> Any:
     except ValueError as error:
         if "recursion limit" in str(error):
             raise InputError(f"{where}: JSON may be nested at most {MAX_NESTING} deep.") from None
-        raise InputError(f"{where} is not valid JSON: {error}.") from None
+        problem = str(error).replace("at line 1 column", "at column")
+        raise InputError(f"{where} is not valid JSON: {problem}.") from None
 
 
 def read_json(path: Path) -> Any:

@@ -1,13 +1,13 @@
 """Harbor's job folders: one folder per trial, each with a result.json."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC
 from pathlib import Path
 
 import pandas as pd
 
 from tarebench.analysis.readers.files import read_json
-from tarebench.analysis.readers.logs import Amount, Foreign, Reading
+from tarebench.analysis.readers.logs import Amount, Foreign, Moment, Reading
 from tarebench.analysis.readers.pricing import Used
 from tarebench.core.endings import Ending
 from tarebench.core.models import Json, validate
@@ -67,7 +67,7 @@ class _Trial(_Step):
     agent_info: _Agent
     verifier_result: _Verdict | None = None
     reward_valid: bool = True
-    started_at: datetime | None = None
+    started_at: Moment | None = None
     step_results: list[_Step] | None = None
 
     @property

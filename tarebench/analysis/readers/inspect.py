@@ -3,14 +3,14 @@
 import sys
 import zlib
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tarebench.analysis.readers.files import parse_json, read_bounded
-from tarebench.analysis.readers.logs import Amount, Foreign, Reading
+from tarebench.analysis.readers.logs import Amount, Foreign, Moment, Reading
 from tarebench.analysis.readers.pricing import Used
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
@@ -88,7 +88,7 @@ class _Sample(Foreign):
 
 class _Spec(Foreign):
     task: str
-    created: datetime
+    created: Moment
 
 
 class Log(Foreign):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from tarebench.analysis.words import count
 from tarebench.core.errors import InputError, suggest
 
 Amount = Annotated[float, Field(ge=0, lt=1e15)]
+Moment = Annotated[datetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))]
 
 
 class Foreign(BaseModel):

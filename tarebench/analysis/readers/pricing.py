@@ -91,7 +91,7 @@ class Pricer:
         """What a reader of the verdict should know, given how many trials have a cost in all."""
         if self._priced:
             rest = " The others state their own cost, perhaps on another basis." * (self._priced < costed)
-            yield f"The cost of {count(self._priced, 'trial')} is its tokens at list prices.{rest}"
+            yield f"Tokens at list prices give the cost of {count(self._priced, 'trial')}.{rest}"
         for name in sorted(self._undated):
             yield f"The price of {name} has changed, and rows with no date got today's. Give --date."
         if self._long:

@@ -35,6 +35,24 @@ class _Final(Foreign):
     failure_reasons: dict[str, str] | None = None
 
 
+class _Early(Foreign):
+    """The results.json of swebench 1."""
+
+    no_generation: list[str]
+    generated: list[str]
+    with_logs: list[str]
+    install_fail: tuple[str, ...] = ()
+    reset_failed: tuple[str, ...] = ()
+    resolved: list[str]
+
+    def results(self) -> dict[str, Result]:
+        results = dict.fromkeys(self.generated, _ERROR)
+        results |= dict.fromkeys(self.no_generation, (0.0, Ending.EMPTY_PATCH.value))
+        results |= dict.fromkeys(self.with_logs, (0.0, Ending.FINISHED.value))
+        results |= dict.fromkeys([*self.install_fail, *self.reset_failed], _INFRA)
+        return results | dict.fromkeys(self.resolved, (1.0, Ending.FINISHED.value))
+
+
 class _Instance(Foreign):
     resolved: bool
     patch_exists: bool
@@ -52,7 +70,9 @@ class _Instances(RootModel[dict[str, _Instance]]):
 
 def is_report(data: object) -> bool:
     return isinstance(data, dict) and (
-        "resolved_ids" in data or any(isinstance(v, dict) and "patch_exists" in v for v in data.values())
+        "resolved_ids" in data
+        or "no_generation" in data
+        or any(isinstance(v, dict) and "patch_exists" in v for v in data.values())
     )
 
 
@@ -67,6 +87,8 @@ def instances(folder: Path) -> list[Path]:
 
 
 def read_report(path: Path, data: dict[str, object], reading: Reading) -> pd.DataFrame:
+    if "no_generation" in data:
+        return _frame(validate(_Early, data, str(path)).results(), reading)
     if "resolved_ids" not in data:
         return _frame(_per_instance(data, path), reading)
     report = validate(_Final, data, str(path))

@@ -31,6 +31,7 @@ Aliases = Mapping[str, Sequence[str]]
 """For each field, its other names, likeliest first. Names in one string rank alike, and below the field's
 own. If two columns of the best rank differ, the user has to choose."""
 
+_JSON = (".json", ".jsonl", ".ndjson")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.I)
 
@@ -59,10 +60,12 @@ def is_document(path: Path, text: str) -> bool:
     """Whether it is one JSON value, and not a value on each line."""
     if not _is_json(path, text):
         return False
-    first = list(islice((line for line in _LINE.finditer(text) if line[0].strip()), 2))
-    if first[0][0].lstrip().startswith("{") and path.suffix.lower() in (".jsonl", ".ndjson"):
-        return not first[0][0].rstrip().endswith("}")
-    return len(first) < 2 or not (first[0][0].rstrip().endswith("}") and first[0][0].lstrip()[0] == "{")
+    first = list(islice(filter(None, (line[0].strip() for line in _LINE.finditer(text))), 2))
+    if not first or not first[0].startswith(("{", "[")):
+        return False
+    if first[0].startswith("{") and first[0].endswith("}"):
+        return len(first) == 1 and path.suffix.lower() not in _JSON[1:]
+    return True
 
 
 def from_document(data: Any, name: str, aliases: Aliases, form: Format) -> Table:
@@ -83,7 +86,8 @@ def from_text(text: str, path: Path, aliases: Aliases, form: Format) -> Table:
 
 
 def _is_json(path: Path, text: str) -> bool:
-    return path.suffix.lower() not in (".csv", ".tsv") and bool(re.match(r"\s*[\[{]", text))
+    suffix = path.suffix.lower()
+    return suffix in _JSON or (suffix not in (".csv", ".tsv") and bool(re.match(r"\s*[\[{]", text)))
 
 
 @lru_cache(maxsize=4096)

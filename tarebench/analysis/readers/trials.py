@@ -57,6 +57,7 @@ ALIASES: Aliases = {
     **_TOKENS,
 }
 
+_MAX_ENDINGS = 20
 _VERDICTS = dict.fromkeys(["solved", "resolved", "passed", "pass", "correct"], 1.0) | dict.fromkeys(
     ["unsolved", "not_solved", "unresolved", "not_resolved", "failed", "fail", "incorrect"], 0.0
 )
@@ -121,8 +122,10 @@ def _grades(table: Table) -> "tuple[pd.Series[float], pd.Series[str]]":
     if key == "status" and words.isin(["success", "succeeded"]).any():
         table.notes.append("The status 'success' was read as solved. If it only means 'ran', name the grade.")
     for said in (status, words):
-        is_grade = said.isin([w for w in said.unique() if not w or w in _VERDICTS or flag(w) in (0, 1)])
-        ending = ending.mask(said.isin(_FAULTS) | ((ending == "") & ~is_grade), said)
+        others = [word for word in said.unique() if word not in _VERDICTS and flag(word) not in (0, 1)]
+        # A column with many values is free text, such as the agent's answer, and no kind of ending.
+        kinds = others if len(others) <= _MAX_ENDINGS else []
+        ending = ending.mask(said.isin(_FAULTS) | ((ending == "") & said.isin(kinds)), said)
     return solved.mask(ending.isin(_FAULTS)), ending.str[:40]
 
 
