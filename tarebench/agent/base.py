@@ -11,7 +11,7 @@ from tarebench.core.kinds import Kind
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.core.records import MAIN_THREAD, Spawn
-from tarebench.interventions import Intervention
+from tarebench.interventions import Intervention, SpawnIntervention, SpawnRequest
 from tarebench.sandbox import Sandbox
 
 
@@ -37,6 +37,19 @@ class Assignment:
     transcript: list[Json] = field(default_factory=list)
     spawns: list[Spawn] = field(default_factory=list)
     """The agent appends to these two as it goes, so that a crash loses neither."""
+
+    def spawn(self, thread: str, prompt: str, model: str, effort: str | None, *, pinned: bool) -> Spawn:
+        """Record that a subagent starts, and let the arm's routers choose its model."""
+        model = self.catalog.resolve(model)
+        spawn = Spawn(
+            thread=thread, requested_model=model, chosen_model=model, requested_effort=effort, effort=effort
+        )
+        request = SpawnRequest(prompt=prompt, pinned=pinned, key=f"{self.key}/{len(self.spawns)}")
+        for router in self.interventions:
+            if isinstance(router, SpawnIntervention):
+                spawn = router.route(request, spawn, self.catalog)
+        self.spawns.append(spawn)
+        return spawn
 
 
 class Agent(Kind):

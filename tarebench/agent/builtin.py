@@ -15,7 +15,6 @@ from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
 from tarebench.core.messages import mark_newest, of_type, text_of
 from tarebench.core.models import Json, digest
-from tarebench.core.records import Spawn
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -157,15 +156,8 @@ class _Thread:
         return {**result, "content": text or "(no output)"}
 
     def _delegate(self, prompt: str) -> str:
-        pinned = self.agent.subagent_model
-        model = self.job.catalog.resolve(pinned or self.model)
-        spawn = Spawn(
-            thread=f"sub-{len(self.job.spawns) + 1}",
-            requested_model=model,
-            chosen_model=model,
-            effort=self.effort,
-        )
-        self.job.spawns.append(spawn)
+        pinned, name = self.agent.subagent_model, f"sub-{len(self.job.spawns) + 1}"
+        spawn = self.job.spawn(name, prompt, pinned or self.model, self.effort, pinned=pinned is not None)
         child = _Thread(self.agent, self.job, self.client, spawn.thread, spawn.chosen_model, spawn.effort)
         ending, report = child.run(_say("subagent", prompt=prompt), _WORK_TOOLS)
         if ending != Ending.FINISHED:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.summary import ArmSummary, Mediators, Tally, estimate, finite
-from tarebench.analysis.table import ACTIONS, SERVED, TOKENS, column, quotient, total
+from tarebench.analysis.summary import ArmSummary, Delegation, Mediators, Tally, estimate, finite
+from tarebench.analysis.table import ACTIONS, ROLES, SERVED, SPAWNS, TOKENS, column, quotient, total
 from tarebench.stats.rates import wilson
 
 
@@ -57,4 +57,21 @@ def _mediators(rows: pd.DataFrame) -> Mediators:
         rework_rate=per("reworked", len(rows)),
         models_served=counts(SERVED),
         actions=counts(ACTIONS),
+        delegation=_delegation(rows, counts(SPAWNS)),
+    )
+
+
+def _delegation(rows: pd.DataFrame, spawns: dict[str, int]) -> Delegation | None:
+    subagent, coordination, other = (
+        float(np.nansum(column(rows, ROLES + role))) if ROLES + role in rows else 0.0
+        for role in ("subagent", "coordination", "parent")
+    )
+    if not spawns and not subagent:
+        return None
+    return Delegation(
+        **{name: spawns.pop(name, 0) for name in ("spawns", "downshifted", "upshifted", "not_honoured")},
+        reasons=spawns,
+        subagent_usd=subagent,
+        parent_usd=coordination + other,
+        coordination_usd=coordination,
     )

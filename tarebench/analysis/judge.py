@@ -9,6 +9,7 @@ import pandas as pd
 from tarebench.analysis import gates
 from tarebench.analysis.arms import describe
 from tarebench.analysis.contrast import Mask, Paired, compare
+from tarebench.analysis.readouts import composed, policies
 from tarebench.analysis.summary import Contrast, GateResult, Summary
 from tarebench.analysis.table import Blocks, column, pair, tidy
 from tarebench.analysis.words import count, spoken
@@ -44,6 +45,7 @@ def analyze(
       `cache_write_1h_tokens`, and their dollars: `input_usd` and so on.
     - `turns`, `seconds`, `latency_s` (summed over turns), `rate_limit_errors`, `reworked`, and
       `warm_start` (whether the first call read from a cache).
+    - For a design with `tiers`: `looked_unfinished` (by a signal that the agent can see) and `routed_here`.
     - `served:MODEL`: turns answered by that model. `actions:KIND`: how often that intervention acted.
 
     >>> analyze(pd.read_csv("rows.csv"), control="plain").verdict
@@ -121,6 +123,10 @@ def judge(
         },
         contrasts=tuple(_voided(contrast, results) for contrast in contrasts.values()),
         gates=results,
+        policies=tuple(policies(blocks, design.tiers)) if design.tiers and contrasts else (),
+        composition=composed(blocks, design, design.composition)
+        if design.composition and contrasts
+        else None,
         dropped=tuple(dropped),
         warnings=tuple(_warnings(blocks, design, found)) if contrasts else (),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from tarebench.analysis.summary import ArmSummary, CheckResult, Contrast, Summary
+from tarebench.analysis.summary import ArmSummary, CheckResult, Contrast, Delegation, Summary
 from tarebench.analysis.words import count, figure, percent, points, reading, span
 
 _LISTED = 20
@@ -57,7 +57,8 @@ def notes(summary: Summary) -> Iterator[str]:
 
 
 def sections(summary: Summary, full: bool) -> list[Section]:
-    found = [_arms(summary), _contrasts(summary), _gates(summary)]
+    found = [_arms(summary), _contrasts(summary), _gates(summary), _policies(summary), _composition(summary)]
+    found += [_delegation(summary)]
     if full:
         found += [_mediators(summary), _endings(summary)]
         for contrast in summary.contrasts:
@@ -152,6 +153,51 @@ def _mediators(summary: Summary) -> Section:
         }
 
     return _by_arm("Mediators", {name: cells(arm) for name, arm in summary.arms.items()}, "-")
+
+
+def _delegation(summary: Summary) -> Section:
+    def cells(seen: Delegation | None) -> dict[str, str]:
+        if seen is None:
+            return {}
+        counts = seen.model_dump(include={"spawns", "downshifted", "upshifted", "not_honoured"})
+        return {
+            **{name.replace("_", " "): f"{number:,}" for name, number in counts.items()},
+            **_counted("reason: {}", seen.reasons.items()),
+            "subagents' cost": dollars(seen.subagent_usd),
+            "parent's cost": dollars(seen.parent_usd),
+            "of which coordination": dollars(seen.coordination_usd),
+        }
+
+    return _by_arm(
+        "Delegation", {name: cells(arm.mediators.delegation) for name, arm in summary.arms.items()}, "-"
+    )
+
+
+def _policies(summary: Summary) -> Section:
+    rows = [
+        [
+            policy.name,
+            f"{policy.solved}/{policy.trials}",
+            dollars(policy.cost_usd),
+            dollars(policy.cost_per_solved_usd),
+        ]
+        for policy in summary.policies
+    ]
+    return Section(
+        "Estimates from the same rows, never run", ["Policy", "Solved", "Cost", "Per solved task"], rows
+    )
+
+
+def _composition(summary: Summary) -> Section:
+    rows = []
+    if found := summary.composition:
+        rows = [
+            ["each alone", f"{_show(found.first, percent)} and {_show(found.second, percent)}"],
+            ["both, if they compose", _show(found.predicted, percent)],
+            ["both, as measured", _show(found.observed, percent)],
+            ["measured against composed", figure(found.interaction, percent)],
+        ]
+    return Section("", ["Do the savings compose? (secondary)", "Per solved task"], rows)
 
 
 def _endings(summary: Summary) -> Section:

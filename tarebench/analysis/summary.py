@@ -35,6 +35,20 @@ class Tally(Frozen):
     cost_per_solved_usd: float | None
 
 
+class Delegation(Frozen):
+    """Shifts go by the model that was served, so a rewrite that was not honoured is none."""
+
+    spawns: int
+    downshifted: int
+    upshifted: int
+    not_honoured: int
+    reasons: dict[str, int]
+    subagent_usd: float
+    parent_usd: float
+    coordination_usd: float
+    """The part of `parent_usd` for the turns that start subagents or take in their reports."""
+
+
 class Mediators(Frozen):
     """They explain a gap and are never the headline."""
 
@@ -49,6 +63,7 @@ class Mediators(Frozen):
     models_served: dict[str, int]
     """Turns by the model that answered."""
     actions: dict[str, int]
+    delegation: Delegation | None = None
 
 
 class ArmSummary(Tally):
@@ -152,6 +167,27 @@ class Look(Frozen):
     stopped: bool
 
 
+class Policy(Frozen):
+    """An estimate, from rows of single tiers, of a way to choose among them. It was never run."""
+
+    name: str
+    trials: int
+    solved: int
+    cost_usd: float | None
+    cost_per_solved_usd: float | None
+
+
+class Composed(Frozen):
+    """Whether savings r and o compose as (1 − r)(1 − o). Each figure is a ratio of cost per solved task."""
+
+    first: float | None
+    second: float | None
+    predicted: float | None
+    observed: float | None
+    interaction: Estimate
+    """Observed over predicted."""
+
+
 class Summary(Stored):
     experiment: str | None = None
     run_id: str | None = None
@@ -175,6 +211,8 @@ class Summary(Stored):
     arms: dict[str, ArmSummary]
     contrasts: tuple[Contrast, ...]
     gates: tuple[GateResult, ...]
+    policies: tuple[Policy, ...] = ()
+    composition: Composed | None = None
     looks: tuple[Look, ...] = ()
     dropped: tuple[Dropped, ...]
     warnings: tuple[str, ...]

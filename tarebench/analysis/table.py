@@ -14,11 +14,20 @@ from tarebench.stats.interval import Floats
 
 TOKENS = {name: f"{name}_tokens" for name in TOKEN_CLASSES}
 DOLLARS = {name: f"{name}_usd" for name in TOKEN_CLASSES}
-SERVED, ACTIONS = "served:", "actions:"
+SERVED, ACTIONS, SPAWNS, ROLES = "served:", "actions:", "spawns:", "role_usd:"
 FAULTS = [ending.value for ending in Ending if ending.is_fault]
 
 _COUNTS = ("turns", "seconds", "latency_s", "rate_limit_errors", "reworked", "warm_start", "acted")
-_NUMBERS = ("cost_usd", "cost_low_usd", "cost_high_usd", *_COUNTS, *TOKENS.values(), *DOLLARS.values())
+_NUMBERS = (
+    "looked_unfinished",
+    "routed_here",
+    "cost_usd",
+    "cost_low_usd",
+    "cost_high_usd",
+    *_COUNTS,
+    *TOKENS.values(),
+    *DOLLARS.values(),
+)
 _LARGEST = 1e15
 
 
@@ -36,7 +45,7 @@ def tidy(rows: pd.DataFrame) -> pd.DataFrame:
     for name in ("task", "arm", "repeat"):
         if (empty := labels[name] == "").any():
             raise InputError(f"Row {int(empty.argmax()) + 1} has no {name}.")
-    extra = [name for name in rows if str(name).startswith((SERVED, ACTIONS))]
+    extra = [name for name in rows if str(name).startswith((SERVED, ACTIONS, SPAWNS, ROLES))]
     table = pd.DataFrame(labels | {name: _figures(rows, str(name)) for name in ("solved", *_NUMBERS, *extra)})
     if (twice := table.duplicated(["task", "arm", "repeat"])).any():
         row = table[twice].iloc[0]

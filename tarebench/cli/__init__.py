@@ -14,32 +14,33 @@ from tarebench import __version__
 # Each is a module here with `arguments(parser)` and `main(args)`. Only the one that is used is imported.
 COMMANDS = {
     "run": "Run an experiment, or resume it",
+    "plan": "Give an experiment's trials, dollars and chance of a verdict, without spending",
     "report": "Give the verdict on a run",
     "analyze": "Give the verdict on rows or logs from elsewhere",
+    "tasks check": "Prove that each task's reference passes and its untouched repository fails",
+    "tasks new": "Start a task from a template, or from a fix in your own repository",
+    "router": "Measure a router's guesses on labelled prompts",
     "simulate": "Serve the simulated provider alone",
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="tarebench", description="Measure dollars per task really solved.")
-    parser.add_argument("--version", action="version", version=__version__)
-    choices = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        choices.add_parser(name, help=summary)
-    parser.parse_args(argv[:1] or ["--help"])
+    name = next((name for name in COMMANDS if argv[: len(name.split())] == name.split()), None)
+    if name is None:
+        return _guide(argv)
 
     from tarebench.cli.output import complain
     from tarebench.core.errors import Fault, InputError
 
-    command = importlib.import_module(f"tarebench.cli.{argv[0]}")
-    parser = argparse.ArgumentParser(prog=f"tarebench {argv[0]}", description=f"{COMMANDS[argv[0]]}.")
+    command = importlib.import_module(f"tarebench.cli.{name.replace(' ', '_')}")
+    parser = argparse.ArgumentParser(prog=f"tarebench {name}", description=f"{COMMANDS[name]}.")
     parser.set_defaults(argv=argv)
     command.arguments(parser)
     log = logging.getLogger("tarebench")
     log.handlers, log.level, log.propagate = [logging.StreamHandler()], logging.INFO, False
     try:
-        return int(command.main(parser.parse_intermixed_args(argv[1:])))
+        return int(command.main(parser.parse_intermixed_args(argv[len(name.split()) :])))
     except InputError as error:
         complain(f"error: {error}")
         return 2
@@ -51,3 +52,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("Interrupted.")
         return 1
+
+
+def _guide(argv: list[str]) -> int:
+    if argv == ["--version"]:
+        print(__version__)
+        return 0
+    words = [word for word in argv if word not in ("-h", "--help")]
+    related = [name for name in COMMANDS if name.split()[:1] == words[:1]]
+    lost = bool(words) and not (related and words == argv[:1] != argv)
+    lines = [f"error: {' '.join(words[:2])!r} is not a command.", ""] if lost else []
+    lines += ["usage: tarebench COMMAND [--help]", "", "Measure dollars per task really solved.", ""]
+    lines += [f"  {name:13}{COMMANDS[name]}" for name in related or COMMANDS]
+    print("\n".join(lines), file=sys.stderr if lost else sys.stdout)
+    return 2 if lost else 0

@@ -1,5 +1,5 @@
 """From YAML and overrides to a validated Config."""
 
-from tarebench.config.compose import compose, experiments
+from tarebench.config.compose import choices, compose
 
-__all__ = ["compose", "experiments"]
+__all__ = ["choices", "compose"]

@@ -30,11 +30,13 @@ def user_folders(conf_dir: Path | None = None) -> tuple[Path, ...]:
     return (folder,) if folder.is_dir() and not ours else ()
 
 
-def experiments(conf_dir: Path | None = None) -> list[str]:
-    return sorted(_choices("experiment", user_folders(conf_dir)))
+def choices(group: str, conf_dir: Path | None = None) -> list[str]:
+    return sorted(_choices(group, user_folders(conf_dir)))
 
 
-def compose(overrides: Sequence[str], conf_dir: Path | None = None) -> Config:
+def compose(
+    overrides: Sequence[str], conf_dir: Path | None = None, *, needs_experiment: bool = True
+) -> Config:
     """>>> compose(["+experiment=quickstart", "repeats=3"]).repeats
     3
     """
@@ -42,10 +44,9 @@ def compose(overrides: Sequence[str], conf_dir: Path | None = None) -> Config:
     _refuse_clashes(folders)
     arguments = [_prepare(override, folders) for override in overrides]
     chosen = [argument.partition("=")[2] for argument in arguments if argument.startswith("+experiment=")]
-    if len(chosen) != 1:
-        raise InputError(
-            f"Name one experiment, as +experiment=NAME. Choose from: {', '.join(experiments(conf_dir))}."
-        )
+    if len(chosen) > 1 or (needs_experiment and not chosen):
+        known = ", ".join(choices("experiment", conf_dir))
+        raise InputError(f"Name one experiment, as +experiment=NAME. Choose from: {known}.")
     search = json.dumps([f"file://{folder}" for folder in folders], ensure_ascii=False)
     try:
         with warnings.catch_warnings(), hydra.initialize_config_dir(str(shipped("conf")), version_base="1.3"):

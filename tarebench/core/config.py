@@ -14,6 +14,8 @@ class Config(Frozen):
     hypothesis: str = ""
     next: str = ""
     """Advice, printed after a simulated run."""
+    vars: Json = Field(default_factory=dict)
+    """Values that the experiment's file refers to as ${vars.NAME}."""
     study: Spec
     suite: Spec
     provider: Spec

@@ -65,6 +65,22 @@ class Gate(Frozen):
         return self
 
 
+class Tiers(Frozen):
+    """The arms that run one tier each. From their rows, policies that mix tiers are estimated."""
+
+    small: str
+    mid: str
+    frontier: str
+
+
+class Composition(Frozen):
+    """Two arms with one change each, and the arm with both."""
+
+    first: str
+    second: str
+    both: str
+
+
 class Design(Frozen):
     control: str
     contrasts: tuple[Pair, ...] = ()
@@ -80,6 +96,8 @@ class Design(Frozen):
     """By share t of the blocks, alpha × t^spending is spent. A larger power keeps more for the end."""
     futility: float | None = Field(default=None, gt=0)
     """A look gives up on a contrast whose estimated cost ratio is at least this."""
+    tiers: Tiers | None = None
+    composition: Composition | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -93,7 +111,8 @@ class Design(Frozen):
     def arms(self) -> set[str]:
         """Every arm that the design names."""
         named: list[Pair | Gate] = [*self.contrasts, *self.gates]
-        return {self.control, *(name for item in named for name in (item.arm, item.control) if name)}
+        roles = (name for group in (self.tiers, self.composition) if group for _, name in group)
+        return {self.control, *roles, *(name for item in named for name in (item.arm, item.control) if name)}
 
     def gated(self, gate: Gate, arms: Iterable[str]) -> list[Pair]:
         """The contrasts that a gate judges."""

@@ -51,6 +51,11 @@ class Provider(Kind):
     timeout_s: float = Field(default=900, gt=0)
 
     def endpoint(self, model: str, catalog: Catalog) -> Endpoint:
+        if catalog.models[model].provider == "simulated":
+            raise InputError(
+                f"{model} exists only in the simulated provider. Name a real model in its place: "
+                "conf/prices/second_provider.yaml.example shows how to add one."
+            )
         if own := catalog.models[model].endpoint:
             return own
         if not self.base_url:

@@ -73,13 +73,20 @@ class Call(Stored):
 
 
 class Spawn(Frozen):
-    """A subagent's start. The model that was served is in the calls of its thread."""
+    """A subagent's start: the model that the agent asked for, the one chosen, and the one that answered."""
 
     thread: str
     requested_model: str
     chosen_model: str
+    served_model: str | None = None
+    """None if none of its calls was answered."""
+    requested_effort: str | None = None
     effort: str | None = None
     reason: str = "no_router"
+
+    @property
+    def rewritten(self) -> bool:
+        return (self.chosen_model, self.effort) != (self.requested_model, self.requested_effort)
 
 
 class Outcome(Stored):
@@ -98,6 +105,8 @@ class Outcome(Stored):
     """How often each kind of intervention acted."""
     spawns: tuple[Spawn, ...] = ()
     reworked: bool = False
+    looked_unfinished: bool | None = None
+    """Whether the agent gave up or left the visible tests failing. Recorded where a design compares tiers."""
     flags: tuple[str, ...] = ()
     """The grader's remarks, such as `touches_tests`."""
     image: str | None = None
@@ -133,3 +142,5 @@ class Manifest(Stored):
     sandbox: Spec
     versions: dict[str, str]
     prices: Catalog
+    routes: dict[str, str] = Field(default_factory=dict)
+    """Where a design compares tiers: the arm to which the reference router would send each task."""

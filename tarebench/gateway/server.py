@@ -50,6 +50,7 @@ class Gateway(Server):
         super().__init__(socket=Path(self._folder.name, "api.sock"))
         self._provider, self._catalog, self._ledger = provider, catalog, ledger
         self._sessions: dict[str, Session] = {}
+        self._interrupted = False
         self.app.cleanup_ctx.append(self._connect)
         self.app.router.add_post("/v1/messages", self._handle)
         self.app.router.add_post("/v1/messages/count_tokens", self._handle)
@@ -58,6 +59,8 @@ class Gateway(Server):
     def open(self, session: Session) -> Iterator[None]:
         """Honour the session's token. On leaving, wait for calls in flight, so that their cost is known."""
         self._sessions[session.token] = session
+        if self._interrupted:
+            session.stop(Ending.INTERRUPTED)
         try:
             yield
         finally:
@@ -66,6 +69,8 @@ class Gateway(Server):
                 time.sleep(0.01)
 
     def interrupt(self) -> None:
+        """End every session, open or still to come."""
+        self._interrupted = True
         for session in list(self._sessions.values()):
             session.stop(Ending.INTERRUPTED)
 

@@ -30,6 +30,8 @@ class Session:
         self.rewriter = Rewriter([item for item in interventions if isinstance(item, RequestIntervention)])
         self.steps = 0
         self.spent = 0.0
+        self.served: dict[str, str | None] = {}
+        """The model that last answered each thread."""
         self.ending: Ending | None = None
         self.detail = ""
         self.broken: dict[str, int] = {}
@@ -66,6 +68,7 @@ class Session:
     def count(self, call: Call) -> None:
         if call.answered:
             self.steps += 1
+            self.served[call.thread] = call.served_model
             self.spent += call.upper_usd
 
     def stop(self, ending: Ending, detail: str = "") -> Stopped:

@@ -1,13 +1,30 @@
 """The changes under test."""
 
 from tarebench.core.kinds import Kinds
-from tarebench.interventions.base import Intervention, OutputCutter, RequestIntervention
+from tarebench.interventions.base import (
+    Intervention,
+    OutputCutter,
+    RequestIntervention,
+    SpawnIntervention,
+    SpawnRequest,
+)
 
 INTERVENTIONS: Kinds[Intervention] = Kinds(
     "interventions",
     noop="tarebench.interventions.base:RequestIntervention",
     truncate="tarebench.interventions.truncate:Truncate",
+    compact="tarebench.interventions.compact:Compact",
+    mask="tarebench.interventions.mask:Mask",
+    digest="tarebench.interventions.digest:Digest",
+    router="tarebench.interventions.router:Router",
     distil="tarebench.interventions.distil:Distil",
 )
 
-__all__ = ["INTERVENTIONS", "Intervention", "OutputCutter", "RequestIntervention"]
+__all__ = [
+    "INTERVENTIONS",
+    "Intervention",
+    "OutputCutter",
+    "RequestIntervention",
+    "SpawnIntervention",
+    "SpawnRequest",
+]

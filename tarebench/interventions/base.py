@@ -1,13 +1,15 @@
 """What an intervention is. Each trial gets instances of its own, so they may keep state."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pydantic import PrivateAttr
 
 from tarebench.core.kinds import Kind
 from tarebench.core.messages import blocks, of_type
-from tarebench.core.models import Json
+from tarebench.core.models import Frozen, Json
+from tarebench.core.prices import Catalog
+from tarebench.core.records import Spawn
 
 
 class Intervention(Kind):
@@ -21,9 +23,28 @@ class Intervention(Kind):
     def actions(self) -> int:
         return len(self._acted_on)
 
+    def review(self, spawns: Sequence[Spawn]) -> None:
+        """Called when the agent is done, with the models that its subagents were really served."""
+
     def models(self) -> set[str]:
         """The models that it may send work to, whose prices and keys are checked before any spend."""
         return set()
+
+
+class SpawnRequest(Frozen):
+    prompt: str
+    pinned: bool = False
+    """The user, or the agent itself, named the model."""
+    key: str = ""
+    """The same for this spawn in every run with the seed."""
+
+
+class SpawnIntervention(Intervention):
+    """Acts when the agent starts a subagent."""
+
+    @abstractmethod
+    def route(self, request: SpawnRequest, spawn: Spawn, catalog: Catalog) -> Spawn:
+        """`spawn` with the model and effort to use, and the reason."""
 
 
 class RequestIntervention(Intervention):
@@ -43,12 +64,14 @@ class RequestIntervention(Intervention):
 
 
 class OutputCutter(RequestIntervention):
-    """Rewrites the text of each tool result. `cut` must give the same text each time, or the cache breaks.
+    """Rewrites the text of each tool result. `cut` is asked once a result, so the prompt cache holds.
 
     >>> class Shout(OutputCutter):
     ...     def cut(self, text, call):
     ...         return text.upper()
     """
+
+    _cuts: dict[tuple[object, str], str] = PrivateAttr(default_factory=dict)
 
     @abstractmethod
     def cut(self, text: str, call: Json) -> str:
@@ -61,7 +84,8 @@ class OutputCutter(RequestIntervention):
             call = calls.get(result.get("tool_use_id"), {})
             before = blocks(result.get("content"))
             after = [
-                {**b, "text": self.cut(b["text"], call)} if b.get("type") == "text" else b for b in before
+                {**b, "text": self._cut_once(b["text"], call)} if b.get("type") == "text" else b
+                for b in before
             ]
             if after == before:
                 return result
@@ -69,6 +93,12 @@ class OutputCutter(RequestIntervention):
             return {**result, "content": after[0]["text"] if isinstance(result["content"], str) else after}
 
         return {**request, "messages": map_results(request["messages"], cut_result)}
+
+    def _cut_once(self, text: str, call: Json) -> str:
+        key = call.get("id"), text
+        if key not in self._cuts:
+            self._cuts[key] = self.cut(text, call)
+        return self._cuts[key]
 
 
 def map_results(messages: list[Json], change: Callable[[Json], Json]) -> list[Json]:

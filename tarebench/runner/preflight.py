@@ -4,13 +4,16 @@ import logging
 import secrets
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from importlib import metadata
 
-from tarebench import __version__
+from tarebench.core.design import Tiers
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Json
 from tarebench.core.records import Manifest
 from tarebench.core.task import Task
+from tarebench.interventions import SpawnRequest
+from tarebench.interventions.router import Router
 from tarebench.runner.setup import Setup
 from tarebench.sandbox import SANDBOXES, Sandboxes
 from tarebench.store import Run
@@ -61,9 +64,19 @@ def describe(setup: Setup, tasks: list[Task], sandboxes: Sandboxes) -> Manifest:
         provider=setup.provider.model_dump(mode="json", exclude=setup.provider.operational),
         upstream=setup.provider.upstream(setup.models(), setup.catalog),
         sandbox=sandboxes.model_dump(mode="json"),
-        versions={"tarebench": __version__, **versions},
+        versions={"tarebench": metadata.version("tarebench"), **versions},
         prices=setup.catalog,
+        routes=_routes(setup.experiment.analysis.tiers, tasks),
     )
+
+
+def _routes(tiers: Tiers | None, tasks: list[Task]) -> dict[str, str]:
+    """The router starts from the frontier tier, so a task stays there unless it may safely go down."""
+    if not tiers:
+        return {}
+    router = Router(kind="router")
+    chosen = {task.id: router.decide(SpawnRequest(prompt=task.prompt), "frontier")[0] for task in tasks}
+    return {task: getattr(tiers, tier or "frontier") for task, tier in chosen.items()}
 
 
 def open_run(run: Run, wanted: Manifest) -> Manifest:

@@ -2,25 +2,20 @@
 
 import json
 import time
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from tarebench.agent import AGENTS, Agent, Assignment
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.experiment import Trial
 from tarebench.core.models import Json
-from tarebench.core.records import MAIN_THREAD, Manifest, Outcome
+from tarebench.core.records import Outcome
 from tarebench.core.task import Task
-from tarebench.gateway import Gateway, Session
+from tarebench.gateway import Gateway
 from tarebench.grading import Grader
-from tarebench.interventions import INTERVENTIONS
-from tarebench.sandbox import Sandboxes, changes
+from tarebench.runner.work import Work
+from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
-
-_REWORK_NOTE = "\nAn earlier attempt did not finish this. What it changed is still in the repository.\n"
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,6 @@ class Job:
 class Worker:
     def __init__(self, run: Run, gateway: Gateway, sandboxes: Sandboxes, grader: Grader) -> None:
         self._run = run
-        self._manifest: Manifest = run.manifest
         self._gateway = gateway
         self._sandboxes = sandboxes
         self._grader = grader
@@ -72,84 +66,23 @@ class Worker:
         return outcome.model_copy(update={**update, "seconds": round(time.monotonic() - began, 3)})
 
     def _work(self, job: Job, outcome: Outcome) -> Outcome:
-        experiment, trial, task = self._manifest.experiment, job.trial, job.task
-        arm = experiment.arms[trial.arm]
-        agent = AGENTS.build(arm.agent)
-        interventions = [INTERVENTIONS.build(spec) for spec in arm.interventions]
-        with self._sandboxes.open(task) as sandbox:
+        with self._sandboxes.open(job.task) as sandbox:
             if job.image and sandbox.image != job.image:
                 raise InputError(
-                    f"the image of {task.id} has changed since its earlier trials. Restore {job.image}, "
+                    f"the image of {job.task.id} has changed since its earlier trials. Restore {job.image}, "
                     "or start a new run with out=DIR"
                 )
-            changes.begin(sandbox)
-            session = Session(trial, job.attempt, experiment.key(trial), experiment.limits, interventions)
-            assignment = Assignment(
-                prompt=task.prompt,
-                test_command=task.test_command,
-                model=arm.model,
-                effort=arm.effort,
-                plan_model=arm.plan_model,
-                sandbox=sandbox,
-                socket=self._gateway.socket,
-                token=session.token,
-                key=experiment.key(trial),
-                seconds_left=session.seconds_left,
-                catalog=self._manifest.prices,
-                interventions=interventions,
-            )
+            work = Work(self._run.manifest, job.trial, job.attempt, job.task, sandbox, self._gateway)
             try:
-                ending, detail = self._let_work(agent, assignment, session)
-                reworked = bool(arm.rework) and not session.ending and _looks_unfinished(assignment, ending)
-                if arm.rework and reworked:
-                    again = replace(
-                        assignment,
-                        prompt=task.prompt + _REWORK_NOTE,
-                        model=arm.rework.model,
-                        effort=arm.rework.effort or arm.effort,
-                        plan_model=None,
-                        thread=f"{MAIN_THREAD}:rework",
-                    )
-                    ending, detail = self._let_work(agent, again, session)
+                fields, patch = work.do()
             finally:
-                transcript = {"schema": 1, "threads": assignment.transcript}
+                transcript = json.dumps({"schema": 1, "threads": work.assignment.transcript})
                 self._run.write(
-                    Run.artifact("transcripts", trial, job.attempt, "json"), json.dumps(transcript).encode()
+                    Run.artifact("transcripts", job.trial, job.attempt, "json"), transcript.encode()
                 )
-            patch = changes.take(sandbox)
-        if patch is None and ending == Ending.FINISHED:
-            ending, detail = Ending.PATCH_FAILED, "the change is over 8 MiB, or could not be read"
-        actions: Counter[str] = Counter()
-        for intervention in interventions:
-            actions[intervention.kind] += intervention.actions
-        update = {"ending": ending, "detail": detail[:2000], "actions": dict(actions), "reworked": reworked}
-        outcome = outcome.model_copy(
-            update=update | {"spawns": tuple(assignment.spawns), "image": sandbox.image}
-        )
-        self._run.keep_ungraded(outcome, patch or b"")
+        outcome = outcome.model_copy(update=fields)
+        self._run.keep_ungraded(outcome, patch)
         return outcome
-
-    def _let_work(self, agent: Agent, assignment: Assignment, session: Session) -> tuple[Ending, str]:
-        """What the gateway saw overrules the agent, which cannot tell an outage from a bug of its own."""
-        if self._interrupted:
-            raise Fault(Ending.INTERRUPTED, "")
-        with self._gateway.open(session):
-            ending, detail = _guarded(lambda: agent.work(assignment))
-        if session.ending:
-            ending, detail = session.ending, session.detail
-        elif session.broken:
-            ending, detail = Ending.PROVIDER_OUTAGE, "the provider's stream broke off"
-        elif (
-            ending == Ending.AGENT_CRASH
-            and not session.steps
-            and not any(i.actions for i in assignment.interventions)
-        ):
-            # Nothing was tried yet, so this is the set-up's fault. Scored, it would look like a saving.
-            ending = Ending.PROVIDER_REJECTED
-            detail = f"the agent failed before its first answer: {session.rejection or detail}"
-        if ending.is_fault or self._interrupted:
-            raise Fault(ending if ending.is_fault else Ending.INTERRUPTED, detail)
-        return ending, detail
 
     def _grade(self, task: Task, outcome: Outcome) -> Json:
         finished = outcome.ending == Ending.FINISHED
@@ -171,23 +104,3 @@ class Worker:
             "flags": grade.flags,
             "ending": grade.ending if finished else outcome.ending,
         }
-
-
-def _guarded(work: Callable[[], Ending]) -> tuple[Ending, str]:
-    try:
-        return work(), ""
-    except Fault:
-        raise
-    except Exception as error:
-        return Ending.AGENT_CRASH, repr(error)
-
-
-def _looks_unfinished(job: Assignment, ending: Ending) -> bool:
-    """Judged only by what the agent itself can see, never by the hidden tests."""
-    if ending != Ending.FINISHED or not changes.take(job.sandbox):
-        return True
-    timeout = max(job.seconds_left(), 1)
-    return (
-        job.test_command is not None
-        and job.sandbox.run(job.test_command, timeout=min(timeout, 300)).status != 0
-    )

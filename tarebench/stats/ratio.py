@@ -8,8 +8,9 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import stdtrit
 
-from tarebench.stats.interval import Floats, Interval, edge
+from tarebench.stats.interval import MIN_TASKS, Floats, Interval, edge
 
 _CELLS = 2_000_000
 """How many entries of a resampling matrix are held at once."""
@@ -41,6 +42,20 @@ def bootstrap(totals: Floats, rng: np.random.Generator, alpha: float = 0.05, dra
         return Interval(math.nan, 0.0, math.inf)
     low, high = np.quantile(ratios, [alpha / 2, 1 - alpha / 2], method="inverted_cdf")
     return Interval(float(ratio(totals.sum(axis=0))), float(low), float(high))
+
+
+def product(totals: Floats, powers: Floats, alpha: float = 0.05) -> Interval:
+    """The product of each column's sum raised to its power, with a jackknife interval over tasks."""
+    tasks, sums = len(totals), totals.sum(axis=0)
+    if not sums.all():
+        return Interval(math.nan, 0.0, math.inf)
+    value = math.exp(np.log(sums) @ powers)
+    if tasks < MIN_TASKS or (sums - totals <= 0).any():
+        return Interval(value, 0.0, math.inf)
+    half = -float(stdtrit(tasks - 1, alpha / 2)) * math.sqrt(
+        (tasks - 1) * (np.log(sums - totals) @ powers).var()
+    )
+    return Interval(value, value * math.exp(-half), value * math.exp(half))
 
 
 def randomisation(

@@ -22,6 +22,8 @@ needs_distil = pytest.mark.skipif(not find_spec("distil"), reason="needs the dis
 STABLE = [
     {"kind": "noop"},
     {"kind": "truncate", "head": 100, "tail": 50},
+    {"kind": "compact"},
+    {"kind": "digest"},
     pytest.param({"kind": "distil"}, marks=needs_distil),
 ]
 

@@ -1,0 +1,3 @@
+# Passing tests, repetitive log lines and long listings are left out. Errors are kept.
+interventions:
+  - kind: compact

@@ -1,0 +1,3 @@
+# All but the newest tool results are hidden, five at a time.
+interventions:
+  - {kind: mask, keep: 5, batch: 5}

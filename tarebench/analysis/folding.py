@@ -1,0 +1,136 @@
+"""A run's calls and outcomes, folded into one row per trial."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from tarebench.analysis.table import ACTIONS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
+from tarebench.core.models import Json
+from tarebench.core.prices import Catalog, Model
+from tarebench.core.records import MAIN_THREAD, Call, Manifest, Spawn
+from tarebench.store import Run
+
+Key = tuple[str, str, int]
+"""Task, arm and repeat."""
+
+_ZEROS = dict.fromkeys(["turns", "latency_s", "cost_low_usd", "cost_high_usd", *DOLLARS.values()], 0.0)
+_DELEGATING = {"delegate", "Agent", "Task"}
+
+
+@dataclass(slots=True)
+class TrialRow:
+    attempt: int
+    row: Json
+    first_call: datetime | None = None
+    served: set[tuple[str, str | None]] = field(default_factory=set)
+    """Each model and effort that answered."""
+    delegated: bool = False
+    """The parent's latest turn started a subagent."""
+
+    def add(self, call: Call, served: str, priced: Callable[[str], Model | None]) -> None:
+        row = self.row
+        if self.first_call is None or call.started_at < self.first_call:
+            self.first_call, row["warm_start"] = call.started_at, call.usage.cache_read > 0
+        if not call.answered:
+            return
+        self.served.add((served, call.effort))
+        row[SERVED + served] = row.get(SERVED + served, 0) + 1
+        row["turns"] += 1
+        role = ROLES + self._role(call)
+        row[role] = row.get(role, 0) + call.known_usd
+        row["latency_s"] += np.nan if call.latency_s is None else call.latency_s
+        row["cost_low_usd"] += call.known_usd
+        row["cost_high_usd"] += call.upper_usd
+        row["cost_usd"] += np.nan if call.cost_usd is None else call.known_usd
+        for charge in call.charges:
+            model = priced(charge.model)
+            dollars = model.dollars(charge.usage, call.started_at.date()) if model else {}
+            for kind, name in TOKENS.items():
+                row[name] += np.nan if call.cost_usd is None else getattr(charge.usage, kind)
+                row[DOLLARS[kind]] += dollars.get(kind, 0) * charge.factor
+
+    def _role(self, call: Call) -> str:
+        if call.thread.partition(":")[0] != MAIN_THREAD:
+            return "subagent"
+        reads_report, self.delegated = self.delegated, not _DELEGATING.isdisjoint(call.tools_called)
+        return "coordination" if reads_report or self.delegated else "parent"
+
+
+class Folded:
+    """One pass over each file. Calls are added up as they are read, never held."""
+
+    def __init__(self, run: Run) -> None:
+        self.trials: dict[Key, TrialRow] = {}
+        self.graded: set[Key] = set()
+        self.dropped: dict[tuple[str, int], str] = {}
+        self.faults: dict[str, Counter[str]] = defaultdict(Counter)
+        self.spend = self.unbilled = 0.0
+        self.unknown = self.unhonoured = 0
+        self.simulated = False
+        self._read_outcomes(run)
+        self._read_calls(run)
+
+    def _read_outcomes(self, run: Run) -> None:
+        for outcome in run.outcomes:
+            trial = outcome.trial
+            key = trial.task, trial.arm, trial.repeat
+            if outcome.ending.is_fault:
+                self.faults[trial.arm][outcome.ending.value] += 1
+            if key in self.graded or self.dropped.get((trial.task, trial.repeat)) == trial.arm:
+                continue
+            if outcome.dropped:
+                self.dropped[trial.task, trial.repeat] = trial.arm
+            elif not outcome.ending.is_fault:
+                self.graded.add(key)
+            row: Json = _ZEROS | dict.fromkeys([*TOKENS.values(), "cost_usd", "rate_limit_errors"], 0)
+            row |= {ACTIONS + kind: times for kind, times in outcome.actions.items()}
+            row |= {"ending": outcome.ending.value, "seconds": outcome.seconds, "reworked": outcome.reworked}
+            prices, day, routes = run.manifest.prices, outcome.started_at.date(), run.manifest.routes
+            row |= Counter(
+                SPAWNS + fact for spawn in outcome.spawns for fact in _spawn_facts(spawn, prices, day)
+            )
+            row["looked_unfinished"] = (
+                np.nan if outcome.looked_unfinished is None else outcome.looked_unfinished
+            )
+            row["routed_here"] = routes.get(trial.task) == trial.arm if routes else np.nan
+            row["solved"] = float(bool(outcome.solved)) if key in self.graded else np.nan
+            self.trials[key] = TrialRow(outcome.attempt, row)
+
+    def _read_calls(self, run: Run) -> None:
+        prices = run.manifest.prices
+        find = cache(prices.find)
+        for call in run.calls():
+            self.spend += call.known_usd
+            self.simulated |= call.simulated
+            if call.cost_usd is None:
+                self.unknown += 1
+                self.unbilled += max(0.0, call.upper_usd - call.known_usd)
+            sent, served = (find(n) or n for n in (call.sent_model, call.served_model or "unknown"))
+            self.unhonoured += call.answered and call.served_model is not None and sent != served
+            if trial := self.trials.get((call.trial.task, call.trial.arm, call.trial.repeat)):
+                trial.row["rate_limit_errors"] += call.status == 429
+                if call.attempt == trial.attempt:
+                    trial.add(call, served, lambda name: prices.models.get(find(name) or ""))
+
+    def frame(self, manifest: Manifest) -> pd.DataFrame:
+        rows = pd.DataFrame([trial.row for trial in self.trials.values()] or {"solved": []})
+        rows[["task", "arm", "repeat"]] = pd.DataFrame(list(self.trials), columns=["task", "arm", "repeat"])
+        return rows.assign(category=rows.task.map({task.id: task.category for task in manifest.suite.tasks}))
+
+
+def _spawn_facts(spawn: Spawn, catalog: Catalog, day: date) -> Iterator[str]:
+    yield from ("spawns", spawn.reason)
+    if spawn.served_model is None:
+        return
+    if spawn.served_model != spawn.chosen_model:
+        yield "not_honoured"
+    asked, served = (
+        catalog.models[name].price(day).output for name in (spawn.requested_model, spawn.served_model)
+    )
+    if asked != served:
+        yield "downshifted" if served < asked else "upshifted"

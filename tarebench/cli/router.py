@@ -1,0 +1,46 @@
+import shlex
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from rich import box
+from rich.table import Table
+
+from tarebench.cli.options import add_json
+from tarebench.cli.output import show
+from tarebench.core.installed import shipped
+from tarebench.core.models import Json
+from tarebench.interventions.router import Router
+from tarebench.studies.router_accuracy import measure
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="JSON lines with prompt and tier")
+    parser.add_argument(
+        "--command", type=shlex.split, default=(), help="your router, in place of the reference"
+    )
+    add_json(parser)
+
+
+def main(args: Namespace) -> int:
+    router = Router(kind="router", command=args.command)
+    router.check()
+    ours = {"tuned on": "tuned.jsonl", "never tuned on": "held_out.jsonl"}
+    sets = {ascii(path.name)[1:-1]: path for path in args.files}
+    results = {
+        name: measure(router, path)
+        for name, path in (
+            sets or {name: shipped("agents", "router", file) for name, file in ours.items()}
+        ).items()
+    }
+    caption = "95% Wilson intervals." + (
+        "" if sets else " The shipped prompts are model-written and model-labelled."
+    )
+    table = Table("", *results, box=box.SIMPLE_HEAD, show_edge=False, caption=caption, caption_justify="left")
+    for figure in list(next(iter(results.values())))[1:]:
+        table.add_row(figure.replace("_", " "), *(_cell(result[figure]) for result in results.values()))
+    show({"schema": 1, "sets": results}, table, as_json=args.json)
+    return 0
+
+
+def _cell(share: Json) -> str:
+    return "{count}/{of} {value:.0%} ({low:.0%} to {high:.0%})".format(**share) if share["of"] else "-"

@@ -1,0 +1,109 @@
+"""The paid part of a trial: the agent's work, and how it ended."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from tarebench.agent import AGENTS, Assignment
+from tarebench.core.endings import Ending
+from tarebench.core.errors import Fault
+from tarebench.core.experiment import Trial
+from tarebench.core.models import Json
+from tarebench.core.records import MAIN_THREAD, Manifest
+from tarebench.core.task import Task
+from tarebench.gateway import Gateway, Session
+from tarebench.interventions import INTERVENTIONS
+from tarebench.sandbox import Sandbox, changes
+
+_REWORK_NOTE = "\nAn earlier attempt did not finish this. What it changed is still in the repository.\n"
+_VISIBLE_TESTS_SECONDS = 300
+
+
+class Work:
+    def __init__(
+        self, manifest: Manifest, trial: Trial, attempt: int, task: Task, sandbox: Sandbox, gateway: Gateway
+    ) -> None:
+        experiment = self._experiment = manifest.experiment
+        arm = self._arm = experiment.arms[trial.arm]
+        interventions = [INTERVENTIONS.build(spec) for spec in arm.interventions]
+        self._agent = AGENTS.build(arm.agent)
+        self._gateway = gateway
+        self._session = Session(trial, attempt, experiment.key(trial), experiment.limits, interventions)
+        self.assignment = Assignment(
+            prompt=task.prompt,
+            test_command=task.test_command,
+            model=arm.model,
+            effort=arm.effort,
+            plan_model=arm.plan_model,
+            sandbox=sandbox,
+            socket=gateway.socket,
+            token=self._session.token,
+            key=experiment.key(trial),
+            seconds_left=self._session.seconds_left,
+            catalog=manifest.prices,
+            interventions=interventions,
+        )
+
+    def do(self) -> tuple[Json, bytes]:
+        """The fields of the Outcome, and the patch. Raises Fault if the world got in the way."""
+        job, rework = self.assignment, self._arm.rework
+        changes.begin(job.sandbox)
+        ending, detail = self._try(job)
+        patch = changes.take(job.sandbox)
+        fields: Json = {}
+        if rework or self._experiment.analysis.tiers:
+            fields["looked_unfinished"] = ending != Ending.FINISHED or not patch or not self._tests_pass()
+        if rework and fields["looked_unfinished"] and not self._session.ending:
+            fields["reworked"] = True
+            again = replace(
+                job, prompt=job.prompt + _REWORK_NOTE, plan_model=None, thread=f"{MAIN_THREAD}:rework"
+            )
+            ending, detail = self._try(replace(again, model=rework.model, effort=rework.effort or job.effort))
+            patch = changes.take(job.sandbox)
+        if patch is None and ending == Ending.FINISHED:
+            ending, detail = Ending.PATCH_FAILED, "the change is over 8 MiB, or could not be read"
+        return {**fields, **self._traces(), "ending": ending, "detail": detail[:2000]}, patch or b""
+
+    def _try(self, job: Assignment) -> tuple[Ending, str]:
+        """What the gateway saw overrules the agent, which cannot tell an outage from a bug of its own."""
+        session = self._session
+        with self._gateway.open(session):
+            ending, detail = _guarded(lambda: self._agent.work(job))
+        untouched = not any(intervention.actions for intervention in job.interventions)
+        if session.ending:
+            ending, detail = session.ending, session.detail
+        elif session.broken:
+            ending, detail = Ending.PROVIDER_OUTAGE, "the provider's stream broke off"
+        elif ending == Ending.AGENT_CRASH and not session.steps and untouched:
+            # Nothing was tried yet, so this is the set-up's fault. Scored, it would look like a saving.
+            ending = Ending.PROVIDER_REJECTED
+            detail = f"the agent failed before its first answer: {session.rejection or detail}"
+        if ending.is_fault:
+            raise Fault(ending, detail)
+        return ending, detail
+
+    def _tests_pass(self) -> bool:
+        """The visible tests, which the agent could have run itself. Never the hidden ones."""
+        command = self.assignment.test_command
+        return not command or self.assignment.sandbox.run(command, timeout=_VISIBLE_TESTS_SECONDS).status == 0
+
+    def _traces(self) -> Json:
+        job = self.assignment
+        served = {thread: job.catalog.find(name or "") for thread, name in self._session.served.items()}
+        spawns = tuple(
+            spawn.model_copy(update={"served_model": served.get(spawn.thread)}) for spawn in job.spawns
+        )
+        actions: Counter[str] = Counter()
+        for intervention in job.interventions:
+            intervention.review(spawns)
+            actions[intervention.kind] += intervention.actions
+        return {"spawns": spawns, "actions": dict(actions), "image": job.sandbox.image}
+
+
+def _guarded(work: Callable[[], Ending]) -> tuple[Ending, str]:
+    try:
+        return work(), ""
+    except Fault:
+        raise
+    except Exception as error:
+        return Ending.AGENT_CRASH, repr(error)
