@@ -37,6 +37,8 @@ class Assignment:
     transcript: list[Json] = field(default_factory=list)
     spawns: list[Spawn] = field(default_factory=list)
     """The agent appends to these two as it goes, so that a crash loses neither."""
+    claims: dict[str, float] = field(default_factory=dict)
+    """See `Outcome.claims`."""
 
     def spawn(self, thread: str, prompt: str, model: str, effort: str | None, *, pinned: bool) -> Spawn:
         """Record that a subagent starts, and let the arm's routers choose its model."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tarebench.analysis.summary import ArmSummary, Delegation, Mediators, Tally, estimate, finite
-from tarebench.analysis.table import ACTIONS, ROLES, SERVED, SPAWNS, TOKENS, column, quotient, total
+from tarebench.analysis.table import ACTIONS, CLAIMS, ROLES, SERVED, SPAWNS, TOKENS, column, quotient, total
 from tarebench.stats.rates import wilson
 
 
@@ -57,6 +57,7 @@ def _mediators(rows: pd.DataFrame) -> Mediators:
         rework_rate=per("reworked", len(rows)),
         models_served=counts(SERVED),
         actions=counts(ACTIONS),
+        claims={claim: float(rows[name].sum()) for claim, name in CLAIMS.items() if rows[name].notna().any()},
         delegation=_delegation(rows, counts(SPAWNS)),
     )
 

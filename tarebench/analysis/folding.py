@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.table import ACTIONS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
+from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model
 from tarebench.core.records import MAIN_THREAD, Call, Manifest, Spawn
@@ -98,6 +98,7 @@ class Folded:
                 np.nan if outcome.looked_unfinished is None else outcome.looked_unfinished
             )
             row["routed_here"] = routes.get(trial.task) == trial.arm if routes else np.nan
+            row |= {column: outcome.claims.get(claim, np.nan) for claim, column in CLAIMS.items()}
             row["solved"] = float(bool(outcome.solved)) if key in self.graded else np.nan
             self.trials[key] = TrialRow(outcome.attempt, row)
 

@@ -160,6 +160,8 @@ def _warnings(blocks: Blocks, design: Design, categories: list[str]) -> Iterator
                 f"In {count(warm, 'trial')} of {arm}, the first call read from a cache that another trial "
                 "had written, so the arm looks cheaper than it is."
             )
+        if astray := int(((rows.claimed_cost_usd - rows.cost_usd).abs() > 0.01 * rows.cost_usd).sum()):
+            yield f"In {count(astray, 'trial')} of {arm}, the agent's own cost is over 1% from the meter's."
         unknown = int(rows.cost_usd.isna().sum())
         if 0 < unknown < len(rows):
             yield (

@@ -58,7 +58,7 @@ def notes(summary: Summary) -> Iterator[str]:
 
 def sections(summary: Summary, full: bool) -> list[Section]:
     found = [_arms(summary), _contrasts(summary), _gates(summary), _policies(summary), _composition(summary)]
-    found += [_delegation(summary)]
+    found += [_delegation(summary), _claims(summary)]
     if full:
         found += [_mediators(summary), _endings(summary)]
         for contrast in summary.contrasts:
@@ -170,6 +170,26 @@ def _delegation(summary: Summary) -> Section:
 
     return _by_arm(
         "Delegation", {name: cells(arm.mediators.delegation) for name, arm in summary.arms.items()}, "-"
+    )
+
+
+def _claims(summary: Summary) -> Section:
+    def cells(name: str, arm: ArmSummary) -> dict[str, str]:
+        if not (claims := arm.mediators.claims):
+            return {}
+        return {
+            "cost, by the agent": dollars(claims.get("cost_usd")),
+            "cost, by the meter": dollars(arm.cost_usd),
+            "tokens saved, by the tool": _show(claims.get("tokens_saved"), "{:,.0f}".format),
+            **{
+                f"bill per trial against {each.control}": dollars(each.gap.per_trial_usd, "+")
+                for each in summary.contrasts
+                if each.arm == name and each.gap and "tokens_saved" in claims
+            },
+        }
+
+    return _by_arm(
+        "Claimed and measured", {name: cells(name, arm) for name, arm in summary.arms.items()}, "-"
     )
 
 

@@ -3,6 +3,8 @@
 import math
 from typing import Literal
 
+from pydantic import Field
+
 from tarebench.core.estimate import Estimate
 from tarebench.core.models import Frozen, Json, Stored
 from tarebench.stats.interval import Interval
@@ -64,6 +66,8 @@ class Mediators(Frozen):
     """Turns by the model that answered."""
     actions: dict[str, int]
     delegation: Delegation | None = None
+    claims: dict[str, float] = Field(default_factory=dict)
+    """What the agent or a tool said of itself, summed over the trials in which it said so."""
 
 
 class ArmSummary(Tally):

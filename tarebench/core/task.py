@@ -26,6 +26,8 @@ class Task(Frozen):
     """A hash of all that defines the task, wherever it is stored."""
     image: str | None = None
     """None for the default sandbox image."""
+    build: Path | None = None
+    """A folder with a Dockerfile, from which the image is built if none is named."""
     workdir: str = "/workspace"
     layers: tuple[Path, ...] = ()
     """Folders copied into the workspace, in order."""

@@ -6,7 +6,7 @@ from tarebench.core.endings import Ending
 from tarebench.core.kinds import Kind
 from tarebench.core.models import Frozen
 from tarebench.core.task import Task
-from tarebench.sandbox import Sandboxes
+from tarebench.sandbox import Sandbox, Sandboxes, changes
 
 
 class Grade(Frozen):
@@ -26,6 +26,14 @@ class Grader(Kind):
 
         Whatever the patch caused is a Grade. Only a fault of the grader or the engine raises Fault.
         """
+
+    def begin(self, task: Task, sandbox: Sandbox) -> None:
+        """Note the state of the agent's sandbox before it works."""
+        changes.begin(sandbox)
+
+    def take(self, task: Task, sandbox: Sandbox, sandboxes: Sandboxes) -> bytes | None:
+        """The agent's change, in the form that `grade` takes. None if it is too large or unreadable."""
+        return changes.take(sandbox)
 
     def start(self, sandboxes: Sandboxes) -> None:
         """Get ready before any spend, or raise an InputError that names the fix."""

@@ -13,7 +13,7 @@ from tarebench.core.records import MAIN_THREAD, Manifest
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway, Session
 from tarebench.interventions import INTERVENTIONS
-from tarebench.sandbox import Sandbox, changes
+from tarebench.sandbox import Sandbox
 
 _REWORK_NOTE = "\nAn earlier attempt did not finish this. What it changed is still in the repository.\n"
 _VISIBLE_TESTS_SECONDS = 300
@@ -44,12 +44,11 @@ class Work:
             interventions=interventions,
         )
 
-    def do(self) -> tuple[Json, bytes]:
+    def do(self, take: Callable[[], bytes | None]) -> tuple[Json, bytes]:
         """The fields of the Outcome, and the patch. Raises Fault if the world got in the way."""
         job, rework = self.assignment, self._arm.rework
-        changes.begin(job.sandbox)
         ending, detail = self._try(job)
-        patch = changes.take(job.sandbox)
+        patch = take()
         fields: Json = {}
         if rework or self._experiment.analysis.tiers:
             fields["looked_unfinished"] = ending != Ending.FINISHED or not patch or not self._tests_pass()
@@ -59,9 +58,9 @@ class Work:
                 job, prompt=job.prompt + _REWORK_NOTE, plan_model=None, thread=f"{MAIN_THREAD}:rework"
             )
             ending, detail = self._try(replace(again, model=rework.model, effort=rework.effort or job.effort))
-            patch = changes.take(job.sandbox)
+            patch = take()
         if patch is None and ending == Ending.FINISHED:
-            ending, detail = Ending.PATCH_FAILED, "the change is over 8 MiB, or could not be read"
+            ending, detail = Ending.PATCH_FAILED, "the change is too large, or could not be read"
         return {**fields, **self._traces(), "ending": ending, "detail": detail[:2000]}, patch or b""
 
     def _try(self, job: Assignment) -> tuple[Ending, str]:
@@ -97,7 +96,7 @@ class Work:
         for intervention in job.interventions:
             intervention.review(spawns)
             actions[intervention.kind] += intervention.actions
-        return {"spawns": spawns, "actions": dict(actions), "image": job.sandbox.image}
+        return {"claims": job.claims, "spawns": spawns, "actions": dict(actions), "image": job.sandbox.image}
 
 
 def _guarded(work: Callable[[], Ending]) -> tuple[Ending, str]:

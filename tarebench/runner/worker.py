@@ -72,9 +72,10 @@ class Worker:
                     f"the image of {job.task.id} has changed since its earlier trials. Restore {job.image}, "
                     "or start a new run with out=DIR"
                 )
+            self._grader.begin(job.task, sandbox)
             work = Work(self._run.manifest, job.trial, job.attempt, job.task, sandbox, self._gateway)
             try:
-                fields, patch = work.do()
+                fields, patch = work.do(lambda: self._grader.take(job.task, sandbox, self._sandboxes))
             finally:
                 transcript = json.dumps({"schema": 1, "threads": work.assignment.transcript})
                 self._run.write(

@@ -20,11 +20,19 @@ from tarebench.sandbox.shell import Result, Shell
 class Sandbox:
     """Each command starts in the workspace, in a fresh shell, and what it leaves running is killed."""
 
-    def __init__(self, shell: Shell, workdir: str, prelude: str = "", image: str | None = None) -> None:
+    def __init__(
+        self,
+        shell: Shell,
+        workdir: str,
+        prelude: str = "",
+        image: str | None = None,
+        container: str | None = None,
+    ) -> None:
         self.shell = shell
         self.workdir = workdir
         self.prelude = prelude
         self.image = image
+        self.container = container
 
     def run(self, command: str, *, timeout: float = 120, cap: int = 100_000, stdin: bytes = b"") -> Result:
         workdir = shlex.quote(self.workdir)

@@ -67,7 +67,8 @@ class DockerSandboxes(Sandboxes):
 
     def image_id(self, task: Task) -> str:
         with engine_faults():
-            return self.images.id(task.image or self.default_image)
+            built = self.images.build(task.build) if task.build and not task.image else None
+            return self.images.id(task.image or built or self.default_image)
 
     def check(self) -> None:
         try:
@@ -81,7 +82,7 @@ class DockerSandboxes(Sandboxes):
     def start(self, owner: str, tasks: list[Task]) -> None:
         super().start(owner, tasks)
         self._sweep()
-        if task := next((task for task in tasks if not task.image), None):
+        if task := next((task for task in tasks if not task.image and not task.build), None):
             self.image_id(task)
 
     @contextmanager
@@ -105,7 +106,7 @@ class DockerSandboxes(Sandboxes):
                 container.start()
             channel: socket.socket = getattr(stream, "_sock", stream)
             with closing(stream._response), closing(Shell(channel, framed=True)) as shell:
-                yield Sandbox(shell, task.workdir, task.prelude, image)
+                yield Sandbox(shell, task.workdir, task.prelude, image, container.id)
         except BaseException:
             with suppress(DockerException, RequestException):
                 container.remove(force=True, v=True)

@@ -25,7 +25,7 @@ class LocalSandboxes(Sandboxes):
             )
 
     def start(self, owner: str, tasks: list[Task]) -> None:
-        if imaged := next((task for task in tasks if task.image), None):
+        if imaged := next((task for task in tasks if task.image or task.build), None):
             raise InputError(
                 f"The task {imaged.id} runs in its own image, so it needs a Docker engine. "
                 "Start one (or set DOCKER_HOST) and use sandbox=docker."

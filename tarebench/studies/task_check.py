@@ -9,7 +9,7 @@ from tarebench.core.errors import Fault
 from tarebench.core.models import Frozen
 from tarebench.core.task import Task
 from tarebench.grading import Grader
-from tarebench.sandbox import Sandboxes, changes
+from tarebench.sandbox import Sandboxes
 
 
 class Checked(Frozen):
@@ -26,9 +26,9 @@ def check_tasks(tasks: list[Task], grader: Grader, sandboxes: Sandboxes, workers
             return Checked(task=task.id, problem="it has no reference solution")
         try:
             with sandboxes.open(task) as sandbox:
-                changes.begin(sandbox)
+                grader.begin(task, sandbox)
                 made = sandbox.run(task.solution.script, timeout=600)
-                patch = changes.take(sandbox)
+                patch = grader.take(task, sandbox, sandboxes)
             if made.status != 0 or not patch:
                 return Checked(task=task.id, problem="the reference gives no patch", log=made.text)
             if not (reference := grader.grade(task, patch, sandboxes)).solved:
