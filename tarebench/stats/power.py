@@ -213,18 +213,30 @@ def _shares(arm: Floats, control: Floats) -> tuple[Floats, Floats]:
 
 
 def _test(costs: tuple[Floats, Floats], solves: tuple[Floats, Floats], level: float) -> tuple[Floats, Mask]:
-    """Each experiment's log ratio, and whether the test of `stats.ratio` rejects a ratio of 1.
-
-    Swapping a task's arms only flips the sign of its differences, so every swap of every experiment
-    comes from a few matrix products.
-    """
-    (c, w), (s, u) = costs, solves
-    tasks, draws = c.shape[1], min(2000, max(400, round(10 / level)))
+    """Each experiment's log ratio, and whether the test of `stats.ratio` rejects a ratio of 1."""
+    experiments, tasks = costs[0].shape
+    draws = min(1000, max(400, round(10 / level)))
     if 2 ** (tasks - 1) <= draws:
         flips = (np.arange(2 ** (tasks - 1)) >> np.arange(tasks)[:, None]) & 1
     else:
         flips = np.random.default_rng(0).integers(2, size=(tasks, draws)) * (np.arange(draws) > 0)
     signs = (1 - 2 * flips).astype(np.float32)
+    # A few experiments at a time stay in the processor's cache.
+    parts = [
+        _swapped(*(part[start : start + 100] for part in (*costs, *solves)), signs=signs)
+        for start in range(0, experiments, 100)
+    ]
+    estimate, as_extreme = np.concatenate(parts, axis=1)
+    return estimate, as_extreme <= max(1, level * signs.shape[1])
+
+
+def _swapped(*shares: Floats, signs: NDArray[np.float32]) -> Floats:
+    """The log ratios, and how many swaps are as extreme as the first, which swaps nothing.
+
+    A swap only flips the sign of a task's differences in cost `c` and solves `s`, and leaves the sums `w`
+    and `u`. So the statistic of every swap of every experiment comes from six matrix products.
+    """
+    c, w, s, u = shares
 
     def fixed(one: Floats, other: Floats) -> Floats:
         return np.asarray((one * other).sum(axis=1, keepdims=True))
@@ -236,7 +248,6 @@ def _test(costs: tuple[Floats, Floats], solves: tuple[Floats, Floats], level: fl
         + b * b * (fixed(s, s) + y * (y * fixed(u, u) - 2 * (s * u) @ signs))
         - 2 * a * b * (fixed(c, s) + x * (y * fixed(w, u) - (s * w) @ signs) - y * ((c * u) @ signs))
     )
-    half = np.arctanh(x) - np.arctanh(y)
-    statistic = half * half / np.maximum(variance, 1e-9)
-    as_extreme = (statistic >= statistic[:, :1] * (1 - 1e-4)).sum(axis=1)
-    return 2 * half[:, 0], as_extreme <= max(1, level * signs.shape[1])
+    log_ratio = np.log((1 + x) * (1 - y) / ((1 - x) * (1 + y)))
+    statistic = log_ratio * log_ratio / np.maximum(variance, 1e-9)
+    return np.array([log_ratio[:, 0], (statistic >= statistic[:, :1] * (1 - 1e-4)).sum(axis=1)])

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from tarebench.analysis.folding import Folded
 from tarebench.analysis.pilot import Pilot, measure
-from tarebench.analysis.readers import Pricer, Source, read_trials
 from tarebench.analysis.words import count
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
@@ -81,6 +80,9 @@ def _read(stated: Assumptions, setup: Setup) -> tuple[Pilot, dict[str, Arm], lis
         if folded.simulated or run.manifest.upstream == "simulated":
             notes.append("The pilot is simulated, so its costs and noise say nothing about a real model.")
     else:
+        # Every run imports this module, and none needs the readers.
+        from tarebench.analysis.readers import Pricer, Source, read_trials
+
         pricer = Pricer(setup.config.conf_dirs, model=stated.pilot_model)
         rows, notes = read_trials([Source(run.path)], pricer=pricer)
         pilot, arms = measure(rows), {}

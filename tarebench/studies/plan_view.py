@@ -73,8 +73,9 @@ def _power(plan: Json) -> Iterator[tuple[str, str]]:
     yield "Chance of saves", chance
     least, margin, identical = plan["smallest_saving"], plan["smallest_margin"], plan["margin_if_identical"]
     likely = f"with a chance of {power:.0%}"
-    yield "Smallest saving", f"{f'{least:.0%}' if least else 'None'} reads cheaper {likely}."
-    shown = f"{margin * 100:.1f} points" if margin else "None"
+    shown = f"{max(least, 0.01):.0%}" if least else "No saving"
+    yield "Smallest saving", f"{shown} reads cheaper {likely}."
+    shown = f"{margin * 100:.1f} points" if margin else "No margin"
     same = f" Identical outcomes show {identical * 100:.1f}." if identical else ""
     yield "Smallest margin", f"{shown} reads non-inferior {likely}.{same}"
     if not saving or change <= -plan["margin"]:
