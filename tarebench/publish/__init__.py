@@ -1,0 +1,1 @@
+"""Checking results in, verifying them, and rendering them."""
