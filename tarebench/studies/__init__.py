@@ -7,6 +7,7 @@ STUDIES: Kinds[Study] = Kinds(
     "studies",
     benchmark="tarebench.studies.benchmark:Benchmark",
     calibration="tarebench.studies.calibration:Calibration",
+    table="tarebench.studies.table:Table",
 )
 
 __all__ = ["STUDIES", "Report", "Study"]

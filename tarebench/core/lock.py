@@ -1,0 +1,54 @@
+"""A pre-registration: what an experiment will be, written down before it runs."""
+
+from datetime import date
+
+from pydantic import Field
+
+from tarebench.core.experiment import Name
+from tarebench.core.models import Frozen, Json, Stored, digest
+
+
+class Terms(Frozen):
+    """All that a study fixes in advance."""
+
+    fixed: Json
+    left_open: dict[str, str] = Field(default_factory=dict)
+    """Dotted keys that could not be read when the lock was written, each with the reason."""
+
+
+class Lock(Stored):
+    """One file of conf/prereg. An amendment is a whole lock that names the one before it."""
+
+    experiment: Name
+    hypothesis: str
+    written: date
+    amendment: int = Field(default=0, ge=0)
+    """0 for the first lock."""
+    reason: str = ""
+    changes: tuple[str, ...] = ()
+    amends: str | None = None
+    """The seal of the lock before this one."""
+    superseded_by: Name | None = None
+    """The experiment that takes this one's place."""
+    budget_usd: float | None = None
+    """The most that a registered run may be given."""
+    left_open: dict[str, str] = Field(default_factory=dict)
+    terms: Json
+    seal: str = ""
+    """A hash of the rest."""
+
+    @property
+    def file(self) -> str:
+        return f"{self.experiment}{f'.amendment-{self.amendment}' if self.amendment else ''}.yaml"
+
+    def sealed(self) -> "Lock":
+        return self.model_copy(update={"seal": digest(self.model_dump(mode="json", exclude={"seal"}))})
+
+
+class Registration(Frozen):
+    """In a run's manifest: the lock that the run matched, and what git held when it began."""
+
+    file: str
+    seal: str
+    commit: str
+    """The commit that added the lock."""
