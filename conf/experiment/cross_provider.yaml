@@ -17,5 +17,6 @@ arms:
   two_providers:
     interventions: [{kind: router, small: "${vars.second_model}"}]
 limits: {steps: 150, seconds: 3600, cost_usd: 3.0}
+# With these repeats and this margin, `plan --saving 40%` puts the chance of `saves` above 80%.
 repeats: 6
-analysis: {control: one_provider, margin: 0.12, fixed_tasks: true}
+analysis: {control: one_provider, margin: 0.10, fixed_tasks: true}

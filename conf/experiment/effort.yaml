@@ -17,5 +17,6 @@ arms:
     effort: low
     rework: {model: "${model}", effort: medium}
 limits: {steps: 80}
+# With these repeats and this margin, `plan --saving 40%` puts the chance of `saves` above 80%.
 repeats: 4
-analysis: {control: high, margin: 0.12, fixed_tasks: true}
+analysis: {control: high, margin: 0.10, fixed_tasks: true}

@@ -9,10 +9,11 @@ arms:
   frontier: {model: claude-opus-5-5}
   mid: {model: claude-sonnet-5-5}
   small: {model: claude-haiku-5-5}
+# With these repeats and this margin, `plan --saving 40%` puts the chance of `saves` above 80%.
 repeats: 4
 analysis:
   control: frontier
-  margin: 0.12
+  margin: 0.10
   fixed_tasks: true
   tiers: {small: small, mid: mid, frontier: frontier}
   gates:

@@ -1,5 +1,5 @@
 # @package _global_
-# tarebench run +experiment=output_cutting budget_usd=300
+# tarebench run +experiment=output_cutting budget_usd=200
 defaults:
   - /arm@arms.control: plain
   - /arm@arms.routing: routing
@@ -14,10 +14,11 @@ arms:
   both:
     interventions: [{kind: router}, {kind: compact}]
 limits: {steps: 150, seconds: 3600, cost_usd: 3.0}
+# With these repeats and this margin, `plan --saving 40%` puts the chance of `saves` above 80%.
 repeats: 12
 analysis:
   control: control
-  margin: 0.15
+  margin: 0.14
   fixed_tasks: true
   looks: [0.5]  # half the repeats, doubled once if the second gate is undecided
   spending: 1

@@ -1,5 +1,5 @@
 # @package _global_
-# tarebench run +experiment=routing_four_arm budget_usd=200
+# tarebench run +experiment=routing_four_arm budget_usd=150
 defaults:
   - override /suite: agentic
 
@@ -21,6 +21,7 @@ arms:
     plan_model: claude-opus-5-5
     interventions: [{kind: router}, {kind: compact}]
 limits: {steps: 150, seconds: 3600, cost_usd: 3.0}
+# With these repeats and this margin, `plan --saving 40%` puts the chance of `saves` above 80%.
 repeats: 6
 analysis:
   control: A
@@ -28,5 +29,5 @@ analysis:
     - {arm: B, control: A}
     - {arm: C, control: B}
     - {arm: D, control: C}
-  margin: 0.14
+  margin: 0.12
   fixed_tasks: true

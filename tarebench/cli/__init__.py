@@ -5,6 +5,7 @@ Exit 0: the work was done, whatever the verdict. 1: it failed or is incomplete. 
 
 import argparse
 import importlib
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -37,6 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog=f"tarebench {name}", description=f"{COMMANDS[name]}.")
     parser.set_defaults(argv=argv)
     command.arguments(parser)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     log = logging.getLogger("tarebench")
     log.handlers, log.level, log.propagate = [logging.StreamHandler()], logging.INFO, False
     try:

@@ -1,5 +1,3 @@
-import io
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
 from pathlib import Path
@@ -79,8 +77,6 @@ def main(args: Namespace) -> int:
     summary = analyze_sources(
         [Source.parse(text) for text in args.sources], design, table_format(args), pricer
     )
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     if args.markdown:
         print(markdown(summary, full=not args.brief), end="")
     else:

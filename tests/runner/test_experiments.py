@@ -1,0 +1,58 @@
+"""The shipped experiments."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tarebench.analysis import analyze
+from tarebench.config import choices, compose
+from tarebench.runner.setup import Setup
+
+SMALL, MID, FRONTIER = "claude-haiku-5-5", "claude-sonnet-5-5", "claude-opus-5-5"
+# For each experiment: the models that must answer in each arm, and what its report must hold.
+SHIPPED = {
+    "outcome_tiers": ([{FRONTIER}, {MID}, {SMALL}], "the router"),
+    "routing_four_arm": ([{FRONTIER}, {FRONTIER, MID}, *[{FRONTIER, MID, SMALL}] * 2], "downshifted"),
+    "output_cutting": ([{MID}, {MID, SMALL}, {MID}, {MID, SMALL}], "if they compose"),
+    "effort": ([{MID}] * 3, "low vs high"),
+    "cross_provider": ([{MID, SMALL}, {MID, "sim-small"}], "of which coordination"),
+}
+
+
+@pytest.mark.parametrize("name", choices("experiment"))
+def test_it_composes_and_plans_with_no_key_or_engine(cli, monkeypatch, name):
+    monkeypatch.setenv("DOCKER_HOST", "unix:///nonexistent/docker.sock")
+    result = cli("plan", f"+experiment={name}", "--json", "--saving", "0.4")
+    plan = json.loads(result.out)
+    assert result.code == 0 and plan["worst_usd"] >= plan["likely_usd"] >= 0
+    assert name not in SHIPPED or plan["chances"]["saves"] > 0.8
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_it_runs_end_to_end_in_docker(run, docker, name):
+    task = "trivial-cli-zero-option" if name in ("outcome_tiers", "effort") else "shop-rename-abbreviations"
+    certain = ["provider=simulated", "provider.solve_chance=1", "provider.delegate_chance=1"]
+    result = run(*certain, f"suite.only=[{task}]", "repeats=1", experiment=name, sandbox="docker")
+    models, said = SHIPPED[name]
+    assert result.code == 0 and all(outcome.solved for outcome in result.outcomes) and said in result.out
+    assert [set(arm["mediators"]["models_served"]) for arm in result.summary["arms"].values()] == models
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_large_saving_at_equal_quality_reads_saves_at_the_shipped_size(name):
+    setup, rng = Setup.of(compose([f"+experiment={name}"])), np.random.default_rng(0)
+    experiment = setup.experiment
+    rows = [
+        {"task": task.id, "category": task.category, "arm": arm, "repeat": repeat, "solved": solved}
+        | {"cost_usd": size * 0.5**place * rng.lognormal(0, 0.3)}
+        for task in setup.suite.outline()
+        for size in [rng.lognormal()]
+        for repeat in range(experiment.repeats)
+        for shared in [rng.random() < 0.8]
+        for place, arm in enumerate(experiment.arms)
+        for solved in [rng.random() < 0.8 if rng.random() < 0.1 else shared]
+    ]
+    summary = analyze(pd.DataFrame(rows), design=experiment.analysis)
+    assert all(contrast.saves for contrast in summary.contrasts if contrast.primary)
