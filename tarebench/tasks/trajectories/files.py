@@ -1,0 +1,61 @@
+"""Finding recorded runs under files and folders. A file's content, not its name, says what it is."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pydantic_core import from_json
+
+from tarebench.core.errors import InputError
+from tarebench.tasks.trajectories import chat
+from tarebench.tasks.trajectories.base import Skipped, Trajectory
+
+MAX_FILE_BYTES = 256 << 20
+"""For a file that is one JSON document. The parser also refuses nesting deeper than 200."""
+_SUFFIXES = (".json", ".jsonl", ".traj")
+_BOM = b"\xef\xbb\xbf"
+
+
+def read_trajectories(paths: Iterable[Path], skipped: Skipped | None = None) -> Iterator[Trajectory]:
+    """Every run under `paths`, one file at a time. What is passed over is counted in `skipped`."""
+    skipped = Skipped() if skipped is None else skipped
+    seen: set[Path] = set()
+    for path in paths:
+        files = find(path)
+        found = any(file.resolve() in seen for file in files)
+        for file in files:
+            if file.resolve() in seen:
+                continue
+            seen.add(file.resolve())
+            try:
+                for trajectory in _read(file, skipped):
+                    found = True
+                    yield trajectory
+            except (InputError, OSError) as error:
+                if file == path:
+                    raise InputError(f"{file}: {getattr(error, 'strerror', error)}.") from None
+                skipped["unreadable files"] += 1
+        if not found:
+            raise InputError(f"{path} holds no recorded run of τ-bench or SWE-agent.")
+
+
+def find(path: Path) -> list[Path]:
+    if path.is_dir():
+        return sorted(f for f in path.rglob("*") if f.suffix.lower() in _SUFFIXES and f.is_file())
+    if not path.is_file():
+        raise InputError(f"There is no file or folder {path}.")
+    return [path]
+
+
+def _read(file: Path, skipped: Skipped) -> Iterator[Trajectory]:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB for one JSON file")
+    try:
+        data = from_json(file.read_bytes().removeprefix(_BOM), allow_inf_nan=False)
+    except ValueError as error:
+        raise InputError(f"it is not JSON nested at most 200 deep: {error}") from None
+    if isinstance(data, list) and any(isinstance(run, dict) and "traj" in run for run in data):
+        yield from chat.tau_bench(file.stem, data, skipped)
+    elif isinstance(data, dict) and "history" in data:
+        yield from chat.swe_agent(file.stem, data, skipped)
+    else:
+        skipped["files of another kind"] += 1
