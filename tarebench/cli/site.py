@@ -1,0 +1,23 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tarebench.analysis.words import count
+from tarebench.cli.output import complain
+from tarebench.publish.site import build
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the site")
+    parser.add_argument(
+        "--results",
+        type=Path,
+        default=Path("results"),
+        metavar="DIR",
+        help="published results (default: ./results)",
+    )
+
+
+def main(args: Namespace) -> int:
+    pages = build(args.results, args.out)
+    complain(f"Wrote {count(len(pages), 'page')}. Open {args.out / 'index.html'}")
+    return 0

@@ -1,0 +1,93 @@
+"""The whole site, from a folder of published results and the locks beside it."""
+
+from pathlib import Path
+
+from tarebench.core.errors import InputError
+from tarebench.core.ladder import RUNGS, reaches
+from tarebench.publish import results as published
+from tarebench.publish.results import Registered, Result
+from tarebench.publish.site import folder, templates
+from tarebench.publish.site.figures import PageError
+from tarebench.publish.site.pages import Page, rung_of
+from tarebench.publish.site.trials import as_csv, tally
+from tarebench.studies import STUDIES
+
+Files = dict[str, bytes | Path]
+
+
+def build(results: Path, out: Path) -> list[str]:
+    """Write the site, and return its pages. Nothing is written unless every page renders."""
+    found, locks = published.load(results), published.prereg(results)
+    if out.resolve().is_relative_to(results.resolve()):
+        raise InputError(f"{out} is inside the results. Choose another folder with --out DIR.")
+    registered = published.registered(locks, found)
+    files: Files = {}
+    pages = [_page(result, registered, files) for result in found]
+    pages.sort(key=lambda page: -RUNGS.index(page.rung))
+    checks = [page for page in pages if _is_check(page)]
+    site = {"results": [page for page in pages if not _is_check(page)], "checks": checks}
+    for name in ("index", "experiments", "methods", "checks"):
+        files[f"{name}.html"] = templates.render(
+            f"{name}.html", root="", registered=registered, **site
+        ).encode()
+    for each in registered:
+        files |= {f"registered/{lock.file}.txt": locks / lock.file for lock in each.locks}
+        runs = [page for page in pages if page.locks == each.locks]
+        html = templates.render("registered.html", root="../", experiment=each, runs=runs)
+        files[f"registered/{each.experiment}.html"] = html.encode()
+    folder.write(out, files)
+    return [name for name in files if name.endswith(".html")]
+
+
+def _is_check(page: Page) -> bool:
+    """The rows decide too, so that a simulated agent cannot pass for a result by a flag left unset."""
+    assert page.publication
+    return page.publication.harness_check or (page.publication.study, page.rung) == ("benchmark", "simulated")
+
+
+def _page(result: Result, registered: list[Registered], files: Files) -> Page:
+    publication, place = result.publication, f"results/{result.name}/"
+    if f"{place}index.html" in files:
+        raise PageError(f"{result.path} is a second copy of {result.name}. Remove one.")
+    downloads = _downloads(result)
+    _check_rung(result)
+    trials = result.trials()
+    counted = None if trials is None else tally(trials, result.summary, result.manifest)
+    if counted:
+        downloads["tasks.csv"] = as_csv(counted["tasks"])
+    page = Page(
+        templates.for_study(publication.study),
+        publication.title,
+        result.summary,
+        result.evidence,
+        result.manifest,
+        counted,
+        tuple(sorted(downloads)),
+        publication.rerun,
+        publication,
+        next((each.locks for each in registered if result in each.results), ()),
+        place,
+    )
+    files |= {place + name: content for name, content in downloads.items()}
+    files[page.href] = page.render().encode()
+    return page
+
+
+def _check_rung(result: Result) -> None:
+    """A page asks for the rung that its summary states, so that too is held to the rows."""
+    study = STUDIES.build(result.manifest.get("study") or {"kind": result.publication.study}, result.name)
+    earned = rung_of(study.recompute(result.path))
+    if not reaches(earned, result.evidence):
+        file = result.path / "summary.json"
+        raise PageError(f"{file} asks for rung {result.evidence}, but its rows reach only {earned}.")
+
+
+def _downloads(result: Result) -> Files:
+    """Byte for byte, so that their hashes hold. Whatever is not JSON is served as text, and so never run."""
+    found: Files = {}
+    for name in ("publication.json", *result.publication.files):
+        path = result.path / name
+        if path.resolve().parent != result.path.resolve() or not path.is_file():
+            raise PageError(f"{result.path} has no file {name!r} of its own. Run `tarebench verify`.")
+        found[path.name if path.suffix in (".json", ".jsonl", ".txt") else f"{path.name}.txt"] = path
+    return found

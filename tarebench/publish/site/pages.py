@@ -1,0 +1,101 @@
+"""The page of one result: on the site, in a run's folder, or from any summary."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from tarebench.analysis.folding import Folded
+from tarebench.analysis.table import tidy
+from tarebench.core.ladder import RUNGS, Rung
+from tarebench.core.lock import Lock
+from tarebench.core.models import Json
+from tarebench.publish.results import Publication, read_document
+from tarebench.publish.site import templates
+from tarebench.publish.site.figures import Figures, PageError, Source
+from tarebench.publish.site.trials import tally
+from tarebench.store import Run
+
+
+@dataclass(frozen=True)
+class Page:
+    """What a template knows as `page`."""
+
+    template: str | Path
+    title: str
+    summary: Json
+    rung: Rung
+    manifest: Json = field(default_factory=dict)
+    tally: Json | None = None
+    files: tuple[str, ...] = ()
+    """What lies beside the page."""
+    rerun: str = ""
+    publication: Publication | None = None
+    locks: tuple[Lock, ...] = ()
+    folder: str = ""
+    """On the site, with a closing slash."""
+
+    @property
+    def href(self) -> str:
+        return f"{self.folder}index.html"
+
+    @property
+    def hypothesis(self) -> str:
+        experiment = self.manifest.get("experiment")
+        return str((experiment if isinstance(experiment, dict) else self.manifest).get("hypothesis", ""))
+
+    @property
+    def embedded(self) -> str:
+        return json.dumps(self.summary, indent=1)
+
+    def figures(self, data: Json, file: str, href: str) -> Figures:
+        return Figures(data, Source(self.rung, self.folder + file, f"{href}#data"))
+
+    def _context(self, href: str) -> dict[str, Any]:
+        return {
+            "page": self,
+            "root": "../" * self.folder.count("/") if self.publication else None,
+            "s": self.figures(self.summary, "summary.json", href),
+            "manifest": self.figures(self.manifest, "manifest.json", href),
+            "rows": self.tally and self.figures(self.tally, "rows", href),
+        }
+
+    def render(self, **extra: Any) -> str:
+        return templates.render(self.template, **self._context("") | extra)
+
+    def quote(self, block: str) -> Markup:
+        """One of its blocks, for a page at the site's root."""
+        return templates.block(str(self.template), block, **self._context(self.href))
+
+
+def rung_of(summary: Json) -> Rung:
+    if summary.get("evidence") not in RUNGS:
+        raise PageError(f"A page's summary needs `evidence`, one of: {', '.join(RUNGS)}.")
+    rung: Rung = summary["evidence"]
+    return rung
+
+
+def render_page(template: str | Path, summary: Json, title: str, rerun: str = "", **extra: Any) -> str:
+    """One self-contained page. `template` is a name under site/ or a path; `extra` reaches it by name."""
+    return Page(template, title, summary, rung_of(summary), rerun=rerun).render(**extra)
+
+
+def write_report(folder: Path, study: str, summary: Json) -> Path:
+    """Write report.html into a run's folder."""
+    run, path = Run(folder), folder / "manifest.json"
+    manifest = read_document(path) if run.exists else {}
+    trials = tidy(Folded(run).frame(run.manifest)) if study == "benchmark" else None
+    page = Page(
+        templates.for_study(study),
+        summary.get("experiment") or study,
+        summary,
+        rung_of(summary),
+        manifest,
+        None if trials is None else tally(trials, summary, manifest),
+        tuple(sorted(file.name for file in folder.glob("[!.]*.json*") if file.name != "summary.json")),
+        manifest.get("rerun", ""),
+    )
+    run.write("report.html", page.render().encode())
+    return folder / "report.html"

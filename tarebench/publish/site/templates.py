@@ -1,0 +1,120 @@
+"""The templates of site/, loaded under rules that keep a page to its figures."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, TemplateError
+from markupsafe import Markup
+
+from tarebench import __version__
+from tarebench.analysis import Summary, sections
+from tarebench.core.installed import shipped
+from tarebench.core.ladder import MEANINGS
+from tarebench.publish.site import axis
+from tarebench.publish.site.figures import SHOWN, Figures, PageError, readable, span
+
+_EXPRESSION = "\0"
+_TYPED = re.compile(
+    r"[\d\0][\d.,]*\s*(?:%|&#37;|&percnt;)|(?:[$€£]|&#36;|&dollar;|USD)\s*\.?[\d\0][\d.,]*"
+    r"|\d[\d.,]*(?:\s|&nbsp;)*(?:per ?cent|percentage|points?\b|dollars?\b|cents?\b|USD)",
+    re.IGNORECASE,
+)
+
+
+class _Loader(FileSystemLoader):
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        source, path, fresh = super().get_source(environment, template)
+        for line, text in _typed(environment, source):
+            raise PageError(
+                f"{template}, line {line}: {text!r} is a typed figure. Look it up, and give it a filter "
+                "such as `percent` or `usd`."
+            )
+        return source, path, fresh
+
+
+def _typed(environment: Environment, source: str) -> Iterator[tuple[int, str]]:
+    """Percentages and prices in a template's text or strings, and such a unit put beside an expression."""
+    tokens = list(environment.lex(source))
+    kinds = ["", *(kind for _, kind, _ in tokens), ""]
+    for (line, kind, text), before, after in zip(tokens, kinds, kinds[2:], strict=False):
+        if kind in ("data", "string"):
+            text = _EXPRESSION * (before == "variable_end") + text + _EXPRESSION * (after == "variable_begin")
+            for found in _TYPED.finditer(text):
+                yield line + text.count("\n", 0, found.start()), found[0].replace(_EXPRESSION, "{{ … }}")
+
+
+def _printed(value: object) -> object:
+    if isinstance(value, float):
+        raise PageError(f"{value!r} was not looked up in a summary. Type no figure, and compute none.")
+    return readable(value) if type(value) is str else value
+
+
+def _tables(s: Figures) -> dict[str, sections.Section]:
+    """The terminal's tables, by title, so that a page and a terminal cannot disagree."""
+    found = sections.sections(Summary.model_validate(s.raw), full=True)
+    return {table.title or table.header[0]: table for table in found}
+
+
+def _notes(s: Figures) -> list[str]:
+    return list(sections.notes(Summary.model_validate(s.raw)))
+
+
+@cache
+def environment(*folders: Path) -> Environment:
+    """Templates are looked for in `folders`, and then among our own."""
+    env = Environment(
+        loader=_Loader([*folders, shipped("site")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_printed,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    env.filters |= {**SHOWN, "span": span}
+    env.tests |= {"figures": lambda found: isinstance(found, Figures), "holding": operator.contains}
+    env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
+    env.globals |= {"tables": _tables, "notes": _notes, "version": __version__}
+    env.globals["style"] = Markup(shipped("site", "style.css").read_text(encoding="utf-8"))
+    # Global, so that a block rendered apart from its template has them too.
+    for name in ("ui", "charts"):
+        env.globals[name] = env.get_template(f"{name}.html").module
+    return env
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TemplateError, PageError) as error:
+        raise PageError(f"Cannot render {name}: {error}") from None
+
+
+def for_study(kind: str) -> str:
+    name = f"studies/{kind}.html"
+    return name if name in environment().list_templates() else "studies/generic.html"
+
+
+def _load(template: str | Path) -> Template:
+    if isinstance(template, Path):
+        return environment(template.parent).get_template(template.name)
+    return environment().get_template(template)
+
+
+def render(template: str | Path, /, **context: Any) -> str:
+    with _blaming(str(template)):
+        return _load(template).render(context)
+
+
+def block(template: str, name: str, /, **context: Any) -> Markup:
+    """One block of a template, for another page to quote."""
+    with _blaming(template):
+        found = _load(template)
+        state = found.new_context(context)
+        # Rendering is what finds the blocks that a template inherits.
+        "".join(found.root_render_func(state))
+        return Markup("".join(state.blocks[name][0](state)))
