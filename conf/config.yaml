@@ -23,4 +23,5 @@ retries: 2
 
 workers: 4
 budget_usd: null
+exploratory: false  # true runs without regard to the lock in prereg/
 out: null  # runs/NAME, or runs/NAME-simulated

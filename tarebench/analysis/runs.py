@@ -8,11 +8,13 @@ from tarebench.analysis.contrast import Mask
 from tarebench.analysis.folding import Folded
 from tarebench.analysis.judge import judge
 from tarebench.analysis.looks import budgets, stages, stops
-from tarebench.analysis.summary import Evidence, Look, Summary
+from tarebench.analysis.summary import Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
 from tarebench.analysis.words import count, spoken
-from tarebench.core.design import Pair
+from tarebench.core.design import Design, Pair
 from tarebench.core.experiment import Experiment
+from tarebench.core.ladder import Facts
+from tarebench.core.models import validate
 from tarebench.core.records import Manifest
 from tarebench.store import Run
 
@@ -51,12 +53,16 @@ def summarize(run: Run) -> Summary:
     warnings = list(summary.warnings)
     if folded.unhonoured:
         warnings.append(f"Another model than the one asked for answered {count(folded.unhonoured, 'call')}.")
+    complete, registered = stopped or all(settled), _registered(manifest) and not folded.simulated
+    model = "simulated" if folded.simulated else manifest.upstream
+    made = Facts(model=model, real_tasks=manifest.suite.real, concurrent_control=True)
     facts = {
         "experiment": experiment.name,
         "run_id": manifest.run_id,
-        "evidence": _evidence(manifest, folded.simulated),
+        "evidence": made.rung(registered=registered, non_inferior=complete and _non_inferior(summary)),
+        "registered": registered,
         "imported": False,
-        "complete": stopped or all(settled),
+        "complete": complete,
         "stopped_at_look": len(looks) if stopped else None,
         "planned_blocks": len(order),
         "looks": tuple(looks),
@@ -68,10 +74,16 @@ def summarize(run: Run) -> Summary:
     return spoken(summary.model_copy(update=facts))
 
 
-def _evidence(manifest: Manifest, simulated: bool) -> Evidence:
-    if simulated or manifest.upstream == "simulated":
-        return "simulated"
-    return "unverified" if manifest.upstream == "unverified" else "D" if manifest.suite.real else "C"
+def _registered(manifest: Manifest) -> bool:
+    if not manifest.registration or manifest.upstream == "simulated":
+        return False
+    return validate(Design, manifest.registration.design, "registration") == manifest.experiment.analysis
+
+
+def _non_inferior(summary: Summary) -> bool:
+    """The rung is the whole run's, so every registered contrast must earn it."""
+    primary = [contrast for contrast in summary.contrasts if contrast.primary]
+    return bool(primary) and all(each.quality == "non_inferior" and not each.voided_by for each in primary)
 
 
 def _differed(experiment: Experiment, folded: Folded, blocks: Blocks, pair: Pair) -> Mask:

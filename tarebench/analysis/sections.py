@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tarebench.analysis.summary import ArmSummary, CheckResult, Contrast, Delegation, Summary
-from tarebench.analysis.words import count, figure, percent, points, reading, span
+from tarebench.analysis.words import count, exploratory, figure, percent, points, reading, span
 
 _LISTED = 20
 _EVIDENCE = {
@@ -12,6 +12,7 @@ _EVIDENCE = {
     "unverified": "unverified",
     "C": "evidence C, a real model on a constructed suite",
     "D": "evidence D, a real model on real tasks",
+    "E": "evidence E, a real model on real tasks with quality held",
 }
 
 
@@ -32,7 +33,8 @@ def dollars(amount: float | None, sign: str = "") -> str:
 
 def heading(summary: Summary) -> str:
     name = "Imported rows" if summary.imported else summary.experiment
-    return f"{name}: {_EVIDENCE.get(summary.evidence, f'evidence {summary.evidence}')}"
+    standing = ", registered" if summary.registered else ", exploratory" if exploratory(summary) else ""
+    return f"{name}: {_EVIDENCE.get(summary.evidence, f'evidence {summary.evidence}')}{standing}"
 
 
 def notes(summary: Summary) -> Iterator[str]:
@@ -58,7 +60,7 @@ def notes(summary: Summary) -> Iterator[str]:
 
 def sections(summary: Summary, full: bool) -> list[Section]:
     found = [_arms(summary), _contrasts(summary), _gates(summary), _policies(summary), _composition(summary)]
-    found += [_delegation(summary), _claims(summary)]
+    found += [*([] if full else [_served(summary)]), _delegation(summary), _claims(summary)]
     if full:
         found += [_mediators(summary), _endings(summary)]
         for contrast in summary.contrasts:
@@ -153,6 +155,13 @@ def _mediators(summary: Summary) -> Section:
         }
 
     return _by_arm("Mediators", {name: cells(arm) for name, arm in summary.arms.items()}, "-")
+
+
+def _served(summary: Summary) -> Section:
+    """Left out while one model answered everything. The full report has it among the mediators."""
+    columns = {name: _counted("{}", arm.mediators.models_served.items()) for name, arm in summary.arms.items()}
+    section = _by_arm("Turns served by", columns, "0")
+    return section if len(section.rows) > 1 else section._replace(rows=[])
 
 
 def _delegation(summary: Summary) -> Section:

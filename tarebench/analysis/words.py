@@ -41,9 +41,16 @@ def spoken(summary: Summary) -> Summary:
     return summary.model_copy(update={"verdict": "\n".join(map(plain, _lines(summary)))})
 
 
+def exploratory(summary: Summary) -> bool:
+    """Simulated and imported rows cannot be registered, and carry a label of their own."""
+    return not (summary.registered or summary.imported or summary.evidence == "simulated")
+
+
 def _lines(summary: Summary) -> Iterator[str]:
     if summary.evidence == "simulated":
         yield "Simulated: these figures test the harness and say nothing about a real model or tool."
+    if exploratory(summary):
+        yield "Exploratory: this was not registered beforehand, so its design may have followed the data."
     if not summary.complete:
         yield (
             f"The run is incomplete, with {summary.blocks:,} of {summary.planned_blocks:,} blocks graded, "

@@ -18,9 +18,14 @@ COMMANDS = {
     "plan": "Give an experiment's trials, dollars and chance of a verdict, without spending",
     "report": "Give the verdict on a run",
     "analyze": "Give the verdict on rows or logs from elsewhere",
+    "site": "Render the published results as a static site",
+    "register": "Fix an experiment's design in a lock, before it runs",
+    "publish": "Copy a run into results/, with nothing private in it",
+    "verify": "Recompute the published results, and check the figures that cite them",
     "tasks check": "Prove that each task's reference passes and its untouched repository fails",
     "tasks new": "Start a task from a template, or from a fix in your own repository",
     "router": "Measure a router's guesses on labelled prompts",
+    "doctor": "Check this machine, and say how to fix what it lacks",
     "simulate": "Serve the simulated provider alone",
 }
 

@@ -1,5 +1,6 @@
 """A composed configuration. Each part's own settings are validated when that part is built."""
 
+import shlex
 from pathlib import Path
 
 from pydantic import Field
@@ -7,6 +8,9 @@ from pydantic import Field
 from tarebench.core.experiment import Effort, Limits, Name
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Frozen, Json
+from tarebench.core.privacy import scrub
+
+_OF_THE_MACHINE = ("out", "workers", "engine")
 
 
 class Config(Frozen):
@@ -34,12 +38,31 @@ class Config(Frozen):
     retries: int = 2
     workers: int = Field(default=4, ge=1, le=1024)
     budget_usd: float | None = Field(default=None, gt=0)
+    exploratory: bool = False
+    """Run without regard to the experiment's lock."""
     out: Path | None = None
+    overrides: tuple[str, ...] = ()
+    """As they were typed."""
     conf_dirs: tuple[Path, ...] = ()
     """The user's own conf folders."""
 
     @property
+    def simulated(self) -> bool:
+        return self.provider.get("kind") == "simulated"
+
+    @property
+    def command(self) -> str:
+        """The command that runs this again, with `...` for a value that may be private."""
+        words = []
+        for key, equals, value in (override.partition("=") for override in self.overrides):
+            path = key.lstrip("+~").split(".")
+            if path[0] not in _OF_THE_MACHINE:
+                parts = {name: value.strip("[]").split(",") for name in path}
+                words.append(key + equals + (value if scrub(parts) == parts else "..."))
+        return shlex.join(["tarebench", "run", *(words or [f"+experiment={self.name}"])])
+
+    @property
     def folder(self) -> Path:
         """The same command finds the same folder, and so resumes. Free and paid runs never share one."""
-        suffix = "-simulated" if self.provider.get("kind") == "simulated" else ""
+        suffix = "-simulated" if self.simulated else ""
         return (self.out or Path("runs", self.name + suffix)).expanduser()

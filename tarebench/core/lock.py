@@ -13,7 +13,7 @@ class Terms(Frozen):
 
     fixed: Json
     left_open: dict[str, str] = Field(default_factory=dict)
-    """Dotted keys that could not be read when the lock was written, each with the reason."""
+    """The keys of `fixed` that could be read only in part, each with the reason."""
 
 
 class Lock(Stored):
@@ -41,6 +41,10 @@ class Lock(Stored):
     def file(self) -> str:
         return f"{self.experiment}{f'.amendment-{self.amendment}' if self.amendment else ''}.yaml"
 
+    @property
+    def design(self) -> Json | None:
+        return self.terms.get("analysis")
+
     def sealed(self) -> "Lock":
         return self.model_copy(update={"seal": digest(self.model_dump(mode="json", exclude={"seal"}))})
 
@@ -51,4 +55,6 @@ class Registration(Frozen):
     file: str
     seal: str
     commit: str
-    """The commit that added the lock."""
+    """What was checked out. It held the lock."""
+    design: Json | None = None
+    """The lock's `analysis`. Judged by any other, the run is exploratory."""

@@ -8,6 +8,7 @@ from pydantic import Field
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Experiment, Trial
 from tarebench.core.kinds import Spec
+from tarebench.core.lock import Registration
 from tarebench.core.models import Frozen, Stored
 from tarebench.core.prices import Catalog, Usage
 
@@ -146,3 +147,7 @@ class Manifest(Stored):
     prices: Catalog
     routes: dict[str, str] = Field(default_factory=dict)
     """Where a design compares tiers: the arm to which the reference router would send each task."""
+    registration: Registration | None = None
+    """None for an exploratory run."""
+    rerun: str = ""
+    """The command, with nothing private in it."""

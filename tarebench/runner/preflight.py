@@ -67,6 +67,7 @@ def describe(setup: Setup, tasks: list[Task], sandboxes: Sandboxes) -> Manifest:
         versions={"tarebench": metadata.version("tarebench"), **versions},
         prices=setup.catalog,
         routes=_routes(setup.experiment.analysis.tiers, tasks),
+        rerun=setup.config.command,
     )
 
 
@@ -95,6 +96,8 @@ def open_run(run: Run, wanted: Manifest) -> Manifest:
             + "\n  ".join(changed[:8])
             + f"{more}\nRestore them to resume it, or start a new run with out=DIR."
         )
+    if run.manifest.registration and not wanted.registration:
+        run.save(run.manifest.model_copy(update={"registration": None}))
     # The stored prices stand. Models that were priced since are added.
     stored = run.manifest.prices
     if set(wanted.prices.models) - set(stored.models):

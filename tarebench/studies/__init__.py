@@ -7,6 +7,7 @@ STUDIES: Kinds[Study] = Kinds(
     "studies",
     benchmark="tarebench.studies.benchmark:Benchmark",
     calibration="tarebench.studies.calibration:Calibration",
+    controls="tarebench.studies.controls:Controls",
     table="tarebench.studies.table:Table",
 )
 

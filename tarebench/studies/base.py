@@ -2,12 +2,15 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
 
 from rich.console import RenderableType
 
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Kind
+from tarebench.core.lock import Lock, Terms
 from tarebench.core.models import Json
 from tarebench.studies.plan_assumptions import Assumptions
 
@@ -22,6 +25,14 @@ class Report:
 
 
 class Study(Kind):
+    """To be published, a study keeps a manifest.json with `schema`, `experiment` and its own spec as
+    `study`, and gives `public` and `recompute`. To be registered it gives `terms`, and keeps as the
+    manifest's `registration` what `tarebench.runner.registration` returns.
+    """
+
+    calls_models: ClassVar[bool] = False
+    """If so, a simulated run of it is a check of the harness, and no finding."""
+
     @abstractmethod
     def run(self, config: Config) -> Report:
         """Carry the study out in `config.folder`, or resume it there."""
@@ -32,3 +43,22 @@ class Study(Kind):
         The data has `arms`, `tasks`, `trials`, `likely_usd`, `worst_usd` and `warnings`.
         """
         raise InputError(f"The study {self.kind!r} does not say what it would cost.")
+
+    def public(self, folder: Path) -> dict[str, bytes]:
+        """The manifest and the rows by file name, with no prompt, patch, key, path or private address.
+
+        `tarebench.studies.public` has the parts. A calls.jsonl is repriced from the manifest's `prices`.
+        """
+        raise InputError(f"The study {self.kind!r} does not say which of its files are public.")
+
+    def recompute(self, folder: Path) -> Json:
+        """What summary.json holds, `schema` and `evidence` included, from the public files alone."""
+        raise InputError(f"The study {self.kind!r} does not say how its summary follows from its rows.")
+
+    def terms(self, config: Config, lock: Lock | None = None) -> Terms:
+        """What a lock fixes, found with no key, engine or extra. Leave open whatever `lock` left open."""
+        raise InputError(f"The study {self.kind!r} has nothing to register.")
+
+    def recorded_terms(self, folder: Path, lock: Lock) -> Json:
+        """Those of the lock's terms that the public files record, for `verify` to compare."""
+        return {}

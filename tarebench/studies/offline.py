@@ -22,9 +22,11 @@ from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Json, Stored, digest
+from tarebench.core.privacy import scrub
 from tarebench.runner.preflight import differences
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse
+from tarebench.studies import public
 from tarebench.studies.base import Report, Study
 from tarebench.studies.plan_assumptions import Assumptions
 
@@ -38,6 +40,7 @@ class OfflineManifest(Stored):
     """With every default filled in."""
     seed: int
     versions: dict[str, str]
+    rerun: str = ""
 
 
 class Row(Stored):
@@ -95,6 +98,7 @@ class Offline(Study):
             study=self.model_dump(mode="json"),
             seed=config.seed,
             versions=self.versions(),
+            rerun=config.command,
         )
         with folder.locked():
             _refuse_other_work(folder, manifest)
@@ -107,6 +111,14 @@ class Offline(Study):
             summary = self.summarize(*read(folder.path))
             folder.write_json("summary.json", summary)
         return Report(summary, self.render(summary))
+
+    def public(self, folder: Path) -> dict[str, bytes]:
+        manifest = read(folder)[0].model_dump(mode="json")
+        manifest["study"] = scrub(manifest["study"], keep_text=True)
+        return {"manifest.json": public.document(manifest), **public.whole(folder, "rows.jsonl")}
+
+    def recompute(self, folder: Path) -> Json:
+        return self.summarize(*read(folder))
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         cells = len(self.cells())
@@ -133,7 +145,9 @@ def _refuse_other_work(folder: Run, wanted: OfflineManifest) -> None:
         raise InputError(
             f"{folder.path} holds other work{why}. Choose another folder with out=DIR."
         ) from None
-    before, now = (manifest.model_dump(mode="json", exclude={"hypothesis"}) for manifest in (was, wanted))
+    before, now = (
+        manifest.model_dump(mode="json", exclude={"hypothesis", "rerun"}) for manifest in (was, wanted)
+    )
     if taken and (changed := list(differences(before, now))):
         raise InputError(
             f"{folder.path} holds this study with other settings:\n  "

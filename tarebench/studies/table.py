@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ConfigDict
 
-from tarebench.analysis import Summary, analyze
+from tarebench.analysis import analyze
 from tarebench.core.config import Config
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
@@ -15,6 +15,7 @@ from tarebench.core.ladder import Facts
 from tarebench.core.models import Json, Stored
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse
+from tarebench.studies import public
 from tarebench.studies.base import Report, Study
 
 
@@ -57,9 +58,12 @@ class Table(Study):
         lines = (json.dumps({"schema": 1, "solved": None, **row}) + "\n" for row in known)
         run.write("rows.jsonl", "".join(lines).encode())
 
+    def public(self, folder: Path) -> dict[str, bytes]:
+        return public.whole(folder, "manifest.json", "rows.jsonl")
+
     def recompute(self, folder: Path) -> Json:
         path = folder / "manifest.json"
         name = parse(TableManifest, path.read_bytes(), str(path)).experiment
-        summary: Summary = analyze(trials(folder), design=self.design)
+        summary = analyze(trials(folder), design=self.design)
         facts = {"experiment": name, "evidence": self.facts.rung(), "warnings": self.notes + summary.warnings}
         return summary.model_copy(update=facts).to_dict()

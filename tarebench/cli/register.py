@@ -1,0 +1,41 @@
+import shlex
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from rich.text import Text
+
+from tarebench.analysis.words import plain
+from tarebench.cli.options import add_json, add_overrides
+from tarebench.cli.output import show
+from tarebench.config import compose
+from tarebench.publish.register import register
+from tarebench.store.history import History
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add_overrides(parser)
+    parser.add_argument("--amend", metavar="REASON", help="add an amendment to the experiment's lock")
+    parser.add_argument("--superseded-by", metavar="NAME", help="with --amend: the experiment in its place")
+    add_json(parser)
+
+
+def main(args: Namespace) -> int:
+    config = compose(args.overrides, args.config_dir)
+    folder = (args.config_dir or Path("conf")) / "prereg"
+    lock, path, new = register(config, folder, args.amend, args.superseded_by)
+    lines = [f"Wrote {path}." if new else f"{path} already registers this."]
+    lines += [f"  {change}" for change in lock.changes if new]
+    lines += [f"Left open: {key}. {why}" for key, why in lock.left_open.items()]
+    if lock.budget_usd is None:
+        lines.append("It sets no budget, so a run may be given any.")
+    history = History.of(folder)
+    if not (history and history.holds("HEAD", path)):
+        start = "" if history else "git init && "
+        commit = f"git add {shlex.quote(str(path))} && git commit -m 'Register {lock.experiment}'"
+        lines += [
+            "It counts once it is committed. Push it too, so that others see when:",
+            f"  {start}{commit}",
+        ]
+    data = {"path": str(path), **lock.model_dump(mode="json")}
+    show(data, Text("\n".join(map(plain, lines))), as_json=args.json)
+    return 0

@@ -1,0 +1,62 @@
+"""What may leave this machine. Settings are free-form, so a value stays only if it looks like a name."""
+
+import re
+from typing import Any
+
+from tarebench.core.models import digest
+
+WITHHELD = "withheld"
+
+_KEY = r"\b(?:sk-[\w-]{16,}|gh[pousr]_\w{20,}|hf_[A-Za-z]{20,}|AKIA[0-9A-Z]{16})"
+LEAKS = {
+    "a key": re.compile(_KEY),
+    "a personal path": re.compile(r"(?<![\w./-])/(?:home|Users|root)/[\w.]|\b[A-Z]:\\+Users\\"),
+    "a private address": re.compile(
+        r"://(?:[^\s/@\"]+@|localhost\b|(?:10|127|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d"
+        r"|[\w.-]+\.(?:internal|local|lan|corp)(?![\w.-]))"
+    ),
+}
+"""A last net under the scrubbing: no published file may match these."""
+
+_SECRET_SETTING = re.compile(r"(?:^|[_-])(?:key|token|secret|password|authorization)$", re.IGNORECASE)
+_PRIVATE_SETTING = re.compile(r"(?:^|_)(?:env|headers|command|args|host|path|prompt|text|instructions)s?$")
+_NAME = re.compile(r"(?:[\w-]+/)?\w[\w.+-]{0,79}(?::(?!\d+$)[\w.-]{1,64})?", re.ASCII)
+_PLACE = re.compile(r"(?:^|[\s=\"'])~?/\S|://|\b\d+\.\d+\.\d+\.\d+\b")
+_PUBLIC = re.compile(rf"|https://api\.anthropic\.com/?|{WITHHELD}(?::[0-9a-f]{{12}})?")
+
+
+def without_secrets(value: Any, setting: str = "") -> Any:
+    """Not even a hash of a secret is kept, so a key can change without changing an experiment."""
+    if isinstance(value, dict):
+        return {name: without_secrets(each, str(name)) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [without_secrets(each, setting) for each in value]
+    if not isinstance(value, str):
+        return value
+    return WITHHELD if value and _SECRET_SETTING.search(setting) else re.sub(_KEY, WITHHELD, value)
+
+
+def scrub(value: Any, *, keep_text: bool = False) -> Any:
+    """Settings with each prompt, command, path and address replaced by its hash, so equal ones stay equal.
+
+    `keep_text` is for settings whose sentences are labels.
+
+    >>> scrub({"kind": "note", "lines": 3, "text": "Be brief."})["text"].startswith("withheld:")
+    True
+    """
+
+    def walk(value: Any, private: bool) -> Any:
+        if isinstance(value, dict):
+            return {
+                name: walk(each, private or (bool(_PRIVATE_SETTING.search(name)) and not keep_text))
+                for name, each in value.items()
+            }
+        if isinstance(value, list):
+            return [walk(each, private) for each in value]
+        if not isinstance(value, str) or _PUBLIC.fullmatch(value):
+            return value
+        if private or _PLACE.search(value) or not (keep_text or _NAME.fullmatch(value)):
+            return f"{WITHHELD}:{digest(value)[:12]}"
+        return value
+
+    return walk(without_secrets(value), False)

@@ -1,0 +1,88 @@
+"""Checking locks: each is intact, and came before the runs that claim it."""
+
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import ConfigDict
+
+from tarebench.core.lock import Lock, Registration
+from tarebench.core.models import Stored, validate
+from tarebench.core.privacy import scrub
+from tarebench.publish.checkin import study_of
+from tarebench.publish.compare import mismatches
+from tarebench.publish.findings import Findings
+from tarebench.publish.results import Result
+from tarebench.store import locks
+from tarebench.store.history import History
+
+
+class _Claim(Stored):
+    """What the manifest of any registered run holds."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    registration: Registration
+    created_at: datetime
+
+
+def check_locks(root: Path, folder: Path, results: list[Result], found: Findings) -> None:
+    history = _history(root, found)
+    chains: dict[str, list[Lock]] = {}
+    for name in locks.experiments(folder):
+        with found.reading():
+            chains[name] = locks.read(folder, name)
+            found.checked["lock"] += len(chains[name])
+    if history:
+        for path in history.removed(folder):
+            if path.suffix == ".yaml":
+                found.fail(path, "it was committed and is gone. Restore it; an amendment can supersede it")
+        for path in sorted(folder.glob("*.yaml")):
+            if not (first := history.added(path)):
+                found.notes.append(f"{path} is not committed, so no run can yet be registered under it.")
+            elif not history.holds(first.id, path):
+                found.fail(path, f"it is not the lock that was first committed, in {first.id[:12]}")
+    for result in results:
+        with found.reading(result.path):
+            if result.registered:
+                _check_claim(result, folder, chains.get(result.publication.experiment, []), history, found)
+
+
+def _history(root: Path, found: Findings) -> History | None:
+    history, unchecked = History.of(root), "The order of locks and runs was not checked"
+    if not history or not history.added(root):
+        found.notes.append(f"{unchecked}: this copy is outside git. Verify a clone to check it.")
+    elif history.shallow:
+        found.notes.append(f"{unchecked}: this clone is shallow. Run `git fetch --unshallow` to check it.")
+    else:
+        return history
+    return None
+
+
+def _check_claim(
+    result: Result, folder: Path, chain: list[Lock], history: History | None, found: Findings
+) -> None:
+    place = result.path / "manifest.json"
+    claim = validate(_Claim, result.manifest, str(place))
+    path = folder / claim.registration.file
+    lock = next((lock for lock in chain if lock.seal == claim.registration.seal), None)
+    if not lock:
+        found.fail(place, f"the run was registered under {path}, which is missing or has changed")
+        return
+    recorded = study_of(result.path).recorded_terms(result.path, lock)
+    fixed = {name: lock.terms.get(name) for name in recorded}
+    found.fail_all(place, mismatches(scrub(recorded), scrub(fixed), f"{path} has"))
+    budgets = [each.budget_usd or float("inf") for each in chain[lock.amendment :]]
+    if (spend := result.summary.get("spend_usd") or 0) > max(budgets):
+        found.fail(place, f"the run spent ${spend:.2f}, and {path} allows ${max(budgets):.2f}")
+    if not history:
+        return
+    locked, published = history.added(path), history.added(place)
+    if not locked:
+        found.fail(path, f"{result.name} is registered under it, but it was never committed")
+    elif locked.written > claim.created_at:
+        began = f"{claim.created_at:%Y-%m-%d %H:%M:%S}"
+        found.fail(path, f"it was committed at {locked.written:%Y-%m-%d %H:%M:%S}, after the run's {began}")
+    elif published and not history.precedes(locked, published):
+        found.fail(path, f"its commit does not come before the one that added {result.name}")
+    else:
+        found.checked["registered run"] += 1

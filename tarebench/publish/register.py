@@ -1,0 +1,69 @@
+"""Writing a lock, or an amendment to one."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from tarebench.core.config import Config
+from tarebench.core.errors import InputError
+from tarebench.core.lock import Lock
+from tarebench.core.models import validate
+from tarebench.core.privacy import without_secrets
+from tarebench.runner.registration import departures, listed
+from tarebench.store import locks
+from tarebench.store.history import History
+from tarebench.studies import STUDIES
+
+
+class Written(NamedTuple):
+    lock: Lock
+    path: Path
+    new: bool
+
+
+def register(
+    config: Config, folder: Path, reason: str | None = None, superseded_by: str | None = None
+) -> Written:
+    """With no `reason`, an experiment that has a lock must still match it."""
+    study, chain = STUDIES.build(config.study, "study"), locks.read(folder, config.name)
+    last = chain[-1] if chain else None
+    if reason is not None and not (last and reason.strip()):
+        raise InputError(
+            "--amend needs a reason." if last else f"{folder} holds no lock of {config.name} to amend."
+        )
+    if superseded_by and not reason:
+        raise InputError("Say why the experiment is superseded, with --amend REASON.")
+    terms = study.terms(config, None if reason else last)
+    if config.simulated:
+        raise InputError("A simulated run is never registered. Name a real provider: provider=anthropic.")
+    budget = config.budget_usd or (last.budget_usd if last else None)
+    changes = departures(last, config, terms) if last else []
+    if last and budget != last.budget_usd:
+        changes.append(f"budget_usd: was {last.budget_usd}, now {budget}")
+    if last and not reason:
+        if changes:
+            raise InputError(
+                f"{folder / last.file} registers {config.name} otherwise:{listed(changes)}\n"
+                "A lock is never overwritten. To add an amendment, give --amend REASON."
+            )
+        return Written(last, folder / last.file, new=False)
+    fields = {
+        "experiment": config.name,
+        "hypothesis": config.hypothesis,
+        "written": datetime.now(UTC).date(),
+        "amendment": len(chain),
+        "reason": reason or "",
+        "changes": changes,
+        "amends": last.seal if last else None,
+        "superseded_by": superseded_by,
+        "budget_usd": budget,
+        "left_open": terms.left_open,
+        "terms": without_secrets(terms.fixed),
+    }
+    lock = validate(Lock, fields, "register").sealed()
+    history = History.of(
+        next(path for path in (folder.resolve(), *folder.resolve().parents) if path.is_dir())
+    )
+    if history and history.added(folder / lock.file):
+        raise InputError(f"{folder / lock.file} was committed and is gone. Restore it, and amend it.")
+    return Written(lock, locks.write(folder, lock), new=True)

@@ -1,0 +1,156 @@
+"""Checking published results against their rows, their prices, their locks and the pages that cite them."""
+
+import logging
+import os
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from tarebench.config.compose import user_folders
+from tarebench.core.errors import InputError
+from tarebench.core.models import Json, validate
+from tarebench.core.prices import Catalog
+from tarebench.publish import figures
+from tarebench.publish.checkin import altered, derived, leaks, study_of
+from tarebench.publish.compare import close, mismatches
+from tarebench.publish.findings import Findings
+from tarebench.publish.order import check_locks
+from tarebench.publish.results import Result, folders
+from tarebench.store import Run
+from tarebench.studies import offline
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Rerun:
+    sample: int | None = None
+    """Cells of each study. By default, all."""
+    seed: int = 0
+
+
+def verify(
+    results: Path, only: Sequence[Path] = (), rerun: Rerun | None = None, conf: Path | None = None
+) -> Findings:
+    """The README, docs/ and conf/ are looked for beside `results`. With `only`, the pages are left out."""
+    found, loaded = Findings(), []
+    paths = only or folders(results)
+    root = Path(os.path.relpath(results.resolve().parent))
+    conf = conf or root / "conf"
+    catalog = Catalog.load(user_folders(conf) if conf.is_dir() else ())
+    for path in paths:
+        with found.reading(path):
+            result = Result.at(path)
+            loaded.append(result)
+            found.checked["result"] += 1
+            _check_files(result, found)
+            _check_summary(result, found)
+            if (path / "calls.jsonl").exists():
+                _check_prices(result, catalog, found)
+            if rerun:
+                _repeat(result, rerun, found)
+    check_locks(root, conf / "prereg", loaded, found)
+    if not only:
+        _check_pages(root, loaded, found)
+    return found
+
+
+def _check_files(result: Result, found: Findings) -> None:
+    publication, place = result.publication, result.path / "publication.json"
+    for path, problem in altered(result):
+        found.fail(path, problem)
+    found.checked["file"] += len(publication.files)
+    for line, what in leaks(result.path):
+        found.fail(result.path / line, f"it shows {what}")
+    if result.path.resolve().parts[-2:] != (publication.experiment, publication.run):
+        found.fail(place, f"it belongs in the folder {result.name}")
+    later = publication.superseded_by
+    if (publication.status == "superseded") != bool(later and (result.path.parent / later).is_dir()):
+        found.fail(place, "a superseded result, and no other, names the run that takes its place")
+    if result.summary.get("imported") and not publication.imported:
+        found.fail(place, "the rows are imported, and nobody is credited")
+    if publication.imported and result.registered:
+        found.fail(place, "imported rows never count as registered")
+
+
+def _check_summary(result: Result, found: Findings) -> None:
+    study = study_of(result.path)
+    summary = study.recompute(result.path)
+    found.fail_all(result.path / "summary.json", mismatches(result.summary, summary, "the rows give"))
+    facts = derived(study, summary)
+    if result.publication.status == "superseded":
+        del facts["status"]
+    stated = result.publication.model_dump(include=set(facts))
+    found.fail_all(result.path / "publication.json", mismatches(stated, facts, "the rows give"))
+
+
+def _check_prices(result: Result, listed: Catalog, found: Findings) -> None:
+    """Each call must follow from the run's stored prices, and those from the price lists of its day."""
+    stored = validate(Catalog, result.manifest.get("prices"), f"{result.path / 'manifest.json'}: prices")
+    used: set[tuple[str, date]] = set()
+
+    def mispriced() -> Iterator[str]:
+        for call in Run(result.path).calls():
+            day = call.started_at.date()
+            found.checked["call"] += 1
+            if unknown := [charge.model for charge in call.charges if charge.model not in stored.models]:
+                yield f"call {call.id}: manifest.json has no price for {unknown[0]}"
+                continue
+            used.update((charge.model, day) for charge in call.charges)
+            cost = sum(charge.dollars(stored, day) for charge in call.charges)
+            for name in ("known_usd", *(("cost_usd", "upper_usd") if call.cost_usd is not None else ())):
+                if not close(getattr(call, name), cost):
+                    models = ", ".join(sorted({charge.model for charge in call.charges}))
+                    yield (
+                        f"call {call.id}: {name} is {getattr(call, name):.8g}, but its tokens cost "
+                        f"{cost:.8g} at manifest.json's prices of {models}"
+                    )
+                    break
+
+    found.fail_all(result.path / "calls.jsonl", mispriced())
+    for name, day in sorted(used):
+        if name not in listed.models:
+            found.notes.append(f"conf/prices does not list {name}, so its stored price was taken on trust.")
+        elif result.publication.status != "superseded":
+            then, now = (
+                {"prices": {name: catalog.models[name].price(day).model_dump(exclude={"since"})}}
+                for catalog in (stored, listed)
+            )
+            found.fail_all(result.path / "manifest.json", mismatches(then, now, f"on {day} conf/prices has"))
+
+
+def _repeat(result: Result, rerun: Rerun, found: Findings) -> None:
+    study = study_of(result.path)
+    if not isinstance(study, offline.Offline):
+        return
+    manifest, rows = offline.read(result.path)
+    if rerun.sample and rerun.sample < len(rows):
+        rows = random.Random(rerun.seed).sample(rows, rerun.sample)
+    before = len(found.problems)
+    for number, row in enumerate(rows, 1):
+        log.info("Repeating %s, %d of %d: %r", result.name, number, len(rows), row.cell)
+        try:
+            again = study.row(row.cell, manifest.seed).model_dump(mode="json")["figures"]
+        except InputError as error:
+            found.notes.append(f"{result.name} was not repeated: {error}")
+            break
+        found.checked["repeated cell"] += 1
+        found.fail_all(
+            f"{result.path / 'rows.jsonl'}, cell {row.cell}", mismatches(row.figures, again, "a rerun gives")
+        )
+    if len(found.problems) > before and manifest.versions != study.versions():
+        found.notes.append(f"{result.name} was made with {manifest.versions}; here it is {study.versions()}.")
+
+
+def _check_pages(root: Path, results: list[Result], found: Findings) -> None:
+    summaries: dict[Path, Json] = {}
+    for result in results:
+        with found.reading(result.path):
+            summaries[(result.path / "summary.json").resolve()] = result.summary
+    for page in figures.pages(root):
+        for figure in figures.cited(page):
+            found.checked["cited figure"] += 1
+            with found.reading(f"{page}, line {figure.line}"):
+                figures.check(figure, summaries)

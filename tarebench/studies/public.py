@@ -1,0 +1,45 @@
+"""The public part of the files that metered runs share."""
+
+import json
+from pathlib import Path
+
+from tarebench.core.models import Json
+from tarebench.core.privacy import scrub
+from tarebench.core.records import Manifest
+from tarebench.store import Run
+
+
+def document(data: Json) -> bytes:
+    return json.dumps(data, indent=1, allow_nan=False).encode() + b"\n"
+
+
+def whole(folder: Path, *names: str) -> dict[str, bytes]:
+    """Files that hold nothing private, without a last line that a kill tore."""
+    found = {name: (folder / name).read_bytes() if (folder / name).exists() else b"" for name in names}
+    return {
+        name: data[: data.rfind(b"\n") + 1] if name.endswith(".jsonl") else data
+        for name, data in found.items()
+    }
+
+
+def calls(folder: Path) -> bytes:
+    """Each call once. A call's record holds no content."""
+    return b"".join(call.model_dump_json().encode() + b"\n" for call in Run(folder).calls())
+
+
+def outcomes(folder: Path) -> bytes:
+    rows = (
+        each.model_copy(update={"detail": "", "image": scrub(each.image)}) for each in Run(folder).outcomes
+    )
+    return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)
+
+
+def manifest(whole: Manifest) -> bytes:
+    data = whole.model_dump(mode="json")
+    data["experiment"]["arms"] = {name: scrub(arm) for name, arm in data["experiment"]["arms"].items()}
+    data |= {name: scrub(data[name]) for name in ("provider", "sandbox")}
+    data["versions"] = scrub(data["versions"], keep_text=True)
+    data["suite"] |= {name: scrub(data["suite"][name]) for name in ("source", "grader")}
+    for model in data["prices"]["models"].values():
+        model["endpoint"] = None
+    return document(data)
