@@ -5,6 +5,7 @@ from tarebench.grading.base import Grade, Grader
 
 GRADERS: Kinds[Grader] = Kinds(
     "graders",
+    harbor="tarebench.grading.harbor:Harbor",
     hidden_tests="tarebench.grading.hidden:HiddenTests",
     swebench="tarebench.grading.swebench:SweBench",
 )

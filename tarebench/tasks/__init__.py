@@ -6,6 +6,7 @@ from tarebench.tasks.base import Suite
 SUITES: Kinds[Suite] = Kinds(
     "suites",
     folder="tarebench.tasks.folder:FolderSuite",
+    harbor="tarebench.tasks.harbor:HarborSuite",
     swebench="tarebench.tasks.swebench:SweBenchSuite",
 )
 
