@@ -1,0 +1,243 @@
+"""What this machine has and lacks for a run, found by looking: nothing is pulled, built, sent or spent."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Literal
+
+import docker
+from docker.errors import APIError, DockerException
+from requests import RequestException
+
+from tarebench.core.config import Config
+from tarebench.core.errors import InputError
+from tarebench.core.installed import require
+from tarebench.core.models import Frozen
+from tarebench.core.prices import Catalog
+from tarebench.core.provider import Provider
+from tarebench.core.task import Task
+from tarebench.runner.engine import ENGINES
+from tarebench.runner.setup import PROVIDERS, Setup
+from tarebench.sandbox import SANDBOXES
+from tarebench.sandbox.docker import DockerSandboxes
+
+ENGINE_SECONDS = 3
+STALE_DAYS = 90
+_LEAST_GB, _ROOMY_GB = 0.1, 10
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+_REQUIREMENT = re.compile(r"([\w.-]+).*; *extra == ['\"](?!dev['\"])([\w-]+)")
+
+
+class Finding(Frozen):
+    check: str
+    status: Literal["ok", "note", "missing"] = "ok"
+    """`missing` only for what the named experiment cannot run without."""
+    detail: str
+    fix: str = ""
+
+
+def examine(config: Config, *, named: bool) -> list[Finding]:
+    """Unless an experiment is `named`, nothing is needed, so each lack is a note."""
+    if named and config.arms:
+        return list(_experiment(config))
+    return [
+        *map(_optional, _machine(config)),
+        _output(config.folder) if named else _optional(_output(Path())),
+    ]
+
+
+def _optional(finding: Finding) -> Finding:
+    return finding.model_copy(update={"status": "note"}) if finding.status == "missing" else finding
+
+
+def _machine(config: Config) -> Iterator[Finding]:
+    """For no experiment, or one that runs no trials."""
+    catalog, provider = Catalog.load(config.conf_dirs), PROVIDERS.build(config.provider, "provider")
+    yield from _sandbox(config, [], trusted=False)
+    yield from _extras()
+    yield from _keys(provider, {provider.key_env})
+    yield from _prices(catalog, set(catalog.checked))
+
+
+def _experiment(config: Config) -> Iterator[Finding]:
+    setup, tasks = Setup.of(config), None
+    catalog, provider, models = setup.catalog, setup.provider, sorted(setup.models())
+    try:
+        # A suite that would have to download its tasks outlines them without digests.
+        if all(task.digest for task in setup.suite.outline()):
+            tasks = setup.suite.load()
+        yield Finding(check="tasks", detail=f"{len(tasks)} load" if tasks else "downloaded by the run")
+    except InputError as error:
+        yield Finding(check="tasks", status="missing", detail="they do not load", fix=str(error))
+    own_images = tasks is None or any(task.image or task.build for task in tasks)
+    yield from _sandbox(config, tasks, trusted=not provider.paid and not own_images, own_images=own_images)
+    yield _output(config.folder)
+    parts = [*setup.parts(), ENGINES.build(config.engine, "engine")]
+    steps = [(part.kind, step) for part in parts for step in (part.check, part.versions)]
+    lacking = [one for kind, step in steps for one in _failure("extras", f"{kind} cannot run", step)]
+    yield from dict.fromkeys(lacking) or [Finding(check="extras", detail="all that it uses is installed")]
+    variables = set()
+    for model in models if provider.paid else ():
+        try:
+            variables.add(provider.endpoint(model, catalog).key_env)
+            catalog.models[model].price(datetime.now(UTC).date())
+        except InputError as error:
+            yield Finding(check="prices", status="missing", detail=f"{model} cannot be used", fix=str(error))
+    yield from _keys(provider, variables)
+    yield from _prices(catalog, {catalog.models[model].provider for model in models})
+
+
+def _failure(check: str, detail: str, step: Callable[[], object]) -> list[Finding]:
+    try:
+        step()
+    except InputError as error:
+        return [Finding(check=check, status="missing", detail=detail, fix=str(error))]
+    return []
+
+
+def _sandbox(
+    config: Config, tasks: list[Task] | None, *, trusted: bool, own_images: bool = False
+) -> list[Finding]:
+    """`trusted` is whether `sandbox=auto` may fall back to this machine."""
+    auto = config.sandbox.get("kind") == "auto"
+    sandboxes = SANDBOXES.build(config.sandbox | ({"kind": "docker"} if auto else {}), "sandbox")
+    if not isinstance(sandboxes, DockerSandboxes):
+        detail = f"sandbox={sandboxes.kind}"
+        if own_images and sandboxes.kind == "local":
+            fix = "Start a Docker engine and use sandbox=docker."
+            return [Finding(check="engine", status="missing", detail="the tasks need images", fix=fix)]
+        return _failure("engine", f"{detail} cannot run", sandboxes.check) or [
+            Finding(check="engine", detail=f"{detail} needs none")
+        ]
+    try:
+        # A client of its own, because a run's waits minutes for an answer.
+        with closing(docker.from_env(timeout=ENGINE_SECONDS)) as client:
+            return list(_engine(client, sandboxes, tasks))
+    except (DockerException, RequestException) as error:
+        fix = "Start Docker, or point DOCKER_HOST at an engine."
+        if "Permission denied" in str(error):
+            fix = "Join the group that owns the engine's socket (usually `docker`), and log in again."
+    detail = "no Docker engine answers"
+    if auto and trusted:
+        detail += ", so this simulated run would use a temporary folder"
+        local = SANDBOXES.build({"kind": "local"})
+        return [
+            Finding(check="engine", status="note", detail=detail, fix=fix),
+            *_failure("engine", "sandbox=local cannot run", local.check),
+        ]
+    return [Finding(check="engine", status="missing", detail=detail, fix=fix)]
+
+
+def _engine(
+    client: docker.DockerClient, sandboxes: DockerSandboxes, tasks: list[Task] | None
+) -> Iterator[Finding]:
+    info = client.info()
+    yield Finding(check="engine", detail=f"Docker {info['ServerVersion']}, {info['NCPU']} cores")
+    own = f"{info['OSType']}/{_ARCHITECTURES.get(info['Architecture'], info['Architecture'])}"
+    if sandboxes.platform.startswith(own):
+        yield Finding(check="architecture", detail=own)
+    else:
+        yield Finding(
+            check="architecture",
+            status="note" if info["OSType"] == "linux" else "missing",
+            detail=f"the engine is {own}, and tasks' images are pulled for {sandboxes.platform}",
+            fix=f"Emulation is slow, and tests may time out. Use a {sandboxes.platform} engine, "
+            f"or set sandbox.platform={own} if the images exist for it.",
+        )
+    root = Path(info["DockerRootDir"])
+    if client.api.base_url == "http+docker://localhost" and os.access(root, os.F_OK):
+        yield _disk(root, "images", _ROOMY_GB, "See `docker system df`, and remove what you do not need.")
+    else:
+        fix = "See `docker system df`, and the free space on the engine's host."
+        yield Finding(check="disk", status="note", detail="the engine's disk is not visible here", fix=fix)
+
+    if tasks is None:
+        fix = "The run pulls each task's image when it first needs it."
+        yield Finding(check="images", status="note", detail="not known until the tasks are read", fix=fix)
+        return
+    names = {task.image for task in tasks if task.image}
+    if not tasks or any(not task.image and not task.build for task in tasks):
+        names.add(sandboxes.base_image)
+    if absent := [name for name in sorted(names) if not _has(client, name)]:
+        yield Finding(
+            check="images",
+            status="note",
+            detail=f"{len(absent)} of {len(names)} are not on the engine",
+            fix=f"The run pulls them. Try: docker pull --platform {sandboxes.platform} {absent[0]}",
+        )
+    elif names:
+        which = next(iter(names)) + " is" if len(names) == 1 else f"all {len(names)} are"
+        yield Finding(check="images", detail=f"{which} on the engine")
+    if builds := sum(bool(task.build and not task.image) for task in tasks):
+        detail, fix = (
+            f"{builds} from Dockerfiles, not checked",
+            "`tarebench tasks check` builds and tests them.",
+        )
+        yield Finding(check="images", status="note", detail=detail, fix=fix)
+
+
+def _has(client: docker.DockerClient, image: str) -> bool:
+    try:
+        return bool(client.images.get(image).id)
+    except APIError:
+        return False
+
+
+def _output(folder: Path) -> Finding:
+    nearest = next(
+        path for path in (folder.absolute(), *folder.absolute().parents) if os.access(path, os.F_OK)
+    )
+    fix = "Choose another folder with out=DIR."
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        return Finding(check="disk", status="missing", detail=f"{nearest} is not a writable folder", fix=fix)
+    return _disk(nearest, "runs", 1, f"Free some space. {fix}")
+
+
+def _disk(folder: Path, use: str, roomy_gb: float, fix: str) -> Finding:
+    free = shutil.disk_usage(folder).free / 1e9
+    detail = f"{free:.1f} GB free for {use} in {folder}"
+    if free >= roomy_gb:
+        return Finding(check="disk", detail=detail)
+    return Finding(check="disk", status="missing" if free < _LEAST_GB else "note", detail=detail, fix=fix)
+
+
+def _extras() -> Iterator[Finding]:
+    for match in filter(None, map(_REQUIREMENT.match, metadata.requires("tarebench") or ())):
+        try:
+            yield Finding(check="extras", detail=f"{match[2]}: {match[1]} {require(match[1], match[2])}")
+        except InputError as error:
+            yield Finding(check="extras", status="note", detail=f"{match[2]} is absent", fix=str(error))
+
+
+def _keys(provider: Provider, variables: set[str]) -> Iterator[Finding]:
+    if not provider.paid:
+        yield Finding(check="key", detail="the simulated provider needs none")
+        return
+    for name in sorted(variables):
+        key = os.environ.get(name, "").strip()
+        if not key and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            # It may be the key itself, pasted in the wrong place.
+            detail, fix = "key_env names no variable that is set", "Give it the variable's name, not the key."
+        elif not key:
+            detail, fix = f"{name} is not set", "Export your key in it, or use provider=simulated."
+        elif not (key.isascii() and key.isprintable()):
+            detail, fix = f"{name} holds characters that no key has", "Copy the key again."
+        else:
+            detail, fix = f"{name} is set; it was not tried", ""
+        yield Finding(check="key", status="missing" if fix else "ok", detail=detail, fix=fix)
+
+
+def _prices(catalog: Catalog, providers: set[str]) -> Iterator[Finding]:
+    for name in sorted(providers - {"simulated"}):
+        days = (datetime.now(UTC).date() - catalog.checked[name]).days
+        detail = f"{name}: checked on {catalog.checked[name]}"
+        if days <= STALE_DAYS:
+            yield Finding(check="prices", detail=detail)
+        else:
+            fix = "Compare its file in conf/prices/ with the provider's price page, and update `checked`."
+            yield Finding(check="prices", status="note", detail=f"{detail}, {days} days ago", fix=fix)
