@@ -10,7 +10,12 @@ from hypothesis import settings
 from tarebench.core.errors import InputError
 from tarebench.sandbox import SANDBOXES
 
-pytest_plugins = ["tests.support.runs", "tests.support.standins"]
+pytest_plugins = [
+    "tests.support.runs",
+    "tests.support.standins",
+    "tests.support.building",
+    "tests.support.programs",
+]
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")

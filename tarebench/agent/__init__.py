@@ -3,6 +3,11 @@
 from tarebench.agent.base import Agent, Assignment
 from tarebench.core.kinds import Kinds
 
-AGENTS: Kinds[Agent] = Kinds("agents", builtin="tarebench.agent.builtin:Builtin")
+AGENTS: Kinds[Agent] = Kinds(
+    "agents",
+    builtin="tarebench.agent.builtin:Builtin",
+    command="tarebench.agent.command:Command",
+    claude_code="tarebench.agent.claude_code:ClaudeCode",
+)
 
 __all__ = ["AGENTS", "Agent", "Assignment"]

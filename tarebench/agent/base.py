@@ -1,18 +1,42 @@
 """What an agent is given, and what it gives back."""
 
+import secrets
+import shlex
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tarebench.core.endings import Ending
-from tarebench.core.experiment import Effort
+from tarebench.core.errors import InputError
+from tarebench.core.experiment import Arm, Effort
 from tarebench.core.kinds import Kind
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.core.records import MAIN_THREAD, Spawn
 from tarebench.interventions import Intervention, SpawnIntervention, SpawnRequest
+from tarebench.interventions.programs import Instructions, SandboxTool, Wrapper
 from tarebench.sandbox import Sandbox
+
+_WRAPPER_SECONDS = 30
+
+
+class ToolCrash(Exception):
+    """A third-party tool failed."""
+
+
+def rewrite(wrapper: Wrapper, sandbox: Sandbox, command: str) -> str:
+    """The command that `wrapper` would run in place of `command`."""
+    # Its complaints are no part of the command, so they are shown only if it fails.
+    script = f'({wrapper.line()} {shlex.quote(command)}\n) 2>"$TAREBENCH_STATE/complaints"'
+    result = sandbox.run(script, timeout=_WRAPPER_SECONDS, cap=100_000 + 8 * len(command))
+    if result.status in wrapper.rewrites and not result.cut:
+        return result.text if result.text.strip() not in ("", command.strip()) else command
+    if result.status in wrapper.declines:
+        return command
+    said = sandbox.run('tail -c 500 "$TAREBENCH_STATE/complaints"').text.strip()
+    how = "gave no answer" if result.status is None else f"ended with status {result.status}"
+    raise ToolCrash(f"the wrapper {how}: {said}")
 
 
 @dataclass(frozen=True)
@@ -26,7 +50,7 @@ class Assignment:
     plan_model: str | None
     sandbox: Sandbox
     socket: Path
-    """The gateway's."""
+    """The gateway's, or one that leads there through the arm's proxies."""
     token: str
     key: str
     """The same for this trial in every run with the seed."""
@@ -39,6 +63,28 @@ class Assignment:
     """The agent appends to these two as it goes, so that a crash loses neither."""
     claims: dict[str, float] = field(default_factory=dict)
     """See `Outcome.claims`."""
+    sockets: Path | None = None
+    """For a command agent: the folder that is mounted in its container."""
+    over: Callable[[], bool] = lambda: False
+    """Whether the trial has ended, with no call in flight."""
+    tool_crashed: Callable[[str], object] = lambda detail: None
+    """Ends the trial."""
+
+    @property
+    def instructions(self) -> str:
+        return "\n\n".join(item.text for item in self.interventions if isinstance(item, Instructions))
+
+    def wrap(self, command: str) -> str:
+        """A shell command as the arm's wrappers would have it."""
+        for wrapper in (item for item in self.interventions if isinstance(item, Wrapper)):
+            try:
+                before, command = command, rewrite(wrapper, self.sandbox, command)
+            except ToolCrash as crash:
+                self.tool_crashed(str(crash))
+                break
+            if command != before:
+                wrapper.acted(secrets.token_hex(8))
+        return command
 
     def spawn(self, thread: str, prompt: str, model: str, effort: str | None, *, pinned: bool) -> Spawn:
         """Record that a subagent starts, and let the arm's routers choose its model."""
@@ -62,3 +108,15 @@ class Agent(Kind):
     def models(self) -> set[str]:
         """Models that it may call, beyond its arm's."""
         return set()
+
+    def takes(self) -> set[str]:
+        """Which it honours of `plan_model`, `router`, `wrapper` and `hook`."""
+        return {"plan_model", "router"}
+
+    def check_arm(self, arm: Arm, interventions: Sequence[Intervention], catalog: Catalog) -> None:
+        """Raise an InputError if it would ignore a part of the arm, which would then equal the control."""
+        needs = {item.needs for item in interventions if isinstance(item, SandboxTool)}
+        needs |= {"router" for item in interventions if isinstance(item, SpawnIntervention)}
+        needs |= {"plan_model"} if arm.plan_model else set()
+        if missing := sorted(needs - self.takes()):
+            raise InputError(f"The {self.kind} agent takes no {missing[0]}. Use agent=claude_code.")

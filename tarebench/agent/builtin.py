@@ -48,6 +48,9 @@ class Builtin(Agent):
     def models(self) -> set[str]:
         return {self.subagent_model} if self.subagent_model else set()
 
+    def takes(self) -> set[str]:
+        return super().takes() | {"wrapper"}
+
     def work(self, job: Assignment) -> Ending:
         prompt = _say("task", prompt=job.prompt)
         if job.test_command:
@@ -124,11 +127,12 @@ class _Thread:
     def _ask(self, messages: list[Json], tools: tuple[str, ...]) -> Json:
         marker = {"cache_control": {"type": "ephemeral"}} if self.agent.caching else {}
         markable = marker and messages[-1]["role"] == "user"
+        system = _prompts()["system"] + (f"\n{self.job.instructions}" if self.job.instructions else "")
         request: dict[str, Any] = {
             "model": self.model,
             "max_tokens": self.agent.max_tokens,
             "tools": [{"name": name, **_prompts()["tools"][name]} for name in tools],
-            "system": [{"type": "text", "text": _prompts()["system"], **marker}],
+            "system": [{"type": "text", "text": system, **marker}],
             "messages": mark_newest(messages) if markable else messages,
         }
         if self.effort in self.job.catalog.models[self.model].efforts:
@@ -148,9 +152,11 @@ class _Thread:
                 raise ToolError(f"Call one of these tools, with an object as input: {', '.join(tools)}.")
             if call["name"] == "delegate":
                 text = self._delegate(argument(call["input"], "prompt"))
+            elif call["name"] == "bash":
+                command = self.job.wrap(argument(call["input"], "command"))
+                text = bash(self.job.sandbox, {"command": command}, timeout, self.agent.output_cap)
             else:
-                tool = bash if call["name"] == "bash" else edit
-                text = tool(self.job.sandbox, call["input"], timeout, self.agent.output_cap)
+                text = edit(self.job.sandbox, call["input"], timeout, self.agent.output_cap)
         except ToolError as error:
             return {**result, "content": str(error), "is_error": True}
         return {**result, "content": text or "(no output)"}

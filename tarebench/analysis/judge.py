@@ -11,7 +11,7 @@ from tarebench.analysis.arms import describe
 from tarebench.analysis.contrast import Mask, Paired, compare
 from tarebench.analysis.readouts import composed, policies
 from tarebench.analysis.summary import Contrast, GateResult, Summary
-from tarebench.analysis.table import Blocks, column, pair, tidy
+from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
 from tarebench.analysis.words import count, spoken
 from tarebench.core.design import Design, Pair
 from tarebench.core.errors import InputError, suggest
@@ -162,6 +162,12 @@ def _warnings(blocks: Blocks, design: Design, categories: list[str]) -> Iterator
             )
         if astray := int(((rows.claimed_cost_usd - rows.cost_usd).abs() > 0.01 * rows.cost_usd).sum()):
             yield f"In {count(astray, 'trial')} of {arm}, the agent's own cost is over 1% from the meter's."
+        if ACTIONS + "plan_model" in rows and (unplanned := int((rows[ACTIONS + "plan_model"] == 0).sum())):
+            served = (name for name in rows.columns if name.startswith(SERVED) and rows[name].any())
+            yield (
+                f"In {count(unplanned, 'trial')} of {arm}, the agent never planned on its plan_model. "
+                f"The arm was served by {', '.join(served).replace(SERVED, '') or 'no model'}."
+            )
         unknown = int(rows.cost_usd.isna().sum())
         if 0 < unknown < len(rows):
             yield (

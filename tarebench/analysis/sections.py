@@ -159,7 +159,9 @@ def _mediators(summary: Summary) -> Section:
 
 def _served(summary: Summary) -> Section:
     """Left out while one model answered everything. The full report has it among the mediators."""
-    columns = {name: _counted("{}", arm.mediators.models_served.items()) for name, arm in summary.arms.items()}
+    columns = {
+        name: _counted("{}", arm.mediators.models_served.items()) for name, arm in summary.arms.items()
+    }
     section = _by_arm("Turns served by", columns, "0")
     return section if len(section.rows) > 1 else section._replace(rows=[])
 

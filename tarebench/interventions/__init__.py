@@ -18,6 +18,10 @@ INTERVENTIONS: Kinds[Intervention] = Kinds(
     digest="tarebench.interventions.digest:Digest",
     router="tarebench.interventions.router:Router",
     distil="tarebench.interventions.distil:Distil",
+    proxy="tarebench.interventions.programs:Proxy",
+    wrapper="tarebench.interventions.programs:Wrapper",
+    hook="tarebench.interventions.programs:Hook",
+    instructions="tarebench.interventions.programs:Instructions",
 )
 
 __all__ = [

@@ -1,34 +1,54 @@
 """The paid part of a trial: the agent's work, and how it ended."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from tarebench.agent import AGENTS, Assignment
+from tarebench.agent import Assignment
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
-from tarebench.core.experiment import Trial
+from tarebench.core.experiment import Limits, Trial
 from tarebench.core.models import Json
-from tarebench.core.records import MAIN_THREAD, Manifest
+from tarebench.core.records import MAIN_THREAD, Call, Manifest
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway, Session
-from tarebench.interventions import INTERVENTIONS
+from tarebench.runner.rig import Rig
 from tarebench.sandbox import Sandbox
 
 _REWORK_NOTE = "\nAn earlier attempt did not finish this. What it changed is still in the repository.\n"
 _VISIBLE_TESTS_SECONDS = 300
 
 
+class _Session(Session):
+    parent_models: frozenset[str] = frozenset()
+    """Those that answered the agent itself, in any phase, as against its subagents."""
+
+    def count(self, call: Call) -> None:
+        super().count(call)
+        if call.answered and call.thread.partition(":")[0] == MAIN_THREAD:
+            self.parent_models |= {call.served_model or call.sent_model}
+
+
 class Work:
     def __init__(
-        self, manifest: Manifest, trial: Trial, attempt: int, task: Task, sandbox: Sandbox, gateway: Gateway
+        self,
+        manifest: Manifest,
+        trial: Trial,
+        attempt: int,
+        task: Task,
+        rig: Rig,
+        sandbox: Sandbox,
+        gateway: Gateway,
+        limits: Limits | None = None,
     ) -> None:
         experiment = self._experiment = manifest.experiment
-        arm = self._arm = experiment.arms[trial.arm]
-        interventions = [INTERVENTIONS.build(spec) for spec in arm.interventions]
-        self._agent = AGENTS.build(arm.agent)
+        arm, interventions = rig.arm, rig.interventions
+        self._rig = rig
         self._gateway = gateway
-        self._session = Session(trial, attempt, experiment.key(trial), experiment.limits, interventions)
+        self.session = _Session(
+            trial, attempt, experiment.key(trial), limits or experiment.limits, interventions
+        )
         self.assignment = Assignment(
             prompt=task.prompt,
             test_command=task.test_command,
@@ -37,37 +57,42 @@ class Work:
             plan_model=arm.plan_model,
             sandbox=sandbox,
             socket=gateway.socket,
-            token=self._session.token,
+            token=self.session.token,
             key=experiment.key(trial),
-            seconds_left=self._session.seconds_left,
+            seconds_left=self.session.seconds_left,
             catalog=manifest.prices,
             interventions=interventions,
+            sockets=rig.sockets,
+            over=self._over,
+            tool_crashed=lambda detail: self.session.stop(Ending.TOOL_CRASH, detail),
         )
 
     def do(self, take: Callable[[], bytes | None]) -> tuple[Json, bytes]:
         """The fields of the Outcome, and the patch. Raises Fault if the world got in the way."""
-        job, rework = self.assignment, self._arm.rework
-        ending, detail = self._try(job)
+        job, rework = self.assignment, self._rig.arm.rework
+        ending, detail = self.once(job)
         patch = take()
         fields: Json = {}
         if rework or self._experiment.analysis.tiers:
             fields["looked_unfinished"] = ending != Ending.FINISHED or not patch or not self._tests_pass()
-        if rework and fields["looked_unfinished"] and not self._session.ending:
+        if rework and fields["looked_unfinished"] and not self.session.ending:
             fields["reworked"] = True
             again = replace(
                 job, prompt=job.prompt + _REWORK_NOTE, plan_model=None, thread=f"{MAIN_THREAD}:rework"
             )
-            ending, detail = self._try(replace(again, model=rework.model, effort=rework.effort or job.effort))
+            ending, detail = self.once(replace(again, model=rework.model, effort=rework.effort or job.effort))
             patch = take()
         if patch is None and ending == Ending.FINISHED:
             ending, detail = Ending.PATCH_FAILED, "the change is too large, or could not be read"
         return {**fields, **self._traces(), "ending": ending, "detail": detail[:2000]}, patch or b""
 
-    def _try(self, job: Assignment) -> tuple[Ending, str]:
+    def once(self, job: Assignment) -> tuple[Ending, str]:
         """What the gateway saw overrules the agent, which cannot tell an outage from a bug of its own."""
-        session = self._session
-        with self._gateway.open(session):
-            ending, detail = _guarded(lambda: self._agent.work(job))
+        session = self.session
+        began = time.monotonic()
+        with self._gateway.open(session), self._rig.through_proxies(job) as routed:
+            session.excuse(time.monotonic() - began)
+            ending, detail = _guarded(lambda: self._rig.agent.work(routed))
         untouched = not any(intervention.actions for intervention in job.interventions)
         if session.ending:
             ending, detail = session.ending, session.detail
@@ -81,6 +106,15 @@ class Work:
             raise Fault(ending, detail)
         return ending, detail
 
+    def _over(self) -> bool:
+        session = self.session
+        # A call in flight may be waiting for the provider, and that time will be given back.
+        if session.requests:
+            return False
+        if session.seconds_left() <= 0:
+            session.stop(Ending.TIME_LIMIT)
+        return session.ending is not None
+
     def _tests_pass(self) -> bool:
         """The visible tests, which the agent could have run itself. Never the hidden ones."""
         command = self.assignment.test_command
@@ -88,7 +122,7 @@ class Work:
 
     def _traces(self) -> Json:
         job = self.assignment
-        served = {thread: job.catalog.find(name or "") for thread, name in self._session.served.items()}
+        served = {thread: job.catalog.find(name or "") for thread, name in self.session.served.items()}
         spawns = tuple(
             spawn.model_copy(update={"served_model": served.get(spawn.thread)}) for spawn in job.spawns
         )
@@ -96,6 +130,9 @@ class Work:
         for intervention in job.interventions:
             intervention.review(spawns)
             actions[intervention.kind] += intervention.actions
+        if job.plan_model:
+            # An agent may be told to plan on a model and never call it. The report then says so.
+            actions["plan_model"] = int(job.plan_model in map(job.catalog.find, self.session.parent_models))
         return {"claims": job.claims, "spawns": spawns, "actions": dict(actions), "image": job.sandbox.image}
 
 

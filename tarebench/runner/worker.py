@@ -13,6 +13,7 @@ from tarebench.core.records import Outcome
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway
 from tarebench.grading import Grader
+from tarebench.runner.rig import Rig
 from tarebench.runner.work import Work
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
@@ -66,14 +67,15 @@ class Worker:
         return outcome.model_copy(update={**update, "seconds": round(time.monotonic() - began, 3)})
 
     def _work(self, job: Job, outcome: Outcome) -> Outcome:
-        with self._sandboxes.open(job.task) as sandbox:
+        rig = Rig(self._run.manifest.experiment.arms[job.trial.arm], self._sandboxes)
+        with rig.open(job.task) as sandbox:
             if job.image and sandbox.image != job.image:
                 raise InputError(
                     f"the image of {job.task.id} has changed since its earlier trials. Restore {job.image}, "
                     "or start a new run with out=DIR"
                 )
             self._grader.begin(job.task, sandbox)
-            work = Work(self._run.manifest, job.trial, job.attempt, job.task, sandbox, self._gateway)
+            work = Work(self._run.manifest, job.trial, job.attempt, job.task, rig, sandbox, self._gateway)
             try:
                 fields, patch = work.do(lambda: self._grader.take(job.task, sandbox, self._sandboxes))
             finally:

@@ -4,17 +4,28 @@ import io
 import shlex
 import tarfile
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import PrivateAttr
 
 from tarebench.core.endings import Ending
-from tarebench.core.errors import Fault
+from tarebench.core.errors import Fault, InputError
 from tarebench.core.kinds import Kind
+from tarebench.core.kit import Kit
 from tarebench.core.task import Task
 from tarebench.sandbox.shell import Result, Shell
+
+
+@dataclass(frozen=True)
+class Mount:
+    target: str
+    source: Kit | Path
+    """A folder of this machine is shared as it is, which is how sockets get in."""
+    writable: bool = False
 
 
 class Sandbox:
@@ -65,20 +76,30 @@ def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
 class Sandboxes(Kind):
     """Opens sandboxes, from several threads at once."""
 
+    isolates: ClassVar[bool] = False
+    """Whether a sandbox is a container, with a loopback of its own and every kind of mount."""
     _owner: str = PrivateAttr(default="none")
     _open: set[Sandbox] = PrivateAttr(default_factory=set)
 
     @abstractmethod
-    def launch(self, task: Task) -> AbstractContextManager[Sandbox]:
+    def launch(self, task: Task, mounts: Sequence[Mount] = ()) -> AbstractContextManager[Sandbox]:
         """A sandbox of the task's image, which is gone when the context ends."""
+
+    def kit_image(self, kit: Kit) -> str:
+        """The id of the image that holds `kit`, which is built or pulled if need be."""
+        raise InputError("An image or a Dockerfile needs a Docker engine. Use sandbox=docker.")
+
+    def place(self, mount: Mount) -> str:
+        """Where a command finds `mount`."""
+        return mount.target
 
     def start(self, owner: str, tasks: list[Task]) -> None:
         """Get ready for the run `owner` before any spend, or raise an InputError that names the fix."""
         self._owner = owner
 
     @contextmanager
-    def open(self, task: Task) -> Iterator[Sandbox]:
-        with self.launch(task) as sandbox:
+    def open(self, task: Task, mounts: Sequence[Mount] = ()) -> Iterator[Sandbox]:
+        with self.launch(task, mounts) as sandbox:
             self._open.add(sandbox)
             try:
                 if task.layers and not sandbox.put(task.layers):

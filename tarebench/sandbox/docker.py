@@ -1,21 +1,22 @@
 """Containers with no network, no capabilities, and limits on memory and processes."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import docker
 from docker.errors import DockerException
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 from requests import RequestException
 
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.installed import shipped
+from tarebench.core.kit import Kit, locate
 from tarebench.core.task import Task
-from tarebench.sandbox.base import Sandbox, Sandboxes
+from tarebench.sandbox.base import Mount, Sandbox, Sandboxes
 from tarebench.sandbox.images import Images
 from tarebench.sandbox.shell import Shell
 
@@ -31,6 +32,7 @@ def engine_faults() -> Iterator[None]:
 
 
 class DockerSandboxes(Sandboxes):
+    isolates: ClassVar[bool] = True
     memory: str = Field(default="4g", pattern=r"^\d+[kmgKMG]$")
     pids: int = Field(default=512, ge=32)
     cpus: float | None = Field(default=None, gt=0)
@@ -39,6 +41,7 @@ class DockerSandboxes(Sandboxes):
     build_network: str | None = None
     platform: str = "linux/amd64"
     """Which variant of a task's image is pulled."""
+    _kits: dict[Kit, str] = PrivateAttr(default_factory=dict)
 
     @cached_property
     def client(self) -> docker.DockerClient:
@@ -70,6 +73,23 @@ class DockerSandboxes(Sandboxes):
             built = self.images.build(task.build) if task.build and not task.image else None
             return self.images.id(task.image or built or self.default_image)
 
+    def kit_image(self, kit: Kit) -> str:
+        if kit not in self._kits:
+            with engine_faults():
+                if kit.build:
+                    version = {"VERSION": kit.version} if kit.version else {}
+                    name = self.images.build(locate(kit.build), BASE=self.base_image, **version)
+                else:
+                    name = kit.image or self.images.pack(locate(kit.files or ""))
+                self._kits[kit] = self.images.id(name)
+        return self._kits[kit]
+
+    def _mount(self, mount: Mount) -> docker.types.Mount:
+        if isinstance(mount.source, Kit):
+            volume = self.images.volume(self.kit_image(mount.source))
+            return docker.types.Mount(mount.target, volume, read_only=True, no_copy=True)
+        return docker.types.Mount(mount.target, str(mount.source), "bind", read_only=not mount.writable)
+
     def check(self) -> None:
         try:
             self.client.ping()
@@ -86,7 +106,7 @@ class DockerSandboxes(Sandboxes):
             self.image_id(task)
 
     @contextmanager
-    def launch(self, task: Task) -> Iterator[Sandbox]:
+    def launch(self, task: Task, mounts: Sequence[Mount] = ()) -> Iterator[Sandbox]:
         image = self.image_id(task)
         with engine_faults():
             # The shell is the first process, which nothing inside can kill. Its input closes when the
@@ -95,6 +115,7 @@ class DockerSandboxes(Sandboxes):
                 image,
                 entrypoint=["bash"],
                 hostname="sandbox",
+                mounts=[self._mount(mount) for mount in mounts],
                 stdin_open=True,
                 auto_remove=True,
                 log_config=docker.types.LogConfig(type="none"),

@@ -1,18 +1,31 @@
 """Finding, pulling and building images. A name means one image for a whole run."""
 
 import hashlib
+import io
 import logging
+import re
+import tarfile
+import tempfile
 import threading
+import time
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from docker import DockerClient
-from docker.errors import APIError, BuildError, ImageNotFound
+from docker.errors import APIError, BuildError, ImageNotFound, NotFound
 
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
+from tarebench.core.kit import contents, fingerprint
 
 log = logging.getLogger(__name__)
+
+
+def _entry(name: str, size: int, mode: int = 0) -> tarfile.TarInfo:
+    entry = tarfile.TarInfo(name)
+    entry.size, entry.mode = size, 0o755 if mode & 0o100 else 0o644
+    return entry
 
 
 class Images:
@@ -36,7 +49,8 @@ class Images:
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
             if "__pycache__" not in path.parts:
                 content.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
-        name = f"tarebench/{folder.name.lower()}:{content.hexdigest()[:16]}"
+        label = "_".join(re.findall("[a-z0-9]+", folder.name.lower())) or "image"
+        name = f"tarebench/{label}:{content.hexdigest()[:16]}"
         with self._locks[name]:
             if name not in self._ids and not self._find(name):
                 log.info("Building the image %s. This happens once.", name)
@@ -55,6 +69,45 @@ class Images:
                         "or reach packages, set sandbox.base_image=IMAGE or sandbox.build_network=host."
                     ) from None
         return name
+
+    def pack(self, path: Path) -> str:
+        """The name of an image that holds nothing but a copy of `path`, in /kit."""
+        name = f"tarebench/files:{fingerprint(path)}"
+        with self._locks[name], tempfile.TemporaryFile() as context:
+            if not self._find(name):
+                with tarfile.open(fileobj=context, mode="w") as tar:
+                    recipe = b"FROM scratch\nCOPY kit /kit\n"
+                    tar.addfile(_entry("Dockerfile", len(recipe)), io.BytesIO(recipe))
+                    for inside, file in contents(path).items():
+                        with file.open("rb") as stream:
+                            found = file.stat()
+                            tar.addfile(_entry(f"kit/{inside}", found.st_size, found.st_mode), stream)
+                context.seek(0)
+                try:
+                    self._client.images.build(fileobj=context, custom_context=True, tag=name, rm=True)
+                except BuildError as error:
+                    raise InputError(f"{path} could not be copied into an image: {error}") from None
+        return name
+
+    def volume(self, image: str) -> str:
+        """A volume with the image's /kit, which any container can mount.
+
+        The engine fills it while it creates a container that is never started. That container is seen
+        only once the volume is whole, so a crash or a second process never finds half of one.
+        """
+        name = f"tarebench-kit-{image.removeprefix('sha256:')[:24]}"
+        with self._locks[name]:
+            for _ in range(600):
+                with suppress(NotFound):
+                    mounts = self._client.api.inspect_container(name)["Mounts"]
+                    return str(next(mount["Name"] for mount in mounts if mount["Destination"] == "/kit"))
+                try:
+                    self._client.api.create_container(image, entrypoint=["none"], name=name, volumes=["/kit"])
+                except APIError as error:
+                    if error.status_code != 409:
+                        raise
+                    time.sleep(0.5)
+        raise Fault(Ending.ENGINE_FAULT, f"the container {name} was never created")
 
     def _find(self, name: str) -> str | None:
         try:

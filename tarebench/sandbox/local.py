@@ -7,13 +7,14 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from tarebench.core.errors import InputError
+from tarebench.core.kit import Kit, locate
 from tarebench.core.task import Task
-from tarebench.sandbox.base import Sandbox, Sandboxes
+from tarebench.sandbox.base import Mount, Sandbox, Sandboxes
 from tarebench.sandbox.shell import Shell
 
 
@@ -31,8 +32,14 @@ class LocalSandboxes(Sandboxes):
                 "Start one (or set DOCKER_HOST) and use sandbox=docker."
             )
 
+    def place(self, mount: Mount) -> str:
+        if not isinstance(mount.source, Kit) or not mount.source.files:
+            raise InputError("An image or a Dockerfile needs a Docker engine. Use sandbox=docker.")
+        path = locate(mount.source.files)
+        return str(path if path.is_dir() else path.parent)
+
     @contextmanager
-    def launch(self, task: Task) -> Iterator[Sandbox]:
+    def launch(self, task: Task, mounts: Sequence[Mount] = ()) -> Iterator[Sandbox]:
         root = Path(tempfile.mkdtemp(prefix="tarebench-")).resolve()
         for name in ("workspace", "home", "tmp"):
             (root / name).mkdir()

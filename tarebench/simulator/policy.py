@@ -23,6 +23,7 @@ Step = list[tuple[str, Json]]
 
 _HANDLE = re.compile(r"handle=([0-9a-f]{8})")
 _PART = re.compile(r"\(Part (\d+) of (\d+)\.\)")
+_CLOSING = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 _THINKING_WORDS = {"low": 10, "medium": 40, "high": 100, "xhigh": 160, "max": 240}
 
 
@@ -81,6 +82,9 @@ class Policy:
         rng = random.Random(f"{place}/{len(turns)}")
 
         steps = self._steps(trial, tools, part, self._solves(trial, model, effect), random.Random(place))
+        # An agent that takes no reply without a command names the one that ends its work.
+        closing = [[(steps[0][0][0], {"command": _CLOSING})]] if steps and _CLOSING in opening else []
+        steps = closing if not trial.task and "Use no tools." in opening else steps + closing
         step = steps[done] if done < len(steps) else []
         last = next(
             (message for message in reversed(messages) if message.get("role") == "user"), messages[-1]

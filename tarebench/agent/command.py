@@ -1,0 +1,166 @@
+"""Any command as the agent. It runs in the task's container, whose only way out is the trial's socket."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Literal, Self
+
+from aiohttp import web
+from pydantic import model_validator
+
+from tarebench.agent.base import Agent, Assignment
+from tarebench.agent.tap import Tap, refusal, thread_of
+from tarebench.core.endings import Ending
+from tarebench.core.errors import Fault
+from tarebench.core.kit import Program, exports
+from tarebench.core.messages import parse_request
+from tarebench.core.models import Json
+from tarebench.core.records import MAIN_THREAD
+from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, Process
+
+KIT = "/kit"
+_POLL_SECONDS = 0.2
+# An agent that is told that its trial has ended gets this long to write down its own cost.
+_GRACE_SECONDS = 3
+
+Topics = Mapping[str, Callable[[str], str]]
+
+
+class CommandError(Exception):
+    """The agent exited with a failure."""
+
+
+class Command(Program, Agent):
+    wraps: bool = False
+    """Whether it passes each shell command through `$TAREBENCH_ASK rewrite`, as a wrapper arm needs."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if len(self.sources) > 1:
+            raise ValueError("name only one of image, build and files")
+        return self
+
+    def takes(self) -> set[str]:
+        return {"wrapper"} if self.wraps else set()
+
+    def work(self, job: Assignment) -> Ending:
+        process = Process(job.sandbox)
+        try:
+            return self.work_in(process, job)
+        finally:
+            process.remove()
+
+    def work_in(self, process: Process, job: Assignment) -> Ending:
+        prompt = f"{job.instructions}\n\n{job.prompt}".lstrip()
+        status = self.run(job, process, prompt, {}, {"rewrite": job.wrap})
+        claim_cost(job, process.read("cost", 100))
+        return ending_of(status, process)
+
+    def run(
+        self, job: Assignment, process: Process, prompt: str, variables: Json, topics: Topics
+    ) -> int | Literal["stopped"]:
+        """Start the command, and wait for its exit status or for the trial's end."""
+        assert job.sockets
+        if job.test_command:
+            prompt += f"\n\nThe repository's tests run with: {job.test_command}\n"
+        given = {
+            "KIT": KIT,
+            "MODEL": job.model,
+            "EFFORT": job.effort or "",
+            "PROMPT_FILE": process.write("prompt", prompt),
+            "COST_FILE": f"{process.folder}/cost",
+            "ANTHROPIC_BASE_URL": API_URL,
+            "ANTHROPIC_API_KEY": job.token,
+        }
+        # An agent may hide its key from its hooks, so `ask` has names of its own.
+        ours = {
+            "TAREBENCH_ASK": f"{RELAY.target}/ask",
+            "TAREBENCH_URL": API_URL,
+            "TAREBENCH_TOKEN": job.token,
+        }
+        with _Door(job, topics) as door:
+            process.start(
+                f'{JOIN_API}{exports(ours)}\nexec <"{given["PROMPT_FILE"]}"\n'
+                + self.script(given | variables)
+            )
+            try:
+                status = _wait(process, job.over)
+            finally:
+                job.transcript.extend(door.threads())
+            process.stop()
+        job.transcript.append(
+            {"thread": job.thread, "stdout": process.read("out"), "stderr": process.read("err")}
+        )
+        if door.fault:
+            raise door.fault
+        return status
+
+
+def _wait(process: Process, over: Callable[[], bool]) -> int | Literal["stopped"]:
+    deadline = math.inf
+    while (status := process.status()) is None:
+        if over():
+            deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
+        if time.monotonic() > deadline:
+            return "stopped"
+        time.sleep(_POLL_SECONDS)
+    return status
+
+
+def ending_of(status: int | Literal["stopped"], process: Process) -> Ending:
+    if status == "stopped":
+        return Ending.TIME_LIMIT  # Any other limit is the gateway's to name.
+    if status:
+        said = process.read("err", 1000).strip() or process.read("out", 1000).strip()
+        raise CommandError(f"exit status {status}: {said}")
+    return Ending.FINISHED
+
+
+def claim_cost(job: Assignment, said: object) -> None:
+    with suppress(ValueError):
+        if 0 <= (dollars := float(str(said))) < 1e9:
+            job.claims["cost_usd"] = job.claims.get("cost_usd", 0) + dollars
+
+
+class _Door(Tap):
+    """The socket in the agent's container. Under /tarebench/ the host answers its hooks."""
+
+    def __init__(self, job: Assignment, topics: Topics) -> None:
+        assert job.sockets
+        super().__init__(job.sockets / "api.sock", job.socket, job.token, job.over)
+        self.fault: Fault | None = None
+        self._job, self._topics = job, topics
+        self._latest: dict[str, bytes] = {}
+        # Spawns are numbered, and quotas counted, so hooks are answered one at a time.
+        self._answering = asyncio.Lock()
+
+    async def handle(self, http: web.Request, body: bytes) -> web.StreamResponse:
+        if answer := self._topics.get(http.path.removeprefix("/tarebench/")):
+            try:
+                async with self._answering:
+                    said = await asyncio.to_thread(answer, body.decode(errors="replace"))
+            except Fault as fault:
+                self.fault = fault
+            except Exception as error:
+                self._job.tool_crashed(f"a hook raised {error!r}")
+            else:
+                return web.Response(body=said.encode(errors="replace"))
+            return refusal(500, "api_error", "The hook failed.")
+        if not http.path.startswith("/v1/"):
+            return refusal(404, "not_found_error", "Only the Messages API is served.")
+        thread = thread_of(http)
+        if http.path == "/v1/messages" and len(self._latest) < 1000:
+            self._latest[thread or self._job.thread] = body
+        named = not thread and self._job.thread != MAIN_THREAD
+        return await self.forward(http, body, {"x-tarebench-thread": self._job.thread} if named else {})
+
+    def threads(self) -> list[Json]:
+        """Each conversation, as it was last sent."""
+        found = []
+        for thread, body in list(self._latest.items()):
+            with suppress(ValueError):
+                request = parse_request(body)
+                found.append({"thread": thread, "model": request["model"], "messages": request["messages"]})
+        return found

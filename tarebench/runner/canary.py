@@ -1,0 +1,139 @@
+"""Before the first trial: proof that each third-party agent and tool runs, and reaches the meter."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tarebench.agent.base import ToolCrash, rewrite
+from tarebench.core.endings import Ending
+from tarebench.core.errors import Fault, InputError
+from tarebench.core.experiment import Arm, Limits, Trial
+from tarebench.core.models import Stored, digest
+from tarebench.core.task import Task
+from tarebench.gateway import Gateway
+from tarebench.interventions.programs import Hook, Instructions, Proxy, SandboxTool, Wrapper
+from tarebench.runner.engine import Workplace
+from tarebench.runner.rig import Rig
+from tarebench.runner.work import Work
+from tarebench.sandbox import Sandbox
+from tarebench.store.rows import parse
+
+log = logging.getLogger(__name__)
+
+CANARY = "(canary)"
+"""In a canary's calls, this stands for the arm, and the arm's name for the task. No arm can be called so."""
+_PROMPT = "Reply with the word OK. Use no tools."
+_LIMITS = Limits(steps=1, seconds=300)
+_THIRD_PARTY = (Proxy, SandboxTool, Instructions)
+
+
+class Pins(Stored):
+    """The images that a run's agents and tools came from."""
+
+    images: dict[str, list[str]]
+
+
+def canary(place: Workplace, task: Task | None = None) -> str | None:
+    """Why the run must not start, or None. It works in the image of `task`, or else in the default one.
+
+    What is free is checked for every arm before one request is sent for any.
+    """
+    manifest = place.run.manifest
+    task = task or Task(id=CANARY, prompt="", digest="")
+    task = task.model_copy(update={"prompt": _PROMPT, "test_command": None})
+    arms = _third_party(place)
+    trials = 1 if place.run.outcomes.path.exists() else len(manifest.experiment.arms)
+    if not arms:
+        return None
+    try:
+        _pin(place, arms)
+        if not place.ledger.covers(trials * manifest.experiment.limits.cost_usd):
+            return None  # The driver will start no trial, and say why.
+        with Gateway(place.provider, manifest.prices, place.ledger) as gateway:
+            for step in (_start_tools, _send):
+                for name, arm in arms.items():
+                    with _blaming(name):
+                        rig = Rig(arm, place.sandboxes)
+                        with rig.open(task) as sandbox:
+                            trial = Trial(task=name, arm=CANARY, repeat=0)
+                            step(rig, Work(manifest, trial, 0, task, rig, sandbox, gateway, _LIMITS))
+    except Fault as fault:
+        return fault.detail
+    return None
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (Fault, ToolCrash) as error:
+        raise Fault(Ending.TOOL_CRASH, f"the canary of the arm {name} failed, as {error}") from None
+    except InputError as error:
+        raise InputError(f"arms.{name}: {error}") from None
+
+
+def _third_party(place: Workplace) -> dict[str, Arm]:
+    """One arm for each pairing of an agent with third-party tools. Raises if an arm cannot run here."""
+    manifest = place.run.manifest
+    found: dict[str, tuple[str, Arm]] = {}
+    for name, arm in manifest.experiment.arms.items():
+        with _blaming(name):
+            rig = Rig(arm, place.sandboxes)
+            rig.agent.check_arm(arm, rig.interventions, manifest.prices)
+            if rig.needs_containers and not place.sandboxes.isolates:
+                raise InputError("A command agent or a proxy runs only in a container. Use sandbox=docker.")
+        tools = [item.model_dump(mode="json") for item in rig.interventions if isinstance(item, _THIRD_PARTY)]
+        if tools or rig.needs_containers:
+            found.setdefault(digest([arm.agent, tools]), (name, arm))
+    return dict(found.values())
+
+
+def _pin(place: Workplace, arms: dict[str, Arm]) -> None:
+    """Build what is missing. Once a trial has run, each arm keeps its images."""
+    if not place.sandboxes.isolates:
+        return
+    images = {
+        name: [place.sandboxes.kit_image(kit) for kit in Rig(arm, place.sandboxes).kits()]
+        for name, arm in arms.items()
+    }
+    path = place.run.path / "images.json"
+    if path.exists() and place.run.outcomes.path.exists():
+        before = parse(Pins, path.read_bytes(), str(path)).images
+        if changed := [name for name in images if images[name] != before.get(name)]:
+            raise InputError(
+                f"An image of the arm {changed[0]} has changed since its earlier trials. Restore those in "
+                f"{path}, or start a new run with out=DIR."
+            )
+    place.run.write_json(path.name, Pins(images=images).model_dump())
+
+
+def _start_tools(rig: Rig, work: Work) -> None:
+    with rig.through_proxies(work.assignment):
+        pass
+    for tool in rig.tools:
+        if isinstance(tool, Wrapper):
+            rewrite(tool, work.assignment.sandbox, "git status")
+        elif isinstance(tool, Hook):
+            _try_hook(tool, work.assignment.sandbox)
+
+
+def _try_hook(hook: Hook, sandbox: Sandbox) -> None:
+    """Its event may never come in one request. The made-up one may puzzle it, so it need only start."""
+    event = {"hook_event_name": hook.event, "tool_name": "Bash", "tool_input": {"command": "git status"}}
+    result = sandbox.run(hook.line(), stdin=json.dumps(event).encode())
+    if result.status is None or result.status >= Hook.CANNOT_RUN:
+        raise ToolCrash(f"the hook did not run: {result.text[-500:].strip()}")
+
+
+def _send(rig: Rig, work: Work) -> None:
+    log.info("Sending the canary of %s.", work.session.trial.task)
+    ending, detail = work.once(work.assignment)
+    if ending in (Ending.TOOL_CRASH, Ending.AGENT_CRASH):
+        raise ToolCrash(detail)
+    if not work.session.steps:
+        raise ToolCrash(
+            "no request reached the meter. An agent must call $ANTHROPIC_BASE_URL, and a proxy $UPSTREAM"
+        )
+    if any(isinstance(item, Instructions) and not item.actions for item in rig.interventions):
+        raise ToolCrash("the instructions were not in the agent's request")
