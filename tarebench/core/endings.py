@@ -20,6 +20,7 @@ class Ending(StrEnum):
     PROVIDER_OUTAGE = "provider_outage"
     ENGINE_FAULT = "engine_fault"
     GRADER_FAULT = "grader_fault"
+    REQUEST_REJECTED = "request_rejected"
     USAGE_LIMIT = "usage_limit"
     PROVIDER_REJECTED = "provider_rejected"
     BUDGET = "budget"
@@ -35,5 +36,5 @@ class Ending(StrEnum):
         return self in _STOPS
 
 
-_RETRIED = {Ending.PROVIDER_OUTAGE, Ending.ENGINE_FAULT, Ending.GRADER_FAULT}
+_RETRIED = {Ending.PROVIDER_OUTAGE, Ending.ENGINE_FAULT, Ending.GRADER_FAULT, Ending.REQUEST_REJECTED}
 _STOPS = {Ending.USAGE_LIMIT, Ending.PROVIDER_REJECTED, Ending.BUDGET, Ending.INTERRUPTED}

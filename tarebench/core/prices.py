@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt
 
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped
 from tarebench.core.models import Frozen, Stored, read_yaml
 
-URL = r"^https?://[^\s/@?#]+(/[^\s?#]*)?$"
 TOKEN_CLASSES = ("input", "output", "cache_read", "cache_write_5m", "cache_write_1h")
 
 
@@ -53,8 +54,25 @@ class Price(Rates):
     long_prompt: LongPrompt | None = None
 
 
+def _check_url(text: str) -> str:
+    url = urlsplit(text)
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or url.query or " " in text:
+        raise ValueError("write an address such as https://api.example.com or http://127.0.0.1:8080")
+    return text
+
+
+def _check_no_password(text: str) -> str:
+    if "@" in urlsplit(text).netloc:
+        raise ValueError("this address is stored with the run, so it may hold no user or password")
+    return text
+
+
+Url = Annotated[str, AfterValidator(_check_url)]
+BaseUrl = Annotated[Url, AfterValidator(_check_no_password)]
+
+
 class Endpoint(Frozen):
-    base_url: str = Field(pattern=URL)
+    base_url: BaseUrl
     key_env: str
 
 

@@ -12,7 +12,7 @@ from pydantic import Field
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Experiment
 from tarebench.core.kinds import Kind
-from tarebench.core.prices import URL, Catalog, Endpoint
+from tarebench.core.prices import BaseUrl, Catalog, Endpoint, Url
 from tarebench.core.task import Task
 
 KNOWN_HOSTS = {"api.anthropic.com"}
@@ -39,11 +39,11 @@ class Provider(Kind):
     }
     """Settings that cannot change a result, so a resumed run may change them."""
 
-    base_url: str | None = Field(default=None, pattern=URL)
+    base_url: BaseUrl | None = None
     key_env: str = "ANTHROPIC_API_KEY"
     serves: str | None = None
     """For an address that is no known provider's: your statement of the real model behind it."""
-    http_proxy: str | None = None
+    http_proxy: Url | None = None
     retries: int = Field(default=4, ge=0, le=20)
     backoff_s: float = Field(default=0.5, ge=0)
     max_wait_s: float = Field(default=300, ge=0)

@@ -28,7 +28,7 @@ class Server:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        self._runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=4)
+        self._runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=10)
         try:
             self.wait_for(self._listen())
         except OSError as error:

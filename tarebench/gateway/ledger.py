@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Literal
 
+from tarebench.core.experiment import Trial
 from tarebench.core.records import Call
 
 
@@ -20,7 +21,7 @@ class Ledger:
         self.largest = 0.0
         """The largest worst case of any call so far."""
         self._append = append
-        self._in_flight: dict[str, float] = {}
+        self._in_flight: dict[str, Call] = {}
         self._lock = threading.Lock()
 
     def covers(self, dollars: float) -> bool:
@@ -32,17 +33,24 @@ class Ledger:
             self.largest = max(self.largest, call.upper_usd)
             if not self.covers(call.upper_usd):
                 return "refuse"
-            if not self.covers(call.upper_usd + sum(self._in_flight.values())):
+            if not self.covers(call.upper_usd + sum(other.upper_usd for other in self._in_flight.values())):
                 return "wait"
             self._append(call)
-            self._in_flight[call.id] = call.upper_usd
+            self._in_flight[call.id] = call
             return "send"
 
     def end(self, call: Call) -> None:
         with self._lock:
-            del self._in_flight[call.id]
-            self.count(call)
+            if self._in_flight.pop(call.id, None):
+                self.count(call)
             self._append(call)
+
+    def abandon(self, trial: Trial, attempt: int) -> None:
+        """Count at their worst case the calls of an attempt whose worker is gone."""
+        with self._lock:
+            for call in list(self._in_flight.values()):
+                if (call.trial, call.attempt) == (trial, attempt):
+                    self.count(self._in_flight.pop(call.id))
 
     def count(self, call: Call) -> None:
         self.known += call.known_usd

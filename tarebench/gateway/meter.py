@@ -30,6 +30,8 @@ def settle(call: Call, message: Json, *, whole: bool, max_tokens: int, catalog: 
         charges = _charges(message, str(message.get("model") or call.sent_model), catalog)
     except (LookupError, TypeError, ValueError, AttributeError):
         return {}
+    if any(charge.model not in catalog.models for charge in charges):
+        return {"charges": charges}
     day = call.started_at.date()
     known = sum(charge.dollars(catalog, day) for charge in charges)
     if whole and message["usage"].get("output_tokens") is not None:
@@ -51,10 +53,12 @@ def _charges(message: Json, served: str, catalog: Catalog) -> tuple[Charge, ...]
     charges = []
     # The top-level counts leave out compaction, advisor and fallback passes.
     for counts in usage.get("iterations") or [usage]:
-        model = catalog.find(counts.get("model") or served) or ""
+        name = str(counts.get("model") or served)
+        model = catalog.find(name) or ascii(name)[1:-1][:100]
+        factors = catalog.models[model].factors if model in catalog.models else {}
         factor = 0.0 if unbilled else 1.0
         for field in ("speed", "service_tier", "inference_geo"):
-            factor *= catalog.models[model].factors.get(usage.get(field), 1)
+            factor *= factors.get(usage.get(field), 1)
         charges.append(Charge(model=model, usage=read_usage(counts), factor=factor, web_searches=searches))
         searches = 0
     return tuple(charges)

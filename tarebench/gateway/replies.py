@@ -41,7 +41,7 @@ class Reply:
     def describe(self) -> str:
         error = self.error or {}
         status = f"{self.status} " if self.status and self.status != 200 else ""
-        return f"{status}{error.get('type')}: {str(error.get('message'))[:300]}"
+        return f"{status}{error.get('type')}: {error.get('message')}"[:400].encode(errors="replace").decode()
 
     @property
     def stop(self) -> Ending | None:

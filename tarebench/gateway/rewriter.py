@@ -33,6 +33,10 @@ class Rewriter:
         return bool(self._interventions)
 
     @property
+    def acted(self) -> bool:
+        return any(intervention.actions for intervention in self._interventions)
+
+    @property
     def adds_tools(self) -> bool:
         return any(intervention.tools() for intervention in self._interventions)
 
@@ -55,7 +59,7 @@ class Rewriter:
             found, whole = bindings(request)
             stale = [index for index, (_, history) in enumerate(found) if history not in self._sent]
             self._sent.add(whole)
-        if not stale or not any(intervention.actions for intervention in self._interventions):
+        if not stale or not self.acted:
             return request
         dropped = {id(block) for block, _ in found[: stale[-1] + 1]}
         kept = (

@@ -67,6 +67,7 @@ class Gateway(Server):
             del self._sessions[session.token]
             while session.requests:
                 time.sleep(0.01)
+            session.conclude()
 
     def interrupt(self) -> None:
         """End every session, open or still to come."""
@@ -130,7 +131,7 @@ class Gateway(Server):
                 reply, b"\n\n" + event(error_body("api_error", "The provider's stream broke off."))
             )
         else:
-            session.rejection = reply.describe()
+            session.reject(origin.model, reply.describe())
         if message is reply.message:
             return _as_received(reply) if client.stream is None else client.stream
         body = b"".join(events(message)) if request.get("stream") else encode(message)

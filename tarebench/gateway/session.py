@@ -30,6 +30,10 @@ class Session:
         self.rewriter = Rewriter([item for item in interventions if isinstance(item, RequestIntervention)])
         self.steps = 0
         self.spent = 0.0
+        self.spent_upper = 0.0
+        self.refused: dict[str, str] = {}
+        """For each model that has never answered, why it refused a request that nothing had changed."""
+        self._answering: set[str] = set()
         self.served: dict[str, str | None] = {}
         """The model that last answered each thread."""
         self.ending: Ending | None = None
@@ -62,6 +66,8 @@ class Session:
             raise self.stop(Ending.STEP_LIMIT)
         if self.spent >= self.limits.cost_usd:
             raise self.stop(Ending.COST_LIMIT)
+        if self.spent_upper >= self.limits.cost_usd:
+            raise self.stop(Ending.PROVIDER_OUTAGE, "the provider's replies report no usage")
         if self.seconds_left() <= 0:
             raise self.stop(Ending.TIME_LIMIT)
 
@@ -69,7 +75,21 @@ class Session:
         if call.answered:
             self.steps += 1
             self.served[call.thread] = call.served_model
-            self.spent += call.upper_usd
+            self.spent += call.known_usd
+            self.spent_upper += call.upper_usd
+            self._answering.add(call.requested_model)
+            self.refused.pop(call.requested_model, None)
+
+    def reject(self, model: str, complaint: str) -> None:
+        """Note that the provider found a request invalid."""
+        self.rejection = complaint
+        if model not in self._answering and not self.rewriter.acted and "prompt is too long" not in complaint:
+            self.refused[model] = complaint
+
+    def conclude(self) -> None:
+        """A model that refused all that it was sent is set up wrongly, which is no failure of the arm's."""
+        for model, complaint in self.refused.items():
+            self.stop(Ending.REQUEST_REJECTED, f"{model} refused its first request: {complaint}")
 
     def stop(self, ending: Ending, detail: str = "") -> Stopped:
         """The first reason stands, unless a later one must stop the whole run."""

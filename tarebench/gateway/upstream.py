@@ -5,6 +5,7 @@ import json
 import random
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -27,6 +28,12 @@ from tarebench.gateway.session import Session
 Relay = Callable[[Reply, bytes], Awaitable[None]]
 """Takes each piece of a stream as it arrives."""
 
+_NEVER_SENT = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.ClientHttpProxyError,
+    aiohttp.InvalidURL,
+)
 _FREE = {"cost_usd": 0.0, "upper_usd": 0.0}
 
 
@@ -48,6 +55,8 @@ class Upstream:
         self._provider = provider
         self._catalog = catalog
         self._ledger = ledger
+        self._served: dict[str, set[str]] = defaultdict(set)
+        """The models that have answered for each model, and so may again."""
 
     async def ask(
         self, session: Session, origin: Origin, request: Json, purpose: str, relay: Relay | None
@@ -68,7 +77,10 @@ class Upstream:
                 requested_model=origin.model,
                 sent_model=request["model"],
                 effort=effort_of(request),
-                upper_usd=meter.worst_case(request, body, self._catalog.models[model], now.date()),
+                upper_usd=max(
+                    meter.worst_case(request, body, self._catalog.models[name], now.date())
+                    for name in {model, *self._served[model]}
+                ),
             )
             await self._begin(session, call)
             sent, reply = time.monotonic(), Reply(error={"type": "interrupted", "message": "no answer"})
@@ -77,7 +89,7 @@ class Upstream:
             finally:
                 self._end(session, self._ended(call, request, reply, time.monotonic() - sent))
             if reply.error is None:
-                self._check_priced(session, reply)
+                self._note_served(session, model, reply)
                 return reply
             if ending := reply.stop:
                 raise session.stop(ending, f"the provider answered {reply.describe()}")
@@ -107,12 +119,14 @@ class Upstream:
         except InputError as error:
             raise session.stop(Ending.PROVIDER_REJECTED, str(error)) from None
 
-    def _check_priced(self, session: Session, reply: Reply) -> None:
-        if (served := reply.message.get("model")) and not self._catalog.find(str(served)):
+    def _note_served(self, session: Session, model: str, reply: Reply) -> None:
+        served = _label(reply.message.get("model")) or model
+        if not (known := self._catalog.find(served)):
             raise session.stop(
                 Ending.PROVIDER_REJECTED,
                 f"the provider served {served!r}, which has no price. Add it to a file in conf/prices/",
             )
+        self._served[model].add(known)
 
     async def _begin(self, session: Session, call: Call) -> None:
         try:
@@ -155,7 +169,7 @@ class Upstream:
                     if streamed
                     else self._read_body(reply, answer, route)
                 )
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+        except _NEVER_SENT as error:
             reply.error = {"type": "unreachable", "message": str(error)}
         except (aiohttp.ClientError, TimeoutError, ValueError, RecursionError) as error:
             reply.error = {"type": "broken_reply", "message": str(error) or type(error).__name__}

@@ -14,8 +14,10 @@ from tarebench.runner.engine import Submit
 from tarebench.runner.worker import Job
 from tarebench.store import Run
 
-# This many blocks failing with nothing graded in between is an outage, and no reason to drop them.
+# This many blocks failing, with nothing of their arms graded in between, is an outage and drops none.
 OUTAGE_BLOCKS = 3
+# A trial that has run out of retries in this many earlier sittings is failing on its own account.
+PATIENCE = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Driver:
         self._running: dict[Future[Outcome], Trial] = {}
         self._queue: deque[Trial] = deque()
         self._faults: Counter[str] = Counter()
+        self._faults_before: Counter[str] = Counter()
+        self._working_arms: set[str] = set()
         self._exhausted: dict[tuple[str, int], Outcome] = {}
         self._images: dict[str, str | None] = {}
         self._attempts: dict[str, int] = {}
@@ -51,6 +55,8 @@ class Driver:
             self._seen(call.trial, call.attempt)
         for outcome in run.outcomes:
             self._note(outcome)
+            if outcome.ending.is_fault and not outcome.ending.stops_run:
+                self._faults_before[outcome.trial.id] += 1
 
     def pending(self, block: list[Trial]) -> list[Trial]:
         return (
@@ -61,7 +67,9 @@ class Driver:
 
     def drive(self, blocks: Iterable[list[Trial]], submit: Submit, tick: Callable[[], None]) -> None:
         """Return when `blocks` are done or `stop` is set. After an interruption, call `finish`."""
-        waiting = deque(trials for block in blocks if (trials := self.pending(block)))
+        pending = (trials for block in blocks if (trials := self.pending(block)))
+        # What failed before goes last, so that it cannot hold up the rest.
+        waiting = deque(sorted(pending, key=lambda trials: any(self._faults_before[t.id] for t in trials)))
         while not (self.stop and self.stop.ending == Ending.INTERRUPTED):
             while (
                 not self.stop and len(self._running) < self._workers and (self._queue or self._admit(waiting))
@@ -75,7 +83,7 @@ class Driver:
                 del self._running[future]
                 self._handle(future.result())
             tick()
-        if self._exhausted and not self.graded:
+        if any(outcome.trial.arm not in self._working_arms for outcome in self._exhausted.values()):
             self._give_up()
         self._flush(drop=not self.stop)
 
@@ -111,7 +119,7 @@ class Driver:
         if not ending.is_fault:
             self._record(outcome)
             if not self.stop:
-                self._flush(drop=True)
+                self._flush(drop=True, arm=trial.arm)
         elif ending.stops_run:
             self._record(outcome)
             self.stop = self.stop or Stop(ending, outcome.detail)
@@ -122,18 +130,25 @@ class Driver:
         elif _block(trial) in self._exhausted:
             self._record(outcome)
         else:
-            # Its block is dropped only once another trial shows that the fault is not everyone's.
+            # Its block is dropped only once another trial of its arm shows that the fault is not everyone's.
             self._exhausted[_block(trial)] = outcome
-            if len(self._exhausted) >= OUTAGE_BLOCKS:
+            hopeless = PATIENCE * (self._experiment.retries + 1)
+            if (
+                sum(self._faults_before[held.trial.id] < hopeless for held in self._exhausted.values())
+                >= OUTAGE_BLOCKS
+            ):
                 self._give_up()
 
     def _give_up(self) -> None:
         last = list(self._exhausted.values())[-1]
-        self.stop = self.stop or Stop(last.ending, f"trial after trial failed. The last: {last.detail}")
+        self.stop = self.stop or Stop(
+            last.ending, f"trial after trial failed. The last, {last.trial.id}: {last.detail}"
+        )
 
-    def _flush(self, *, drop: bool) -> None:
-        while self._exhausted:
-            self._record(self._exhausted.popitem()[1].model_copy(update={"dropped": drop}))
+    def _flush(self, *, drop: bool, arm: str | None = None) -> None:
+        for block, held in list(self._exhausted.items()):
+            if arm in (None, held.trial.arm):
+                self._record(self._exhausted.pop(block).model_copy(update={"dropped": drop}))
 
     def _record(self, outcome: Outcome) -> None:
         self._run.record(outcome)
@@ -145,6 +160,7 @@ class Driver:
             self.dropped.add(_block(outcome.trial))
         elif not outcome.ending.is_fault:
             self.graded.add(outcome.trial.id)
+            self._working_arms.add(outcome.trial.arm)
             self._images[outcome.trial.task] = outcome.image
 
     def _seen(self, trial: Trial, attempt: int) -> None:

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 
+from tarebench.core.config import Config
 from tarebench.core.kinds import Kind, Kinds
 from tarebench.core.provider import Provider
 from tarebench.core.records import Outcome
@@ -25,7 +26,11 @@ class Workplace:
     provider: Provider
     sandboxes: Sandboxes
     grader: Grader
-    workers: int
+    config: Config
+
+    @property
+    def workers(self) -> int:
+        return self.config.workers
 
 
 class Engine(Kind):
@@ -53,4 +58,6 @@ class LocalEngine(Engine):
                 worker.interrupt()
 
 
-ENGINES: Kinds[Engine] = Kinds("engines", local="tarebench.runner.engine:LocalEngine")
+ENGINES: Kinds[Engine] = Kinds(
+    "engines", local="tarebench.runner.engine:LocalEngine", dask="tarebench.runner.cluster:DaskEngine"
+)

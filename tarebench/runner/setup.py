@@ -1,6 +1,7 @@
 """Building an experiment's parts from its config. This needs no key, engine or extra."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from tarebench.agent import AGENTS
 from tarebench.core.config import Config
@@ -50,7 +51,8 @@ class Setup:
             provider=PROVIDERS.build(config.provider, "provider"),
             catalog=catalog,
         )
-        setup.models()  # Refuses one without a price.
+        for model in setup.models():
+            catalog.models[model].price(datetime.now(UTC).date())  # Refuses one without a price today.
         return setup
 
     def parts(self) -> list[Kind]:
@@ -84,9 +86,11 @@ def _arm(config: Config, name: str, written: Json, catalog: Catalog) -> Arm:
         agent = config.agent | agent
     arm = validate(Arm, {"model": config.model, "effort": config.effort, **written, "agent": agent}, where)
     model = catalog.resolve(arm.model)
-    if arm.effort and arm.effort not in (efforts := catalog.models[model].efforts):
-        fix = f"Choose from: {', '.join(efforts)}." if efforts else "Set effort=null."
-        raise InputError(f"{where}: {model} does not take the effort {arm.effort!r}. {fix}")
+    for choice in filter(None, (arm, arm.rework)):
+        efforts = catalog.models[catalog.resolve(choice.model)].efforts
+        if choice.effort and choice.effort not in efforts:
+            fix = f"Choose from: {', '.join(efforts)}." if efforts else "Set effort=null."
+            raise InputError(f"{where}: {choice.model} does not take the effort {choice.effort!r}. {fix}")
     interventions = (INTERVENTIONS.build(spec, f"{where}.interventions") for spec in arm.interventions)
     return arm.model_copy(
         update={

@@ -18,13 +18,15 @@ if [ -e .git ]; then
   git -c safe.directory='*' ls-files -z >"$TAREBENCH_STATE/tracked"
   cat .git/info/exclude >>"$TAREBENCH_STATE/exclude" 2>/dev/null || true
   rm -rf .git
+else
+  force=-f
 fi
 git init -q --template=
 mkdir .git/info
 cp "$TAREBENCH_STATE/exclude" .git/info/exclude
 printf '[user]\nname = agent\nemail = agent@localhost\n[gc]\nauto = 0\n' >>.git/config
 # With a low threshold git writes one pack, which is far quicker than a file per object.
-git -c core.bigFileThreshold=1 -c core.compression=1 add -A
+git -c core.bigFileThreshold=1 -c core.compression=1 add -A $force
 if [ -s "$TAREBENCH_STATE/tracked" ]; then
   git update-index --add --remove -z --stdin <"$TAREBENCH_STATE/tracked" || true
 fi

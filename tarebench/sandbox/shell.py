@@ -16,11 +16,12 @@ from tarebench.core.errors import Fault
 # The supervisor only ever waits for its next line, so it sees the end of its input at once when the
 # driver dies, and takes its command with it. With job control, each command gets a process group.
 # `cat` keeps a child that escaped the group from writing into a later command's output.
+# Its own folder has a dot name, so that `rm -rf /tmp/*` spares it.
 _SUPERVISOR = r"""
 exec 2>/dev/null
 set -m
 trap '' PIPE
-export TAREBENCH_STATE=$(mktemp -d "${TMPDIR:-/tmp}/tarebench.XXXXXX")
+export TAREBENCH_STATE=$(mktemp -d "${TMPDIR:-/tmp}/.tarebench.XXXXXX")
 start() {
   [ -d "$TAREBENCH_STATE" ] || mkdir -p "$TAREBENCH_STATE"
   printf %s "$2" >"$TAREBENCH_STATE/command"

@@ -12,6 +12,10 @@ def write_predictions(run: Run) -> None:
     started: set[Path] = set()
     for outcome in (outcome for outcome in run.outcomes if not outcome.ending.is_fault):
         trial = outcome.trial
+        try:
+            patch = run.patch(outcome).decode(errors="replace")
+        except FileNotFoundError:  # Patches are private, and a user may have deleted them.
+            continue
         path = (
             run.path
             / "predictions"
@@ -19,7 +23,6 @@ def write_predictions(run: Run) -> None:
             / f"predictions{f'.{trial.repeat}' if trial.repeat else ''}.jsonl"
         )
         path.parent.mkdir(parents=True, exist_ok=True)
-        patch = run.patch(outcome).decode(errors="replace")
         row = {"instance_id": trial.task, "model_name_or_path": f"{name}.{trial.arm}", "model_patch": patch}
         with path.open("a" if path in started else "w", encoding="utf-8") as file:
             file.write(json.dumps({**row, "schema": 1}) + "\n")

@@ -36,6 +36,8 @@ arms:
         ("budget_usd=null", "Add budget_usd="),
         ("provider.key_env=NO_SUCH_KEY", "NO_SUCH_KEY is not set"),
         ("provider.base_url=localhost:80", "base_url"),
+        ("provider.base_url=http://127.0.0.1:99999", "Port out of range"),
+        ("provider.http_proxy=127.0.0.1:1", "write an address"),
         ("suite.path=nowhere", "no folder of tasks"),
         ("hypothesis=${HOME}", r"write \${NAME}"),
         ("repeats", "Write KEY=VALUE"),

@@ -153,6 +153,22 @@ def test_an_unpriced_model_is_never_sent(upstream):
     assert not upstream.seen and "has no price" in m.session.detail
 
 
+def test_a_model_that_answered_in_anothers_place_sets_the_worst_case(upstream):
+    upstream.answer = lambda request: message(model="claude-opus-5-5", usage=usage(output=1000))
+    with metered(upstream.url, budget=0.06) as m:
+        for _ in range(5):
+            ask(m, model="claude-haiku-5-5")
+    assert 0 < upstream.dollars <= 0.06 and m.session.ending == Ending.BUDGET
+
+
+def test_replies_without_usage_are_the_providers_fault_and_no_cost_limit(upstream):
+    upstream.answer = lambda request: message(usage=None)
+    with metered(upstream.url, cost_usd=0.02) as m:
+        for _ in range(5):
+            ask(m)
+    assert m.session.ending == Ending.PROVIDER_OUTAGE
+
+
 def test_calls_at_once_never_pass_the_budget(upstream):
     upstream.answer = lambda request: message(usage=usage(output=request["max_tokens"]))
     with metered(upstream.url, budget=0.1, steps=999) as m, ThreadPoolExecutor(32) as pool:

@@ -71,6 +71,36 @@ def test_a_trial_that_keeps_failing_takes_its_block_out_of_every_arm_but_not_out
     assert run(*upstream.paid, *SMALL, "budget_usd=5").outcomes == result.outcomes
 
 
+def failing(upstream, failure, when):
+    upstream.answer = lambda request: failure if when(request) else message()
+    return [*upstream.paid, "budget_usd=5", "arms.truncate=null", "workers=1", "provider.retries=0"]
+
+
+def test_one_task_that_is_always_refused_is_dropped_and_holds_nothing_up(run, upstream):
+    def the_first_task(request):
+        return request["messages"] == upstream.seen[0]["body"]["messages"]
+
+    result = run(*failing(upstream, error(400, "invalid_request_error"), the_first_task), "suite.limit=3")
+    assert result.code == 0 and len(graded(result)) == 4 and len(result.summary["dropped"]) == 1
+
+
+def test_an_arm_whose_model_refuses_everything_stops_the_run_and_is_not_scored(run, upstream):
+    refused = failing(
+        upstream, error(400, "invalid_request_error"), lambda request: "haiku" in request["model"]
+    )
+    result = run(*refused, "arms.aa.plan_model=mid", "arms.aa.model=small")
+    assert result.code == 1 and "claude-haiku-5-5 refused its first request" in result.err
+    assert len(graded(result)) <= 3 and not any("/aa/" in trial for trial in graded(result))
+
+
+def test_tasks_that_fail_in_every_sitting_are_dropped_in_the_end(run, upstream):
+    def not_the_first_task(request):
+        return request["messages"] != upstream.seen[0]["body"]["messages"]
+
+    overrides = [*failing(upstream, error(500), not_the_first_task), "suite.limit=4", "retries=0"]
+    assert [run(*overrides).code for _ in range(3)] == [1, 1, 0]
+
+
 def test_a_graders_fault_costs_a_regrade_and_no_new_call(run, upstream, monkeypatch):
     def broken(*_):
         raise Fault(Ending.GRADER_FAULT, "broken")

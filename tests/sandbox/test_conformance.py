@@ -85,6 +85,7 @@ def test_a_patch_carries_every_change_whatever_happened_to_git(sandboxes, task, 
     assert changes.take(box) == b""
     box.must(r"echo y >> pkg/a.py; rm old.txt; printf '\0\377' > blob; printf 'caf\351\r\n' > latin.txt")
     box.must("python -c 'import pkg.a' 2>/dev/null; git add -A; git commit -qm work; rm -rf .git")
+    box.must('rm -rf "${TMPDIR:-/tmp}"/*')
     state = "find . -type f -not -name '*.pyc' | sort | xargs cksum"
     with sandboxes.open(task) as fresh:
         assert changes.apply(fresh, changes.take(box))

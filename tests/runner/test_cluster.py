@@ -1,0 +1,63 @@
+"""engine=dask, with real worker processes on loopback."""
+
+import os
+import signal
+
+import pytest
+
+from tests.support.upstream import message
+
+distributed = pytest.importorskip("distributed", reason="needs the dask extra")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """As a user would have it: Dask's own retries are left on."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "env": {"ANTHROPIC_API_KEY": "sk-worker-key"}}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as started:
+        yield started
+
+
+def test_the_same_seed_gives_the_same_outcomes_as_the_local_engine(run, cluster, docker, tmp_path):
+    def outcomes(*engine):
+        result = run("suite.limit=2", "provider.solve_chance=0.5", *engine, sandbox="docker")
+        assert result.code == 0
+        turns = [call.trial for call in result.calls]
+        found = {
+            o.trial: (o.solved, o.ending, turns.count(o.trial), result.run.patch(o)) for o in result.outcomes
+        }
+        result.run.path.rename(tmp_path / str(len(engine)))
+        return found
+
+    local = outcomes()
+    assert len(local) == 6 and outcomes("engine=dask", f"engine.address={cluster.scheduler_address}") == local
+
+
+def test_a_killed_workers_trial_is_charged_as_unknown_and_retried_once_by_the_driver(run, cluster, upstream):
+    def kill_its_worker(request):
+        upstream.answer = lambda request: message()
+        with distributed.Client(cluster, set_as_default=False) as client:
+            [busy] = [address for address, tasks in client.processing().items() if tasks]
+            os.kill(client.run(os.getpid, workers=[busy])[busy], signal.SIGKILL)
+        return message()
+
+    upstream.answer = kill_its_worker
+    engine = ["engine=dask", f"engine.address={cluster.scheduler_address}", "workers=1"]
+    result = run(*upstream.paid, *engine, "budget_usd=5", "suite.limit=1")
+    assert result.code == 0 and len(upstream.seen) == len(result.calls) == 4
+    lost, again, *_ = result.outcomes
+    assert (lost.ending, again.trial, again.attempt, again.solved) == ("engine_fault", lost.trial, 1, False)
+    assert result.summary["unknown_calls"] == 1
+    assert result.summary["spend_usd"] < upstream.dollars < result.summary["spend_upper_usd"]
+    assert {seen["headers"]["authorization"] for seen in upstream.seen} == {"Bearer sk-worker-key"}
+
+
+def test_a_cluster_that_is_absent_or_not_ready_is_an_error_before_any_spend(
+    run, cluster, upstream, monkeypatch
+):
+    monkeypatch.setenv("ONLY_HERE", "sk-dummy")
+    paid = [*upstream.paid, "budget_usd=5", "engine=dask"]
+    result = run(*paid, f"engine.address={cluster.scheduler_address}", "provider.key_env=ONLY_HERE")
+    assert result.code == 2 and "is not ready: ONLY_HERE is not set" in result.err
+    result = run(*paid, "engine.address=tcp://127.0.0.1:1", "engine.timeout_s=0.5")
+    assert result.code == 2 and "No Dask cluster" in result.err and not upstream.seen
