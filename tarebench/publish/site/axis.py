@@ -8,7 +8,6 @@ from tarebench.publish.site.figures import Figures
 
 Value = Figures | float | None
 
-_STEPS = 4
 _LABELS = {
     "change": lambda ratio: f"{round((ratio - 1) * 100, 6):+,g}%".replace("+0%", "0"),
     "points": lambda change: f"{change * 100:+g}" if change else "0",
@@ -38,7 +37,7 @@ class Axis:
             # Both sides of no effect are drawn, however one-sided the result.
             room = (high - low) / 20 or 0.05
             low, high = max(low - room, -1), high + room
-        rough = (high - low or 1) / _STEPS
+        rough = (high - low or 1) / (5 if form == "percent" else 4)
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * size for size in (1, 2, 2.5, 5, 10) if power * size >= rough * (1 - 1e-9))
         first, last = math.floor(low / step + 1e-9), max(1, math.ceil(high / step - 1e-9))

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from tarebench.analysis import Summary
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import RUNGS, reaches
+from tarebench.core.models import validate
 from tarebench.publish import results as published
 from tarebench.publish.results import Registered, Result
 from tarebench.publish.site import folder, templates
@@ -32,7 +34,7 @@ def build(results: Path, out: Path) -> list[str]:
         ).encode()
     for each in registered:
         files |= {f"registered/{lock.file}.txt": locks / lock.file for lock in each.locks}
-        runs = [page for page in pages if page.locks == each.locks]
+        runs = [page for page in site["results"] if page.folder.startswith(f"results/{each.experiment}/")]
         html = templates.render("registered.html", root="../", experiment=each, runs=runs)
         files[f"registered/{each.experiment}.html"] = html.encode()
     folder.write(out, files)
@@ -42,7 +44,7 @@ def build(results: Path, out: Path) -> list[str]:
 def _is_check(page: Page) -> bool:
     """The rows decide too, so that a simulated agent cannot pass for a result by a flag left unset."""
     assert page.publication
-    return page.publication.harness_check or (page.publication.study, page.rung) == ("benchmark", "simulated")
+    return page.publication.harness_check or (page.rung == "simulated" and page.tally is not None)
 
 
 def _page(result: Result, registered: list[Registered], files: Files) -> Page:
@@ -52,8 +54,10 @@ def _page(result: Result, registered: list[Registered], files: Files) -> Page:
     downloads = _downloads(result)
     _check_rung(result)
     trials = result.trials()
-    counted = None if trials is None else tally(trials, result.summary, result.manifest)
-    if counted:
+    counted = None
+    if trials is not None:
+        validate(Summary, result.summary, str(result.path / "summary.json"))
+        counted = tally(trials, result.summary, result.manifest)
         downloads["tasks.csv"] = as_csv(counted["tasks"])
     page = Page(
         templates.for_study(publication.study),
@@ -76,9 +80,10 @@ def _page(result: Result, registered: list[Registered], files: Files) -> Page:
 def _check_rung(result: Result) -> None:
     """A page asks for the rung that its summary states, so that too is held to the rows."""
     study = STUDIES.build(result.manifest.get("study") or {"kind": result.publication.study}, result.name)
-    earned = rung_of(study.recompute(result.path))
-    if not reaches(earned, result.evidence):
-        file = result.path / "summary.json"
+    again, file = study.recompute(result.path), result.path / "summary.json"
+    if result.registered and not again.get("registered"):
+        raise PageError(f"{file} says that the run was registered, but its records do not.")
+    if not reaches(earned := rung_of(again), result.evidence):
         raise PageError(f"{file} asks for rung {result.evidence}, but its rows reach only {earned}.")
 
 

@@ -50,24 +50,28 @@ class Page:
     def embedded(self) -> str:
         return json.dumps(self.summary, indent=1)
 
-    def figures(self, data: Json, file: str, href: str) -> Figures:
+    def needs(self, rung: Rung) -> str:
+        """For another page that makes a claim about this one's figures."""
+        return self._figures(self.summary, "summary.json", "").needs(rung)
+
+    def _figures(self, data: Json, file: str, href: str) -> Figures:
         return Figures(data, Source(self.rung, self.folder + file, f"{href}#data"))
 
     def _context(self, href: str) -> dict[str, Any]:
         return {
             "page": self,
             "root": "../" * self.folder.count("/") if self.publication else None,
-            "s": self.figures(self.summary, "summary.json", href),
-            "manifest": self.figures(self.manifest, "manifest.json", href),
-            "rows": self.tally and self.figures(self.tally, "rows", href),
+            "s": self._figures(self.summary, "summary.json", href),
+            "manifest": self._figures(self.manifest, "manifest.json", href),
+            "rows": self.tally and self._figures(self.tally, "rows", href),
         }
 
     def render(self, **extra: Any) -> str:
         return templates.render(self.template, **self._context("") | extra)
 
-    def quote(self, block: str) -> Markup:
-        """One of its blocks, for a page at the site's root."""
-        return templates.block(str(self.template), block, **self._context(self.href))
+    def quote(self, block: str, root: str) -> Markup:
+        """One of its blocks, for a page whose way up to the front page is `root`."""
+        return templates.block(str(self.template), block, **self._context(root + self.href))
 
 
 def rung_of(summary: Json) -> Rung:
