@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from tarebench.core.messages import of_type
@@ -11,10 +12,29 @@ from tarebench.core.models import Json
 Skipped = Counter[str]
 """How many files, lines and runs were passed over, by reason."""
 
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 """What reading a record of the wrong shape raises."""
 
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a transcript says of one answered request."""
+
+    id: str
+    session: str
+    thread: str
+    at: datetime
+    model: str
+    requested_model: str
+    message: Json
+    """The provider's message, with its usage. `content` says only whether there was any."""
+
+    @property
+    def key(self) -> int:
+        """The same for the copies that a resumed or forked session makes."""
+        return hash((self.id, self.model))
 
 
 @dataclass(frozen=True)
@@ -28,6 +48,8 @@ class Trajectory:
     messages: list[Json]
     """User and assistant in turn, each with a list of blocks. Only the last call may lack its result."""
     model: str | None = None
+    replies: dict[int, Reply] = field(default_factory=dict)
+    """By step, where the source records them."""
 
     @property
     def steps(self) -> list[int]:
@@ -48,6 +70,29 @@ class Conversation:
     def waiting(self) -> str | None:
         """The recorded id of the oldest call that has no result."""
         return next(iter(self._waiting), None)
+
+    @staticmethod
+    def clean(block: Json) -> Json | None:
+        """A recorded Messages API block, checked. Thinking, images and empty text give None."""
+        match block["type"]:
+            case "text" if string(block["text"]).strip():
+                return {"text": block["text"]}
+            case "tool_use":
+                arguments = {**block["input"]}
+                return {"id": string(block["id"]), "name": string(block["name"]), "input": arguments}
+            case "tool_result":
+                text, failed = flatten(block.get("content")), bool(block.get("is_error"))
+                return {"id": string(block["tool_use_id"]), "text": text, "failed": failed}
+        return None
+
+    def extend(self, role: str, cleaned: Iterable[Json]) -> None:
+        for block in cleaned:
+            if "id" not in block:
+                self.say(role, block["text"])
+            elif "name" in block and role == "assistant":
+                self.call(block["id"], block["name"], block["input"])
+            elif "failed" in block and role == "user":
+                self.answer(block["id"], block["text"], block["failed"])
 
     def say(self, role: str, text: str) -> None:
         if string(text).strip():
@@ -95,6 +140,10 @@ class Conversation:
             for _ in range(len(ours)):
                 self.answer(recorded, "(No result was recorded.)")
         self.messages[-1]["content"].sort(key=lambda block: block["type"] != "tool_result")
+
+
+def describe(skipped: Skipped | dict[str, int]) -> str:
+    return ", ".join(f"{reason} ({number:,})" for reason, number in sorted(skipped.items()))
 
 
 def string(value: Any) -> str:

@@ -1,0 +1,48 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tarebench.cli.analyze import add_format, table_format
+from tarebench.cli.ceiling import share
+from tarebench.cli.options import add_json
+from tarebench.cli.output import show
+from tarebench.config.compose import user_folders
+from tarebench.core.errors import InputError
+from tarebench.core.prices import Catalog
+from tarebench.studies.ceiling_spend import read_spend
+from tarebench.studies.reconcile import reconcile, render
+from tarebench.studies.reconcile_bill import read_bill
+from tarebench.tasks.trajectories import Skipped, claude_code
+from tarebench.tasks.trajectories.files import find
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "runs",
+        nargs="+",
+        type=Path,
+        metavar="RUN",
+        help="a folder that holds a calls.jsonl, a folder of such folders, or Claude Code transcripts",
+    )
+    parser.add_argument("bill", type=Path, metavar="BILL", help="the provider's usage or cost export, as CSV")
+    parser.add_argument("--api-key", metavar="NAME", help="keep the bill's rows of the key with this name")
+    parser.add_argument("--workspace", metavar="NAME", help="keep the bill's rows of this workspace")
+    parser.add_argument("--tolerance", type=share, default=0.01, metavar="SHARE", help="(default: 1%%)")
+    parser.add_argument("--config-dir", type=Path, metavar="DIR", help="holds your prices/ (default: ./conf)")
+    add_json(parser)
+    add_format(parser)
+
+
+def main(args: Namespace) -> int:
+    if args.bill.is_dir():
+        raise InputError(f"{args.bill} is a folder. The bill comes last: tarebench reconcile RUN BILL.csv")
+    for run in args.runs:
+        # A run left out in silence would read as a gap.
+        if not any(file.name == "calls.jsonl" or claude_code.is_transcript(file) for file in find(run)):
+            raise InputError(f"{run} holds no calls.jsonl and no transcript. Give the runs, then one bill.")
+    catalog, skipped = Catalog.load(user_folders(args.config_dir)), Skipped()
+    only = {field: value for field in ("api_key", "workspace") if (value := vars(args)[field])}
+    bill = read_bill(args.bill, catalog, only, table_format(args))
+    data = reconcile(read_spend(args.runs, catalog, skipped), bill, args.tolerance)
+    data["skipped"] = dict(skipped)
+    show(data, render(data), as_json=args.json)
+    return 0

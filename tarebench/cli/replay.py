@@ -1,0 +1,77 @@
+from argparse import ArgumentParser, Namespace
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from tarebench.cli.ceiling import add_prices
+from tarebench.cli.options import add_json
+from tarebench.cli.output import show
+from tarebench.config.compose import user_folders
+from tarebench.core.errors import InputError, suggest
+from tarebench.core.installed import shipped
+from tarebench.core.kinds import Spec
+from tarebench.core.models import read_yaml
+from tarebench.core.prices import Catalog
+from tarebench.studies.ceiling_spend import Coverage, read_spend
+from tarebench.studies.replay import replay, summarize
+from tarebench.studies.replay_requests import Replayer
+from tarebench.studies.replay_view import render
+from tarebench.tasks.trajectories import Skipped
+
+_CUTTERS = ("truncate", "compact", "mask", "digest", "distil")
+
+
+class _Arm(BaseModel):
+    interventions: list[Spec] = Field(min_length=1)
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="files or folders of τ-bench or SWE-agent runs, Claude Code transcripts, or a run's folder",
+    )
+    parser.add_argument(
+        "--arm",
+        action="append",
+        metavar="NAME",
+        help=f"one of {', '.join(_CUTTERS)} (default: all), an arm in conf/arm or a YAML file; repeatable",
+    )
+    parser.add_argument("--model", help="price every request as this (default: as recorded, or else sonnet)")
+    add_prices(parser)
+    add_json(parser)
+
+
+def main(args: Namespace) -> int:
+    confs, paths = user_folders(args.config_dir), [path.expanduser() for path in args.paths]
+    catalog, day, skipped = Catalog.load(confs), args.date or datetime.now(UTC).date(), Skipped()
+    usual = [name for name in _CUTTERS if name != "distil" or find_spec("distil")]
+    arms = dict(_arm(name, confs) for name in args.arm or usual)
+    replayer = Replayer(arms, catalog, day, catalog.resolve(args.model or "sonnet"), bool(args.model))
+    summary = summarize(list(replay(paths, replayer, skipped)), list(arms), day, skipped)
+    summary["warnings"] = []
+    if not args.arm and "distil" not in arms:
+        summary["warnings"].append('To replay distil too, run in your clone: pip install ".[distil]"')
+    recorded = Coverage()
+    if summary["sources"].keys() & {"claude-code", "tarebench"}:
+        for spent in read_spend(paths, catalog, Skipped()):
+            recorded.add(spent)
+            if spent.evidence != "B" and summary["evidence"] != "simulated":
+                summary["evidence"] = spent.evidence
+    summary["recorded"] = recorded.to_dict() if recorded.calls else None
+    show(summary, render(summary), as_json=args.json)
+    return 0
+
+
+def _arm(name: str, confs: tuple[Path, ...]) -> tuple[str, list[Spec]]:
+    if name in _CUTTERS:
+        return name, [{"kind": name}]
+    known = {file.stem: file for conf in (shipped("conf"), *confs) for file in conf.glob("arm/*.yaml")}
+    file = known.get(name, Path(name))
+    if not file.is_file():
+        raise InputError(f"--arm: there is no arm or file {name!r}. {suggest(name, {*_CUTTERS, *known})}")
+    return file.stem, read_yaml(_Arm, file).interventions

@@ -1,0 +1,198 @@
+"""Recorded calls with their cost, from a meter's calls.jsonl or from Claude Code's transcripts."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from tarebench.analysis.words import count
+from tarebench.core.errors import InputError
+from tarebench.core.ladder import Rung
+from tarebench.core.models import Json
+from tarebench.core.prices import Catalog, Usage
+from tarebench.core.records import MAIN_THREAD, Call, Charge
+from tarebench.gateway.meter import read_usage, settle
+from tarebench.store import Run
+from tarebench.tasks.trajectories import Skipped, claude_code
+from tarebench.tasks.trajectories.base import describe
+from tarebench.tasks.trajectories.files import find
+from tarebench.tasks.trajectories.lines import records
+
+_MOST = 10**9
+"""More tokens or dollars than any call has."""
+
+
+@dataclass(frozen=True)
+class Spent:
+    at: datetime
+    thread: tuple[object, ...]
+    subagent: bool
+    model: str
+    intended: str | None
+    """The model had nothing been rerouted: a subagent's parent's, or else the one requested."""
+    usage: Usage
+    charges: tuple[Charge, ...]
+    cost_usd: float | None
+    known_usd: float
+    upper_usd: float | None
+    catalog: Catalog
+    evidence: Rung = "B"
+    arm: str | None = None
+
+
+def read_spend(paths: Iterable[Path], catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
+    """Each call once. In a folder that has a calls.jsonl nothing else counts."""
+    files = dict.fromkeys(file.resolve() for path in paths for file in find(path))
+    metered = {file.parent for file in files if file.name == "calls.jsonl"}
+    transcripts = _Transcripts(catalog, skipped)
+    for file in files:
+        try:
+            if file.name == "calls.jsonl":
+                yield from _metered(file, catalog, skipped)
+            elif metered.isdisjoint(file.parents) and claude_code.is_transcript(file):
+                yield from transcripts.read(file)
+        except OSError:
+            skipped["unreadable files"] += 1
+
+
+class _Transcripts:
+    def __init__(self, catalog: Catalog, skipped: Skipped) -> None:
+        self._catalog, self._skipped = catalog, skipped
+        self._seen: set[int] = set()
+        # For each session, when its main thread took up each model.
+        self._models: dict[str, list[tuple[datetime, str]]] = defaultdict(list)
+
+    def read(self, file: Path) -> Iterator[Spent]:
+        for reply in claude_code.replies(file, self._skipped):
+            changes, subagent = self._models[reply.session], reply.thread != MAIN_THREAD
+            intended: str | None = reply.requested_model
+            if subagent:
+                latest = bisect_right(changes, reply.at, key=lambda change: change[0])
+                intended = changes[max(latest - 1, 0)][1] if changes else None
+            elif not changes or changes[-1][1] != reply.model:
+                changes.append((reply.at, reply.model))
+            if reply.key in self._seen:
+                continue
+            self._seen.add(reply.key)
+            call = Call.model_construct(sent_model=reply.model, started_at=reply.at)  # type: ignore[call-arg]
+            cost = settle(call, reply.message, whole=True, max_tokens=0, catalog=self._catalog)
+            charges = cost.get("charges", ())
+            passes = [charge.usage for charge in charges] or [read_usage(reply.message["usage"])]
+            yield Spent(
+                at=reply.at,
+                thread=(reply.session, reply.thread),
+                subagent=subagent,
+                model=reply.model,
+                intended=intended,
+                usage=sum(passes[1:], passes[0]),
+                charges=charges,
+                cost_usd=cost.get("cost_usd"),
+                known_usd=cost.get("known_usd", 0.0),
+                upper_usd=cost.get("cost_usd"),
+                catalog=self._catalog,
+            )
+
+
+def _metered(file: Path, catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
+    try:
+        manifest = Run(file.parent).manifest
+        catalog = Catalog(models=catalog.models | manifest.prices.models)
+        arms = {name: arm.model for name, arm in manifest.experiment.arms.items()}
+        evidence: Rung = "B" if manifest.upstream == "real" else manifest.upstream
+    except InputError:
+        arms, evidence = {}, "B"
+    parents: dict[object, str] = {}
+    for call in _calls(file, skipped):
+        attempt, subagent = (call.trial, call.attempt), call.thread.partition(":")[0] != MAIN_THREAD
+        if not subagent:
+            parents[attempt] = call.requested_model
+        yield Spent(
+            at=call.started_at,
+            thread=(file, *attempt, call.thread),
+            subagent=subagent,
+            model=call.served_model or call.sent_model,
+            intended=arms.get(call.trial.arm, parents.get(attempt)) if subagent else call.requested_model,
+            usage=call.usage,
+            charges=call.charges,
+            cost_usd=call.cost_usd,
+            known_usd=call.known_usd,
+            upper_usd=call.upper_usd,
+            catalog=catalog,
+            evidence="simulated" if call.simulated else evidence,
+            arm=call.trial.arm,
+        )
+
+
+def _calls(file: Path, skipped: Skipped) -> Iterator[Call]:
+    """As `Run.calls`, but a damaged line is counted where a verdict would have to stop."""
+    unended: dict[str, Call] = {}
+    for record in records(file, skipped):
+        try:
+            call = Call.model_validate(record)
+        except ValidationError:
+            skipped["malformed lines"] += 1
+            continue
+        figures = [call.usage.prompt, call.usage.output, call.cost_usd or 0, call.known_usd, call.upper_usd]
+        figures += [each for charge in call.charges for each in (charge.factor, charge.web_searches)]
+        if not all(0 <= figure <= _MOST for figure in figures) or not 2000 <= call.started_at.year < 3000:
+            skipped["malformed lines"] += 1
+        elif call.state == "sent":
+            unended[call.id] = call
+        else:
+            unended.pop(call.id, None)
+            yield call
+    yield from unended.values()
+
+
+class Coverage:
+    """How much of what was read has a price."""
+
+    def __init__(self) -> None:
+        self.calls = self.tokens = self.priced_tokens = 0
+        self.unpriced = Counter[str]()
+        self.usd = 0.0
+
+    def add(self, spent: Spent) -> None:
+        tokens = spent.usage.prompt + spent.usage.output
+        self.calls += 1
+        self.tokens += tokens
+        self.usd += spent.known_usd
+        if spent.cost_usd is None:
+            self.unpriced[spent.model[:80]] += 1
+        else:
+            self.priced_tokens += tokens
+
+    def to_dict(self) -> Json:
+        priced = self.calls - self.unpriced.total()
+        return {
+            "calls": self.calls,
+            "spend_usd": round(self.usd, 9) if priced or self.usd else None,
+            "coverage": {
+                "calls": priced / self.calls if self.calls else None,
+                "tokens": self.priced_tokens / self.tokens if self.tokens else None,
+                "unpriced_calls": dict(self.unpriced),
+            },
+        }
+
+
+def dollars(usd: float | None) -> str:
+    if usd is None:
+        return "unknown"
+    whole, _, fraction = f"{abs(usd):,.{6 if abs(usd) < 1 else 4 if abs(usd) < 100 else 2}f}".partition(".")
+    digits = fraction.rstrip("0").ljust(2, "0")
+    return f"{'-' if usd < 0 and (whole + digits).strip('0') else ''}${whole}.{digits}"
+
+
+def omissions(unpriced: dict[str, int], skipped: dict[str, int]) -> Iterator[str]:
+    """What the figures leave out."""
+    if unpriced:
+        yield (
+            f"The dollars leave out {count(sum(unpriced.values()), 'call')} with no price or no usage: "
+            f"{describe(dict(Counter(unpriced).most_common(5)))}. Prices go in conf/prices/."
+        )
+    if skipped:
+        yield f"Skipped: {describe(skipped)}."

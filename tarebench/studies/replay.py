@@ -1,0 +1,208 @@
+"""What interventions would have done to the bill of recorded runs, had every reply stayed the same."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from pydantic import NonNegativeInt
+from rich.text import Text
+
+from tarebench import __version__
+from tarebench.core.config import Config
+from tarebench.core.errors import InputError
+from tarebench.core.kinds import Spec
+from tarebench.core.models import Json, Stored
+from tarebench.core.prices import Catalog, Usage
+from tarebench.core.privacy import scrub
+from tarebench.store import Run
+from tarebench.store.rows import Rows, parse
+from tarebench.studies import public
+from tarebench.studies.base import Report, Study
+from tarebench.studies.plan_assumptions import Assumptions
+from tarebench.studies.replay_requests import PATHS, Figures, Replayer, build
+from tarebench.studies.replay_view import render, verdict
+from tarebench.tasks.trajectories import Pins, Skipped, fetch, load_pins, read_trajectories
+
+MAX_REQUESTS = 2000
+"""In one conversation. An intervention is handed the whole history each time."""
+LENGTHS = {"1–5": 5, "6–10": 10, "11–20": 20, "21–50": 50, "51–200": 200, "over 200": math.inf}
+ASSUMED = (
+    "Token counts are estimates, at four bytes a token. Behaviour is assumed unchanged: every reply stays "
+    "as recorded, and nothing is expanded or fetched again. This is no evidence of a saving."
+)
+
+
+class ReplayRow(Stored):
+    """One trajectory's figures, with none of its content."""
+
+    id: str
+    source: str
+    requests: NonNegativeInt
+    models: dict[str, int]
+    unpriced: dict[str, int]
+    plain: Figures
+    arms: dict[str, dict[str, Figures]]
+
+
+class ReplayManifest(Stored):
+    experiment: str
+    hypothesis: str = ""
+    study: Spec
+    arms: dict[str, list[Spec]]
+    day: date
+    pins: Pins | None
+    trajectories: int
+    skipped: dict[str, int]
+    versions: dict[str, str]
+    rerun: str = ""
+
+
+def replay(paths: Sequence[Path], replayer: Replayer, skipped: Skipped) -> Iterator[ReplayRow]:
+    for name, specs in replayer.arms.items():
+        for intervention in build(name, specs):
+            intervention.check()
+    for run in read_trajectories(paths, skipped):
+        if len(run.steps) > MAX_REQUESTS:
+            skipped["runs over the limits"] += 1
+        elif (figures := replayer.replay(run)).requests:
+            yield ReplayRow(id=run.id, source=run.source, **vars(figures))
+
+
+def summarize(rows: Sequence[ReplayRow], arms: Sequence[str], day: date, skipped: dict[str, int]) -> Json:
+    if not rows:
+        raise InputError(f"Nothing was replayed. A conversation may have at most {MAX_REQUESTS:,} requests.")
+    groups: dict[str, list[ReplayRow]] = {label: [] for label in LENGTHS}
+    models, unpriced = Counter[str](), Counter[str]()
+    for row in rows:
+        if {name: tuple(paths) for name, paths in row.arms.items()} != dict.fromkeys(arms, PATHS):
+            raise InputError(f"The row of {row.id!r} does not hold the arms that were replayed.")
+        groups[next(label for label, most in LENGTHS.items() if row.requests <= most)].append(row)
+        models.update(row.models)
+        unpriced.update(row.unpriced)
+    whole = _total(rows, arms)
+    summary = {
+        "schema": 1,
+        "evidence": "B",
+        "study": "replay",
+        "assumed": ASSUMED,
+        "day": str(day),
+        "sources": dict(Counter(row.source for row in rows)),
+        "models": dict(models),
+        "coverage": {"calls": models.total() / max(whole["requests"], 1), "unpriced_calls": dict(unpriced)},
+        "skipped": dict(skipped),
+        **whole,
+        "by_length": {label: _total(group, arms) for label, group in groups.items() if group},
+    }
+    return summary | {"verdict": verdict(summary)}
+
+
+def _total(rows: Sequence[ReplayRow], arms: Sequence[str]) -> Json:
+    priced = any(row.models for row in rows)
+
+    def add(figures: list[Figures]) -> Json:
+        tokens = sum((each.tokens for each in figures), Usage())
+        return {
+            "prompt_tokens": tokens.prompt,
+            "tokens": tokens.model_dump(),
+            "cost_usd": round(math.fsum(each.cost_usd for each in figures), 9) if priced else None,
+            **{key: sum(getattr(f, key) for f in figures) for key in ("cache_breaks", "changed", "quotes")},
+        }
+
+    plain = add([row.plain for row in rows])
+
+    def compared(total: Json) -> Json:
+        ratios = {"token_ratio": "prompt_tokens", "cost_ratio": "cost_usd"}
+        return total | {name: total[key] / plain[key] if plain[key] else None for name, key in ratios.items()}
+
+    return {
+        "trajectories": len(rows),
+        "requests": sum(row.requests for row in rows),
+        "plain": plain,
+        "arms": {a: {p: compared(add([row.arms[a][p] for row in rows])) for p in PATHS} for a in arms},
+    }
+
+
+class Replay(Study):
+    """A replay kept in a run's folder, so that it can be published. The config gives the arms and model."""
+
+    paths: tuple[Path, ...] = ()
+    """Local files or folders, which take the place of `pins`."""
+    pins: str = "tau_bench"
+    files: tuple[str, ...] = ()
+    day: date | None = None
+    """Whose prices to use. By default, today's."""
+
+    def run(self, config: Config) -> Report:
+        folder, catalog, arms = Run(config.folder), Catalog.load(config.conf_dirs), _arms(config)
+        day, skipped = self.day or datetime.now(UTC).date(), Skipped()
+        versions = {"tarebench": __version__}
+        for name, specs in arms.items():
+            versions |= {k: v for each in build(name, specs) for k, v in each.versions().items()}
+        replayer = Replayer(arms, catalog, day, catalog.resolve(config.model))
+        with folder.locked():
+            if folder.exists or any(folder.path.glob("*.jsonl")):
+                try:
+                    _manifest(folder.path)
+                except (InputError, OSError):
+                    raise InputError(
+                        f"{folder.path} holds other work. Choose another with out=DIR."
+                    ) from None
+            pins = None if self.paths else load_pins(self.pins).only(*self.files)
+            paths = fetch(pins) if pins else [path.expanduser() for path in self.paths]
+            rows = list(replay(paths, replayer, skipped))
+            manifest = ReplayManifest(
+                experiment=config.name,
+                hypothesis=config.hypothesis,
+                study=self.model_dump(mode="json"),
+                arms=arms,
+                day=day,
+                pins=pins,
+                trajectories=len(rows),
+                skipped=skipped,
+                versions=versions,
+                rerun=config.command,
+            )
+            folder.write_json("manifest.json", manifest.model_dump(mode="json"))
+            folder.write("rows.jsonl", _lines(rows))
+            folder.write_json("summary.json", summary := self.recompute(folder.path))
+        return Report(summary, render(summary))
+
+    def recompute(self, folder: Path) -> Json:
+        manifest, rows = _manifest(folder), list(Rows(folder / "rows.jsonl", ReplayRow))
+        if len(rows) != manifest.trajectories:
+            raise InputError(f"rows.jsonl has {len(rows)} rows, and its manifest {manifest.trajectories}.")
+        summary = summarize(rows, list(manifest.arms), manifest.day, manifest.skipped)
+        return summary | {"experiment": manifest.experiment, "credit": manifest.pins and manifest.pins.credit}
+
+    def public(self, folder: Path) -> dict[str, bytes]:
+        manifest, rows = _manifest(folder), list(Rows(folder / "rows.jsonl", ReplayRow))
+        data = manifest.model_dump(mode="json")
+        data |= {"study": scrub(data["study"] | {"paths": []}), "arms": scrub(data["arms"])}
+        if not manifest.pins:
+            # These ids are the names of the user's files.
+            rows = [row.model_copy(update={"id": str(number)}) for number, row in enumerate(rows, 1)]
+        return {"manifest.json": public.document(data), "rows.jsonl": _lines(rows)}
+
+    def plan(self, config: Config, assumed: Assumptions) -> Report:
+        data = {"schema": 1, "experiment": config.name, "study": self.kind, "arms": list(_arms(config))}
+        data |= {"tasks": 0, "trials": 0, "likely_usd": 0.0, "worst_usd": 0.0, "warnings": []}
+        return Report(data, Text(f"{config.name} replays recorded runs and calls no model: no trials, $0."))
+
+
+def _arms(config: Config) -> dict[str, list[Spec]]:
+    arms = {
+        name: arm["interventions"] for name, arm in config.arms.items() if arm and arm.get("interventions")
+    }
+    if not arms:
+        raise InputError("A replay needs an arm that has interventions.")
+    return arms
+
+
+def _manifest(folder: Path) -> ReplayManifest:
+    return parse(ReplayManifest, (folder / "manifest.json").read_bytes(), str(folder / "manifest.json"))
+
+
+def _lines(rows: Sequence[ReplayRow]) -> bytes:
+    return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)
