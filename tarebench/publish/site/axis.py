@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tarebench.publish.site.figures import Figures
 
 Value = Figures | float | None
 
-_LABELS = {
+_LABELS: dict[str, Callable[[float], str]] = {
     "change": lambda ratio: f"{round((ratio - 1) * 100, 6):+,g}%".replace("+0%", "0"),
     "points": lambda change: f"{change * 100:+g}" if change else "0",
     "percent": lambda share: f"{share * 100:g}%",

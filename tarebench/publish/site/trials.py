@@ -46,8 +46,8 @@ def _spent(rows: pd.DataFrame) -> Json:
     if cost and usd and not math.isclose(sum(usd.values()), cost, rel_tol=1e-4):
         # Classes that add up to more than the cost are no split of it.
         usd = usd | {"other": cost - sum(usd.values())} if cost > sum(usd.values()) else {}
-    tokens = {kind: round(amount) for kind, amount in tokens.items()}
-    return {"usd": cost, "usd_by_class": usd, "tokens": sum(tokens.values()), "tokens_by_class": tokens}
+    whole = {kind: round(amount) for kind, amount in tokens.items()}
+    return {"usd": cost, "usd_by_class": usd, "tokens": round(sum(tokens.values())), "tokens_by_class": whole}
 
 
 def as_csv(tasks: Json) -> bytes:
