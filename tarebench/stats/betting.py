@@ -32,7 +32,8 @@ def _stakes(mean: Floats, variance: Floats, centre: Floats, p: Floats, cap: floa
     """A row per purse. `variance` is that of z."""
     best = np.divide(mean, variance, out=np.zeros(len(mean)), where=variance > 0)
     worst_loss = np.maximum(centre / p, (cap - centre) / (1 - p))
-    return np.minimum(EFFECTS[:, None] * best, RISK / worst_loss)
+    stakes: Floats = np.minimum(EFFECTS[:, None] * best, RISK / worst_loss)
+    return stakes
 
 
 class _Bet:
@@ -93,4 +94,5 @@ class Betting:
         # A skewed gain is worth more than the second order allows, which matters only for large effects.
         growth = stakes * gap - stakes**2 * square / 2 / (1 + stakes * gap / p)
         wealth = PURSES @ np.exp(np.clip(growth * HORIZONS, -50, 50))
-        return float(HORIZONS[wealth >= 2 / alpha].min(initial=math.inf))
+        # It is the highest wealth so far that counts, and at the best stake its log leads by 1 on average.
+        return float(HORIZONS[wealth * math.e >= 2 / alpha].min(initial=math.inf))

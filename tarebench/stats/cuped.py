@@ -1,4 +1,4 @@
-"""The ratio between the arms of a mean, or of a quotient of means, pooled over strata and adjusted by CUPED."""
+"""The arms' ratio of a mean, or of a quotient of means, pooled over strata and adjusted by CUPED."""
 
 import math
 

@@ -21,6 +21,7 @@ Only the first three columns are required. None, or a missing key, means "not re
 | `upper_usd` | float | The most that an unpriced session can have cost. None if nothing bounds it |
 | `notional` | bool | Paid by subscription, so the dollars are list prices and no bill |
 | `simulated` | bool | The simulated provider answered |
+| `real` | bool | The upstream was a known provider's address. Otherwise the evidence is `unverified` |
 """
 
 from collections.abc import Iterable, Mapping
@@ -30,7 +31,7 @@ import pandas as pd
 
 LABELS = ("model", "client", "project", "treatment", "ending")
 COUNTS = ("turns", "tasks", "rework", "subagent_tasks", "subagent_tokens", "actions")
-FLAGS = ("open", "unpriced", "notional", "simulated")
+FLAGS = ("open", "unpriced", "notional", "simulated", "real")
 COLUMNS = ("arm", "cost_usd", "holdout_rate", "started_at", "upper_usd", *LABELS, *COUNTS, *FLAGS)
 
 

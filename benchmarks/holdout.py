@@ -1,0 +1,58 @@
+"""How long `tarebench ab` takes on simulated sessions with every column, from start to exit.
+
+python benchmarks/holdout.py [SESSIONS]
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+
+def sessions(n: int) -> pd.DataFrame:
+    """A 20% saving, with a new model a tenth of the way in, so that most sessions are in the headline."""
+    rng, index = np.random.default_rng(0), np.arange(n)
+    held, project = rng.random(n) < 0.05, rng.integers(200, size=n)
+    cost = rng.lognormal(2, 1, n) * rng.lognormal(0, 0.7, 200)[project] * np.where(held, 1, 0.8)
+    return pd.DataFrame(
+        {
+            "arm": np.where(held, "holdout", "treated"),
+            "cost_usd": cost.round(6),
+            "holdout_rate": 0.05,
+            "started_at": pd.date_range("2026-01-01", periods=n, freq="97s").strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "model": np.where(index < n // 10, "model-4", "model-5"),
+            "client": [f"cli/2.{number}" for number in index * 12 // n],
+            "project": project,
+            "turns": rng.poisson(20, n),
+            "tasks": 1 + rng.poisson(2, n),
+            "ending": rng.choice(["finished", "error", "interrupted"], n, p=[0.9, 0.03, 0.07]),
+            "open": index >= n - 3,
+        }
+    )
+
+
+def timed(label: str, *arguments: str) -> None:
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "tarebench", "ab", *arguments], check=True, stdout=subprocess.DEVNULL
+    )
+    seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    print(f"{label}: {seconds:.1f} s, {cpu:.1f} s of CPU, {after.ru_maxrss / 1024:.0f} MB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sessions", type=int, nargs="?", default=100_000)
+    n = parser.parse_args().sessions
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, "sessions.csv")
+        sessions(n).to_csv(file, index=False)
+        for method in ("betting", "bernstein"):
+            timed(f"{n:,} sessions from a table, {method}", "--sessions", str(file), "--method", method)
