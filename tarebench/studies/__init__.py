@@ -8,6 +8,10 @@ STUDIES: Kinds[Study] = Kinds(
     benchmark="tarebench.studies.benchmark:Benchmark",
     calibration="tarebench.studies.calibration:Calibration",
     controls="tarebench.studies.controls:Controls",
+    holdout_montecarlo="tarebench.studies.holdout_montecarlo:HoldoutMonteCarlo",
+    replay="tarebench.studies.replay:Replay",
+    equivalence="tarebench.studies.equivalence.study:Equivalence",
+    migration_table="tarebench.studies.equivalence.imported:MigrationTable",
     table="tarebench.studies.table:Table",
 )
 
