@@ -1,12 +1,10 @@
+import json
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rich.text import Text
-
 from tarebench.analysis.words import plain
 from tarebench.cli.options import add_json, add_overrides
-from tarebench.cli.output import show
 from tarebench.config import compose
 from tarebench.publish.register import register
 from tarebench.store.history import History
@@ -37,5 +35,6 @@ def main(args: Namespace) -> int:
             f"  {start}{commit}",
         ]
     data = {"path": str(path), **lock.model_dump(mode="json")}
-    show(data, Text("\n".join(map(plain, lines))), as_json=args.json)
+    # Unwrapped, so that the command can be copied.
+    print(json.dumps(data, indent=1) if args.json else "\n".join(map(plain, lines)))
     return 0

@@ -20,6 +20,7 @@ LEAKS = {
 
 _SECRET_SETTING = re.compile(r"(?:^|[_-])(?:key|token|secret|password|authorization)$", re.IGNORECASE)
 _PRIVATE_SETTING = re.compile(r"(?:^|_)(?:env|headers|command|args|host|path|prompt|text|instructions)s?$")
+_HASH = re.compile(r"sha256:[0-9a-f]+")
 _NAME = re.compile(r"(?:[\w-]+/)?\w[\w.+-]{0,79}(?::(?!\d+$)[\w.-]{1,64})?", re.ASCII)
 _PLACE = re.compile(r"(?:^|[\s=\"'])~?/\S|://|\b\d+\.\d+\.\d+\.\d+\b")
 _PUBLIC = re.compile(rf"|https://api\.anthropic\.com/?|{WITHHELD}(?::[0-9a-f]{{12}})?")
@@ -31,7 +32,8 @@ def without_secrets(value: Any, setting: str = "") -> Any:
         return {name: without_secrets(each, str(name)) for name, each in value.items()}
     if isinstance(value, list | tuple):
         return [without_secrets(each, setting) for each in value]
-    if not isinstance(value, str):
+    # A task named for a key has a hash, not a key.
+    if not isinstance(value, str) or _HASH.fullmatch(value):
         return value
     return WITHHELD if value and _SECRET_SETTING.search(setting) else re.sub(_KEY, WITHHELD, value)
 

@@ -70,7 +70,7 @@ def _check_claim(
         return
     recorded = study_of(result.path).recorded_terms(result.path, lock)
     fixed = {name: lock.terms.get(name) for name in recorded}
-    found.fail_all(place, mismatches(scrub(recorded), scrub(fixed), f"{path} has"))
+    found.fail_all(path, mismatches(scrub(fixed), scrub(recorded), f"{place} has"))
     budgets = [each.budget_usd or float("inf") for each in chain[lock.amendment :]]
     if (spend := result.summary.get("spend_usd") or 0) > max(budgets):
         found.fail(place, f"the run spent ${spend:.2f}, and {path} allows ${max(budgets):.2f}")

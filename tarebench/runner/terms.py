@@ -1,5 +1,7 @@
 """What a lock says of a paired experiment. This needs no key, engine or extra."""
 
+from collections.abc import Iterable
+
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Experiment
@@ -7,7 +9,8 @@ from tarebench.core.kinds import Spec
 from tarebench.core.lock import Lock, Terms
 from tarebench.core.models import Json
 from tarebench.core.prices import Model
-from tarebench.core.records import Manifest, SuiteInfo
+from tarebench.core.records import Manifest, SuiteInfo, TaskInfo
+from tarebench.core.task import Task
 from tarebench.runner.setup import Setup
 from tarebench.sandbox import SANDBOXES
 
@@ -27,6 +30,7 @@ def of_setup(setup: Setup, lock: Lock | None = None) -> Terms:
         ).model_dump(mode="json"),
         setup.suite.info([]).model_copy(update={"grader": setup.grader.model_dump(mode="json")}),
     )
+    fixed["upstream"] = setup.provider.upstream(setup.models(), setup.catalog)
     fixed["prices"] = {name: _prices(setup.catalog.models[name]) for name in sorted(setup.models())}
     fixed["versions"] = _versions(setup, lock, left_open)
     fixed["tasks"] = _tasks(setup, lock, left_open)
@@ -39,8 +43,14 @@ def of_manifest(manifest: Manifest, lock: Lock) -> Json:
     models = manifest.prices.models
     fixed["prices"] = {name: _prices(models[name]) for name in lock.terms["prices"] if name in models}
     fixed["versions"] = {name: manifest.versions.get(name) for name in lock.terms["versions"]}
-    hashes = {task.id: task.digest[:16] for task in manifest.suite.tasks}
-    return fixed | ({} if "tasks" in lock.left_open else {"tasks": hashes})
+    fixed["upstream"] = manifest.upstream
+    # Which endings are faults is this release's, and no part of a manifest.
+    fixed["exclusions"]["faults"] = lock.terms["exclusions"]["faults"]
+    return fixed | ({} if "tasks" in lock.left_open else {"tasks": _hashes(manifest.suite.tasks)})
+
+
+def _hashes(tasks: Iterable[Task | TaskInfo]) -> dict[str, str]:
+    return {task.id: f"sha256:{task.digest[:16]}" for task in tasks}
 
 
 def _shared(experiment: Experiment, provider: Spec, sandbox: Spec, suite: SuiteInfo) -> Json:
@@ -89,7 +99,7 @@ def _tasks(setup: Setup, lock: Lock | None, left_open: dict[str, str]) -> Json:
     suite = setup.suite
     if not (lock and "tasks" in lock.left_open):
         try:
-            return {task.id: task.digest[:16] for task in suite.load()}
+            return _hashes(suite.load())
         except InputError:
             if lock or suite.path:
                 raise

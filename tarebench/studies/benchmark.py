@@ -5,12 +5,18 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
 
 from tarebench.analysis import Summary, render, stages, summarize
 from tarebench.core.config import Config
 from tarebench.core.endings import Ending
+from tarebench.core.lock import Lock, Terms
+from tarebench.core.models import Json
 from tarebench.core.task import Task
-from tarebench.runner import preflight
+from tarebench.runner import preflight, registration, terms
+from tarebench.runner.canary import canary
 from tarebench.runner.driver import Driver, Stop
 from tarebench.runner.engine import ENGINES, Engine, Workplace
 from tarebench.runner.progress import Progress
@@ -18,7 +24,7 @@ from tarebench.runner.setup import Setup
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
 from tarebench.store.predictions import write_predictions
-from tarebench.studies import plan, plan_view
+from tarebench.studies import plan, plan_view, public
 from tarebench.studies.base import Report, Study
 from tarebench.studies.plan_assumptions import Assumptions
 
@@ -26,17 +32,25 @@ log = logging.getLogger(__name__)
 
 
 class Benchmark(Study):
+    calls_models: ClassVar[bool] = True
+
     def run(self, config: Config) -> Report:
         setup, run = Setup.of(config), Run(config.folder)
         engine = ENGINES.build(config.engine, "engine")
+        engine.check()
         preflight.check(setup)
+        if run.started:
+            registered = registration.resume(config, run.manifest.registration)
+        else:
+            registered = registration.begin(config, partial(terms.of_setup, setup))
         used_before = run.manifest.sandbox["kind"] if run.started else None
         sandboxes = preflight.choose_sandboxes(
             config.sandbox, trusted=not setup.provider.paid, used_before=used_before
         )
         tasks = setup.suite.load()
         with run.locked():
-            preflight.open_run(run, preflight.describe(setup, tasks, sandboxes))
+            wanted = preflight.describe(setup, tasks, sandboxes)
+            preflight.open_run(run, wanted.model_copy(update={"registration": registered}))
             stop = _drive(setup, run, tasks, sandboxes, engine)
             summary = summarize(run)
             run.write_json("summary.json", summary.to_dict())
@@ -47,6 +61,22 @@ class Benchmark(Study):
         data = plan.plan(Setup.of(config), assumed)
         return Report(data, plan_view.render(data))
 
+    def public(self, folder: Path) -> dict[str, bytes]:
+        return {
+            "manifest.json": public.manifest(Run(folder).manifest),
+            "calls.jsonl": public.calls(folder),
+            "trials.jsonl": public.outcomes(folder),
+        }
+
+    def recompute(self, folder: Path) -> Json:
+        return summarize(Run(folder)).to_dict()
+
+    def terms(self, config: Config, lock: Lock | None = None) -> Terms:
+        return terms.of_setup(Setup.of(config), lock)
+
+    def recorded_terms(self, folder: Path, lock: Lock) -> Json:
+        return terms.of_manifest(Run(folder).manifest, lock)
+
 
 def _drive(setup: Setup, run: Run, tasks: list[Task], sandboxes: Sandboxes, engine: Engine) -> Stop | None:
     config, manifest = setup.config, run.manifest
@@ -54,9 +84,11 @@ def _drive(setup: Setup, run: Run, tasks: list[Task], sandboxes: Sandboxes, engi
     blocks = experiment.blocks([task.id for task in tasks])
     driver = Driver(run, tasks, config.budget_usd, config.workers)
     with setup.provider.serving(experiment, tasks, manifest.prices) as provider:
-        place = Workplace(run, driver.ledger, provider, sandboxes, setup.grader, config.workers)
+        place = Workplace(run, driver.ledger, provider, sandboxes, setup.grader, config)
         sandboxes.start(manifest.run_id, tasks)
         setup.grader.start(sandboxes)
+        if not (driver.graded and summarize(run).complete) and (reason := canary(place, tasks[0])):
+            return Stop(Ending.TOOL_CRASH, reason)
         log.info(
             "%s %s: %d tasks × %d arms × %d in %s sandboxes, writing to %s",
             "Resuming" if driver.graded else "Running",

@@ -26,7 +26,7 @@ def test_the_short_report_fits_a_screen_and_ends_with_the_verdict(writer):
     summary = summarize(run.run)
     short, full = shown(summary), shown(summary, full=True)
     assert len(short.splitlines()) <= 24
-    assert " ".join(short.split()).endswith(summary.verdict)
+    assert " ".join(short.split()).endswith(" ".join(summary.verdict.split()))
     assert "McNemar" in full and "McNemar" not in short and "…" not in full
 
 
