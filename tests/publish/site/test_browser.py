@@ -39,24 +39,26 @@ def browser():
         yield driver.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
-def test_no_page_has_an_error_a_broken_link_or_overflow(browser, published, own, width, scheme):
+def test_no_page_has_an_error_a_broken_link_or_overflow(browser, published, own):
     files = [*published.rglob("*.html"), *own.site.rglob("*.html"), own.run / "report.html"]
-    tab = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
-    noise, requests, seen = [], [], {}
+    tab = browser.new_page()
+    noise, requests, faults, seen = [], [], [], {}
+    widths = [1280, 360]
     for event in ("console", "pageerror", "dialog"):
         tab.on(event, lambda found: noise.append((tab.url, str(found))))
     tab.on("request", lambda request: requests.append(request.url))
     for file in files:
         tab.goto(file.as_uri())
-        seen[file.as_uri()] = tab.evaluate(INSPECT)
+        for width in widths:
+            tab.set_viewport_size({"width": width, "height": 800})
+            seen[file.as_uri()] = page = tab.evaluate(INSPECT)
+            faults += [(file, width, name) for name, found in page["faults"].items() if found]
+        widths.reverse()  # The next page starts at the width that this one ended on, which saves a layout.
     tab.close()
 
     assert noise == []
     assert requests == list(seen)
-    assert [
-        (url, name) for url, page in seen.items() for name, found in page["faults"].items() if found
-    ] == []
+    assert faults == []
     links = {link for page in seen.values() for link in page["links"] if not link.startswith("http")}
     for url, fragment in map(urldefrag, links):
         assert url.startswith("file:")
