@@ -8,6 +8,8 @@ from tarebench.store.folder import Run
 
 def write_predictions(run: Run) -> None:
     """One predictions.jsonl an arm. It holds a task once, so repeat N goes to predictions.N.jsonl."""
+    if run.manifest.suite.grader.get("kind") == "harbor":  # Its changes are archives, and no patches.
+        return
     name = run.manifest.experiment.name
     started: set[Path] = set()
     for outcome in (outcome for outcome in run.outcomes if not outcome.ending.is_fault):

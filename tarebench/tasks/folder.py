@@ -48,14 +48,16 @@ def read_task(folder: Path) -> Task:
     if spec.base and not (folder / spec.base).is_dir():
         raise InputError(f"{folder / 'task.yaml'}: base names {spec.base}, which is not a folder.")
     layers = [path for path in (spec.base and folder / spec.base, folder / "repo") if path and path.is_dir()]
-    workspace = {name: path for layer in layers for name, path in _files(layer).items()}
-    hidden, solution = _files(folder / "hidden"), _files(folder / "solution")
+    workspace = {name: path for layer in layers for name, path in files_in(layer).items()}
+    hidden, solution = files_in(folder / "hidden"), files_in(folder / "solution")
     tests = [name for name in hidden if any(map(PurePosixPath(name).match, ("test*.py", "*_test.py")))]
     if not tests and not spec.grade_command:
         raise InputError(f"{folder} has no hidden tests: add hidden/test_hidden.py, or set grade_command.")
-    hashes = [{name: _hash(path) for name, path in files.items()} for files in (workspace, hidden, solution)]
+    hashes = [
+        {name: hash_of(path) for name, path in files.items()} for files in (workspace, hidden, solution)
+    ]
     script = [f"rm -f -- {shlex.quote(name)}" for name in spec.remove]
-    script += [_write(name, path) for name, path in solution.items()]
+    script += [write_command(name, path) for name, path in solution.items()]
     return Task(
         id=folder.name,
         prompt=spec.prompt,
@@ -74,17 +76,17 @@ def read_task(folder: Path) -> Task:
     )
 
 
-def _files(folder: Path) -> dict[str, Path]:
+def files_in(folder: Path) -> dict[str, Path]:
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and "__pycache__" not in path.parts)
     return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
-def _hash(path: Path) -> str:
+def hash_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _write(name: str, path: Path) -> str:
+def write_command(name: str, path: Path) -> str:
     """A shell command that writes the file, readably if it is text."""
     data, target = path.read_bytes(), shlex.quote(f"./{name}")
     text = data.decode(errors="replace")

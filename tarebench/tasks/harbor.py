@@ -15,7 +15,7 @@ from tarebench.core.errors import InputError, suggest
 from tarebench.core.models import Json, digest, validate
 from tarebench.core.task import Solution, Task
 from tarebench.tasks.base import Suite
-from tarebench.tasks.folder import _files, _hash, _write
+from tarebench.tasks.folder import files_in, hash_of, write_command
 
 _CANARY = re.compile(r"\A(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*\n)+", re.IGNORECASE)
 _FROM_HOST = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
@@ -148,7 +148,7 @@ def _task(folder: Path, *, may_fetch: bool) -> Task:
     verifier: Json = {"workdir": place.workdir or ".", "prelude": _exports(place.env | spec.verifier.env)}
     if bundled:
         verifier |= {"image": own_image, "build": None if own_image else str(tests), "layers": []}
-    files = {name: _hash(path) for name, path in _files(folder).items() if re.match(_DEFINING, name)}
+    files = {name: hash_of(path) for name, path in files_in(folder).items() if re.match(_DEFINING, name)}
     return Task(
         id=folder.name,
         prompt=prompt,
@@ -231,9 +231,9 @@ def _exports(variables: dict[str, str]) -> str:
 
 
 def _solution(folder: Path, variables: dict[str, str]) -> Solution | None:
-    if "solve.sh" not in (files := _files(folder)):
+    if "solve.sh" not in (files := files_in(folder)):
         return None
-    writes = "\n".join(_write(name, path) for name, path in files.items())
+    writes = "\n".join(write_command(name, path) for name, path in files.items())
     exports = _exports({"DEBIAN_FRONTEND": "noninteractive"} | variables)
     return Solution(
         script=f"(cd /solution || exit\n{writes}\nchmod +x solve.sh)\n{exports}\n/solution/solve.sh",
