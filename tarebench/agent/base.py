@@ -27,11 +27,12 @@ class ToolCrash(Exception):
 
 def rewrite(wrapper: Wrapper, sandbox: Sandbox, command: str) -> str:
     """The command that `wrapper` would run in place of `command`."""
-    # Its complaints are no part of the command, so they are shown only if it fails.
-    script = f'({wrapper.line()} {shlex.quote(command)}\n) 2>"$TAREBENCH_STATE/complaints"'
+    # Neither its complaints, nor what the task's prelude prints before the NUL, belong to the command.
+    script = f'printf "\\0"; ({wrapper.line()} {shlex.quote(command)}\n) 2>"$TAREBENCH_STATE/complaints"'
     result = sandbox.run(script, timeout=_WRAPPER_SECONDS, cap=100_000 + 8 * len(command))
     if result.status in wrapper.rewrites and not result.cut:
-        return result.text if result.text.strip() not in ("", command.strip()) else command
+        answer = result.text.partition("\0")[2]
+        return answer if answer.strip() not in ("", command.strip()) else command
     if result.status in wrapper.declines:
         return command
     said = sandbox.run('tail -c 500 "$TAREBENCH_STATE/complaints"').text.strip()

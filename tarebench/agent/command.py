@@ -21,7 +21,6 @@ from tarebench.core.records import MAIN_THREAD
 from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, Process
 
 KIT = "/kit"
-_POLL_SECONDS = 0.2
 # An agent that is told that its trial has ended gets this long to write down its own cost.
 _GRACE_SECONDS = 3
 
@@ -99,13 +98,14 @@ class Command(Program, Agent):
 
 
 def _wait(process: Process, over: Callable[[], bool]) -> int | Literal["stopped"]:
-    deadline = math.inf
+    began, deadline = time.monotonic(), math.inf
     while (status := process.status()) is None:
         if over():
             deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
         if time.monotonic() > deadline:
             return "stopped"
-        time.sleep(_POLL_SECONDS)
+        # Each look forks in the container, so a long trial is looked at less often.
+        time.sleep(min(0.2 + (time.monotonic() - began) / 50, 1))
     return status
 
 

@@ -15,6 +15,7 @@ INTERVENTIONS: Kinds[Intervention] = Kinds(
     truncate="tarebench.interventions.truncate:Truncate",
     compact="tarebench.interventions.compact:Compact",
     mask="tarebench.interventions.mask:Mask",
+    excerpt="tarebench.interventions.excerpt:Excerpt",
     digest="tarebench.interventions.digest:Digest",
     router="tarebench.interventions.router:Router",
     distil="tarebench.interventions.distil:Distil",

@@ -12,7 +12,7 @@ AGENT = {"kind": "command", "files": "agent.py", "command": "python3 $KIT/agent.
 LOOKING = f"""{CALL}
 import subprocess
 call(text="canary")
-if "OK" not in open(os.environ["PROMPT_FILE"]).read():
+if "Use no tools" not in open(os.environ["PROMPT_FILE"]).read():
     other = open(os.environ["PROMPT_FILE"]).read().rpartition("TOKEN=")[2].split()[0]
     sh = lambda command: subprocess.getoutput(command)
     seen = dict(
@@ -81,7 +81,7 @@ def test_an_agent_sees_no_key_answers_arm_or_other_trial(experiment, upstream, m
 def test_an_agent_that_ignores_its_limit_is_stopped_and_its_work_kept(experiment):
     stubborn = f"""{CALL}
 import time
-if call() and "OK" not in open(os.environ["PROMPT_FILE"]).read():
+if call() and "Use no tools" not in open(os.environ["PROMPT_FILE"]).read():
     open("notes", "w").write("begun")
     open(os.environ["COST_FILE"], "w").write("9.5")
     while True:

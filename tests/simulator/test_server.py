@@ -83,3 +83,20 @@ def test_served_alone_it_cannot_be_passed_off_as_a_real_model(run, monkeypatch):
             server.terminate()
     assert result.summary["evidence"] == "simulated" and server.returncode == 0
     assert [outcome.solved for outcome in result.outcomes] == [True] * 3
+
+
+def test_a_result_that_is_resent_as_a_string_is_the_same_history(client):
+    def send(*messages):
+        reply = client.messages.create(**ASK | {"tools": [BASH], "messages": [*ASK["messages"], *messages]})
+        return {"role": "assistant", "content": [block.to_dict() for block in reply.content]}
+
+    def result(turn, content):
+        block = {"type": "tool_result", "tool_use_id": turn["content"][-1]["id"], "content": content}
+        return {"role": "user", "content": [block]}
+
+    marked = [{"type": "text", "text": "files", "cache_control": {"type": "ephemeral"}}]
+    first = send()
+    second = send(first, result(first, marked))
+    assert send(first, result(first, "files"), second, result(second, marked))["content"]
+    with pytest.raises(anthropic.BadRequestError):
+        send(first, result(first, "other files"), second, result(second, marked))

@@ -1,0 +1,105 @@
+"""The pinned third-party agents, built by their Dockerfiles and run against the simulated provider."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from tarebench.core.installed import shipped
+from tarebench.runner.canary import CANARY
+from tests.support.programs import RTK
+
+HOOK = """#!/bin/sh
+echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "A note from the hook."}}'
+"""
+TASK = {
+    "suite/rename/task.yaml": "prompt: Rename the constant LIMT to LIMIT in limits.py.\n",
+    "suite/rename/repo/limits.py": "LIMT = 3\n",
+    "suite/rename/solution/limits.py": "LIMIT = 3\n",
+    "suite/rename/hidden/test_hidden.py": "import unittest, limits\nclass Test(unittest.TestCase):\n"
+    "    def test_it(self):\n        assert limits.LIMIT == 3\n",
+}
+
+
+def threads(result, arm):
+    [path] = (result.run.path / "transcripts" / arm).iterdir()
+    return json.loads(path.read_text())["threads"]
+
+
+def test_claude_code_is_routed_hooked_and_metered(experiment):
+    tools = [
+        {"kind": "router"},
+        {"kind": "wrapper", "files": "tools/rtk", "command": "rtk rewrite", "rewrites": [3]},
+        {"kind": "hook", "event": "PostToolUse", "files": "tools/hook", "command": "$KIT/hook"},
+        {"kind": "instructions", "file": "shipped:terse/instructions.md"},
+    ]
+    result = experiment(
+        {"control": {"plan_model": "opus"}, "tools": {"interventions": tools}},
+        *("agent=claude_code", "provider.delegate_chance=1", "effort=medium", "suite.path=suite"),
+        files=TASK | {"tools/rtk": RTK, "tools/hook": HOOK},
+    )
+    assert result.code == 0, result.err
+    for arm, outcome in result.by_arm.items():
+        assert (outcome.ending, outcome.solved) == ("finished", True)
+        assert outcome.claims["cost_usd"] == pytest.approx(sum(c.cost_usd for c in result.calls_of(arm)))
+    routed = result.by_arm["tools"]
+    [spawn] = routed.spawns
+    assert (spawn.requested_model, spawn.served_model) == ("claude-sonnet-5-5", "claude-haiku-5-5")
+    assert {(call.thread, call.served_model, call.effort) for call in result.calls_of("tools")} == {
+        ("main", "claude-sonnet-5-5", "medium"),
+        (spawn.thread, "claude-haiku-5-5", "medium"),
+    }
+    assert all(routed.actions[kind] for kind in ("router", "wrapper", "hook", "instructions"))
+    sent = json.dumps(threads(result, "tools"))
+    assert "[shortened]" in sent
+    assert "A note from the hook." in sent
+
+    # Unattended, opusplan never plans. The short report must not let that pass for a planning arm.
+    assert [spawn.served_model for spawn in result.by_arm["control"].spawns] == ["claude-sonnet-5-5"]
+    assert result.summary["warnings"] == [
+        "In 1 trial of control, the agent never planned on its plan_model. "
+        "The arm was served by claude-sonnet-5-5."
+    ]
+    assert "Turns served by" in result.out
+    assert any(version.startswith("2.1.358 ") for version in result.run.manifest.versions.values())
+
+
+def test_a_router_whose_tier_has_no_alias_is_refused(experiment):
+    arms = {"routed": {"interventions": [{"kind": "router", "small": "claude-haiku-4-5"}]}}
+    result = experiment(
+        {"control": {"agent": {"kind": "builtin"}}, **arms}, "agent=claude_code", sandbox="local"
+    )
+    assert (result.code, result.calls) == (2, [])
+    assert "agent.haiku" in result.err
+
+
+def test_mini_swe_agent_solves_a_task_in_an_image_without_python(experiment, docker, tmp_path):
+    wrapper = {"kind": "wrapper", "files": "tools/rtk", "command": "rtk rewrite", "rewrites": [3]}
+    (folder := tmp_path / "pythonless").mkdir()
+    (folder / "Dockerfile").write_text(
+        f"FROM {docker.default_image}\nRUN rm -rf /usr/bin/python* /usr/lib/python3* /usr/lib/*/libssl*\n"
+    )
+    settings = f"image: {docker.images.build(folder)}\ngrade_command: grep -q LIMIT limits.py\n"
+    task = TASK | {"suite/rename/task.yaml": TASK["suite/rename/task.yaml"] + settings}
+    arms = {"control": {"agent": {"kind": "builtin"}}, "mini": {"interventions": [wrapper]}}
+    result = experiment(
+        arms, "agent=mini_swe_agent", "effort=low", "suite.path=suite", files=task | {"tools/rtk": RTK}
+    )
+    assert result.code == 0, result.err
+    outcome, calls = result.by_arm["mini"], result.calls_of("mini")
+    assert (outcome.ending, outcome.solved) == ("finished", True)
+    assert outcome.actions["wrapper"]
+    assert outcome.claims["cost_usd"] == pytest.approx(sum(call.cost_usd for call in calls))
+    assert {call.effort for call in calls} == {"low"}
+    assert len(result.calls_of(CANARY)) == 1
+
+
+@pytest.mark.parametrize("path", sorted(shipped("conf").glob("a*/*.yaml")), ids=lambda path: path.stem)
+def test_a_stated_version_is_the_installed_and_the_documented_one(path):
+    written = yaml.safe_load(path.read_text())
+    for spec in (spec for spec in written.get("interventions", [written]) if "version" in spec):
+        folder = shipped("agents", spec["build"].removeprefix("shipped:"))
+        pins = "".join(file.read_text() for file in folder.iterdir() if file.is_file())
+        assert f"=={spec['version']} " in pins or "@$VERSION" in pins
+        assert re.search(rf"`{path.stem}`.*\| {spec['version']} \|", shipped("docs/agents.md").read_text())
