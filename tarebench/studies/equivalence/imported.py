@@ -1,0 +1,59 @@
+"""Somebody else's migration rows, kept in a folder that can be published."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import Field
+
+from tarebench.analysis.migration import RATES, Rules, judge
+from tarebench.core.config import Config
+from tarebench.core.errors import InputError
+from tarebench.core.ladder import Facts
+from tarebench.core.models import Json
+from tarebench.store import Run
+from tarebench.store.rows import Rows, parse
+from tarebench.studies import public
+from tarebench.studies.base import Report, Study
+from tarebench.studies.equivalence.folder import Row, frame, lines
+from tarebench.studies.table import TableManifest
+
+
+class MigrationTable(Study):
+    rules: Rules
+    model: Literal["unverified", "real"] = "unverified"
+    """What whoever keeps the rows says of the model behind them."""
+    explanations: dict[str, str] = Field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def run(self, config: Config) -> Report:
+        raise InputError("A table is not run. Give it to `tarebench migration`.")
+
+    def judge(self, rows: pd.DataFrame, experiment: str | None = None) -> Json:
+        simulated = "simulated" in rows and (rows.simulated == 1).any()
+        evidence = Facts(model="simulated" if simulated else self.model).rung()
+        facts = {"experiment": experiment, "study": self.kind, "evidence": evidence}
+        return judge(rows, self.rules, self.explanations, facts, self.notes)
+
+    def keep(self, rows: pd.DataFrame, folder: Path) -> None:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"--out: {folder} is in use. Name a new folder.")
+        run = Run(folder)
+        manifest = TableManifest(experiment=folder.resolve().name, study=self.model_dump(mode="json"))
+        run.write_json("manifest.json", manifest.model_dump(mode="json"))
+        run.write("rows.jsonl", lines([Row.model_validate(_known(row)) for row in rows.to_dict("records")]))
+        run.write_json("summary.json", self.recompute(folder))
+
+    def public(self, folder: Path) -> dict[str, bytes]:
+        return public.whole(folder, "manifest.json", "rows.jsonl")
+
+    def recompute(self, folder: Path) -> Json:
+        path = folder / "manifest.json"
+        name = parse(TableManifest, path.read_bytes(), str(path)).experiment
+        return self.judge(frame(list(Rows(folder / "rows.jsonl", Row))), name)
+
+
+def _known(row: Mapping[Any, Any]) -> Json:
+    kept = {key: value for key, value in row.items() if not pd.isna(value) and value != ""}
+    return {key: bool(value) if key in (*RATES, "simulated") else value for key, value in kept.items()}

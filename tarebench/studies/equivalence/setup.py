@@ -1,0 +1,204 @@
+"""A run's parts from its config, what a lock fixes of them, and whether a folder holds the same run."""
+
+import logging
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from tarebench import __version__
+from tarebench.core.config import Config
+from tarebench.core.errors import InputError, suggest
+from tarebench.core.kinds import Spec
+from tarebench.core.lock import Lock, Terms
+from tarebench.core.models import Json, digest, validate
+from tarebench.core.prices import Catalog
+from tarebench.core.provider import Provider
+from tarebench.runner.preflight import differences
+from tarebench.runner.registration import listed
+from tarebench.runner.setup import PROVIDERS
+from tarebench.simulator import SimulatedProvider
+from tarebench.studies.equivalence import harness, views
+from tarebench.studies.equivalence.cases import Case, DecisionPoints
+from tarebench.studies.equivalence.folder import Folder
+from tarebench.studies.equivalence.records import CaseInfo, Design, Manifest, Variant
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Building one needs no key, data or extra."""
+
+    config: Config
+    design: Design
+    suite: DecisionPoints
+    provider: Provider
+    catalog: Catalog
+
+    @classmethod
+    def of(cls, config: Config, settings: Json) -> "Setup":
+        catalog = Catalog.load(config.conf_dirs)
+        defaults = {"model": config.model, "effort": config.effort, "grader": settings["grader"]}
+        arms = {
+            name: _variant(name, defaults | arm, catalog)
+            for name, arm in config.arms.items()
+            if arm is not None
+        }
+        fields = {
+            "arms": arms,
+            "analysis": {"incumbent": next(iter(arms), "")} | config.analysis,
+            "compressor": views.compressor(settings["compressor"]).model_dump(mode="json"),
+            **{name: settings[name] for name in ("max_tokens", "control_chars")},
+            **config.model_dump(include={"limits", "repeats", "seed"}),
+        }
+        design, provider = validate(Design, fields, "config"), PROVIDERS.build(config.provider, "provider")
+        if any(arm.grader != "model" for arm in arms.values()) and provider.paid:
+            raise InputError("A fake grader is played by the simulated provider. Add provider=simulated.")
+        planted = provider.effects if isinstance(provider, SimulatedProvider) else {}
+        for name in {design.analysis.incumbent, *planted} - set(arms):
+            raise InputError(f"There is no arm {name!r}. {suggest(name, arms)}")
+        if config.suite.get("kind") != "decision_points":
+            raise InputError("This study takes suite=decision_points. Name recordings with suite.path.")
+        return cls(config, design, validate(DecisionPoints, config.suite, "suite"), provider, catalog)
+
+    @property
+    def models(self) -> set[str]:
+        named = {arm.model for arm in self.design.arms.values()}
+        return named | set(map(self.catalog.resolve, views.compressor(self.design.compressor).models()))
+
+    def check(self) -> None:
+        """The budget, the key and the extras."""
+        problems = []
+        if self.provider.paid and self.config.budget_usd is None:
+            problems.append("A paid run needs a budget. Add budget_usd=DOLLARS; it is never passed.")
+        if self.config.engine.get("kind") != "local":
+            problems.append("This study runs on this machine alone. Leave out `engine`, and set `workers`.")
+        if isinstance(self.provider, SimulatedProvider) and self.provider.base_url:
+            problems.append(
+                "This study starts a simulator that knows its cases. Leave out provider.base_url."
+            )
+        try:
+            views.compressor(self.design.compressor).check()
+            for model in self.models:
+                self.provider.route(model, self.catalog)
+        except InputError as error:
+            problems.append(str(error))
+        if problems:
+            raise InputError("\n".join(problems))
+
+    def describe(self, study: Spec, cases: list[Case]) -> Manifest:
+        return Manifest(
+            experiment=self.config.name,
+            hypothesis=self.config.hypothesis,
+            study=study,
+            created_at=datetime.now(UTC),
+            design=self.design,
+            suite=self._suite(),
+            cases={case.id: _info(case) for case in cases},
+            views=tuple(views.asked_views(self.design.compressor)),
+            provider=self._provider(),
+            upstream=self.provider.upstream(self.models, self.catalog),
+            versions={"tarebench": __version__, "harness": harness.version(), **self._versions()},
+            prices=self.catalog,
+            rerun=self.config.command,
+        )
+
+    def terms(self, lock: Lock | None) -> Terms:
+        fixed = _terms(self.design, self._suite(), self._provider(), self.catalog)
+        left_open = {}
+        try:
+            fixed["versions"] = self._versions()
+        except InputError:
+            fixed["versions"] = _prompts()
+            left_open["versions"] = "The compressor was not installed. A run's manifest records its version."
+        if lock and "versions" in lock.left_open:
+            fixed["versions"] = _prompts()
+        if self.suite.path:
+            fixed["cases"] = _hash({case.id: _info(case) for case in self.suite.draw(self.design.seed)})
+        return Terms(fixed=fixed, left_open=left_open)
+
+    def _suite(self) -> Spec:
+        """Pinned files and a seed fix the cases, with nothing downloaded."""
+        return self.suite.model_dump(mode="json", exclude={"path", "sources"}) | {"pins": self.suite.pins()}
+
+    def _provider(self) -> Spec:
+        return self.provider.model_dump(mode="json", exclude=self.provider.operational)
+
+    def _versions(self) -> dict[str, str]:
+        return _prompts() | views.compressor(self.design.compressor).versions()
+
+
+def recorded_terms(manifest: Manifest, lock: Lock) -> Json:
+    fixed = _terms(manifest.design, manifest.suite, manifest.provider, manifest.prices)
+    fixed["versions"] = {name: manifest.versions.get(name) for name in lock.terms["versions"]}
+    return fixed | ({"cases": _hash(manifest.cases)} if "cases" in lock.terms else {})
+
+
+def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
+    """Start the run, or make sure that the one in the folder is the same experiment."""
+    path = folder.run.path
+    if not any(file.stat().st_size for file in path.glob("*.jsonl")):
+        if (path / "summary.json").exists() and not folder.run.exists:
+            raise InputError(f"{path} holds other work. Choose another folder with out=DIR.")
+        folder.save(wanted)
+        return
+    was = stored(folder)
+    if changed := list(differences(_identity(was), _identity(wanted))):
+        raise InputError(
+            f"{path} holds a run with other settings, and one run cannot mix the two:{listed(changed)}\n"
+            "Restore them to resume it, or start a new run with out=DIR."
+        )
+    others = {answer.harness for answer in folder.answers} - {harness.version()}
+    if (others or was.versions["prompts"] != wanted.versions["prompts"]) and not mix_harnesses:
+        raise InputError(
+            f"{path} was begun by the harness {was.versions['harness']}, and this is {harness.version()}: a "
+            "prompt or the code that asks has changed. Start a new run with out=DIR or, if the change cannot "
+            "alter an answer, add study.mix_harnesses=true."
+        )
+    same_prompts = was.versions["prompts"] == wanted.versions["prompts"]
+    folder.save(was.model_copy(update={"registration": wanted.registration if same_prompts else None}))
+
+
+def stored(folder: Folder) -> Manifest:
+    try:
+        return folder.manifest
+    except (FileNotFoundError, InputError):
+        raise InputError(f"{folder.run.path} holds other work. Choose another folder with out=DIR.") from None
+
+
+def _identity(manifest: Manifest) -> Json:
+    identity = manifest.model_dump(mode="json", include={"experiment", "suite", "provider", "versions"})
+    for name in ("tarebench", "harness", "prompts"):
+        del identity["versions"][name]
+    # A copy of the pinned files gives the same cases, and so the same run.
+    del identity["suite"]["pins"]
+    return identity | manifest.design.model_dump(mode="json") | {"cases": _hash(manifest.cases)}
+
+
+def _variant(name: str, written: Json, catalog: Catalog) -> Variant:
+    arm = validate(Variant, written, f"arms.{name}")
+    model = catalog.resolve(arm.model)
+    if arm.effort and arm.effort not in catalog.models[model].efforts:
+        log.info("%s does not take the effort %s, so none is sent for %s.", model, arm.effort, name)
+        arm = arm.model_copy(update={"effort": None})
+    return arm.model_copy(update={"model": model})
+
+
+def _terms(design: Design, suite: Spec, provider: Spec, catalog: Catalog) -> Json:
+    models = sorted({arm.model for arm in design.arms.values()})
+    prices = {
+        name: catalog.models[name].model_dump(mode="json", include={"prices"}, exclude_defaults=True)
+        for name in models
+    }
+    return design.model_dump(mode="json") | {"suite": suite, "provider": provider, "prices": prices}
+
+
+def _prompts() -> dict[str, str]:
+    return {"prompts": digest(harness.prompts())[:16]}
+
+
+def _info(case: Case) -> CaseInfo:
+    return CaseInfo(run=case.run, held_out=case.held_out, digest=case.digest)
+
+
+def _hash(cases: dict[str, CaseInfo]) -> str:
+    return digest({name: case.model_dump() for name, case in cases.items()})[:16]

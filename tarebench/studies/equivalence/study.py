@@ -1,0 +1,85 @@
+"""The study. With one arm it asks whether decisions hold; with more, whether another model can grade them."""
+
+import logging
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import Field
+
+from tarebench.analysis.migration import render
+from tarebench.core.config import Config
+from tarebench.core.kinds import Spec
+from tarebench.core.lock import Lock, Terms
+from tarebench.core.models import Json
+from tarebench.core.privacy import scrub
+from tarebench.runner import registration
+from tarebench.studies import public
+from tarebench.studies.base import Report, Study
+from tarebench.studies.equivalence import plan, setup
+from tarebench.studies.equivalence.driver import Driver
+from tarebench.studies.equivalence.folder import Folder, lines
+from tarebench.studies.equivalence.records import GraderName
+from tarebench.studies.equivalence.setup import Setup
+from tarebench.studies.plan_assumptions import Assumptions
+
+log = logging.getLogger(__name__)
+
+
+class Equivalence(Study):
+    calls_models: ClassVar[bool] = True
+
+    compressor: Spec = Field(default_factory=lambda: {"kind": "excerpt"})
+    """Any intervention that acts on requests."""
+    grader: GraderName = "model"
+    """The default for every arm."""
+    max_tokens: int = Field(default=8000, ge=1)
+    control_chars: int = Field(default=200, ge=1)
+    """What the control keeps of the system text and of the first message. It keeps nothing else."""
+    mix_harnesses: bool = False
+    """Resume a run that another version of the prompts or of the code began."""
+
+    def run(self, config: Config) -> Report:
+        parts, folder = Setup.of(config, self.model_dump()), Folder(config.folder)
+        parts.check()
+        if folder.run.call_rows.path.exists():
+            registered = registration.resume(config, setup.stored(folder).registration)
+        else:
+            registered = registration.begin(config, parts.terms)
+        cases = parts.suite.draw(config.seed)
+        with folder.run.locked():
+            wanted = parts.describe({"kind": self.kind}, cases)
+            setup.open_run(folder, wanted.model_copy(update={"registration": registered}), self.mix_harnesses)
+            sizes = len(cases), len(parts.design.arms), config.repeats, len(wanted.views)
+            log.info(
+                "%s: %d × %d × %d × %d cases, arms, repeats and views, in %s",
+                config.name,
+                *sizes,
+                folder.run.path,
+            )
+            driver = Driver(folder, cases, config.budget_usd, config.retries)
+            stopped = driver.drive(parts.provider, config.workers)
+            summary = folder.grade()
+        return Report(summary, render(summary), stopped)
+
+    def plan(self, config: Config, assumed: Assumptions) -> Report:
+        return plan.plan(Setup.of(config, self.model_dump()), assumed)
+
+    def public(self, folder: Path) -> dict[str, bytes]:
+        run = Folder(folder)
+        data = run.manifest.model_dump(mode="json")
+        data["design"]["compressor"] = scrub(data["design"]["compressor"])
+        data |= {name: scrub(data[name]) for name in ("suite", "provider")}
+        data["versions"] = scrub(data["versions"], keep_text=True)
+        for model in data["prices"]["models"].values():
+            model["endpoint"] = None
+        files = {"manifest.json": public.document(data), "calls.jsonl": public.calls(folder)}
+        return files | {"rows.jsonl": lines(run.rows())}
+
+    def recompute(self, folder: Path) -> Json:
+        return Folder(folder).summary()
+
+    def terms(self, config: Config, lock: Lock | None = None) -> Terms:
+        return Setup.of(config, self.model_dump()).terms(lock)
+
+    def recorded_terms(self, folder: Path, lock: Lock) -> Json:
+        return setup.recorded_terms(Folder(folder).manifest, lock)
