@@ -17,7 +17,7 @@ def parse_request(body: bytes) -> Json:
     request = from_json(body, allow_inf_nan=False)
     if not isinstance(request, dict) or not isinstance(request.get("model"), str):
         raise ValueError("model: a string is required")
-    if type(request.get("max_tokens", 0)) is not int or request.get("max_tokens", 0) < 0:
+    if type(request.get("max_tokens", 0)) is not int or not 0 <= request.get("max_tokens", 0) < 10**9:
         raise ValueError("max_tokens: a whole number is required")
     if not _objects(request.get("messages")) or not _objects(request.get("tools") or []):
         raise ValueError("messages and tools must be lists of objects")

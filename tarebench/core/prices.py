@@ -7,23 +7,24 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt
+from pydantic import AfterValidator, Field, NonNegativeFloat
 
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped
 from tarebench.core.models import Frozen, Stored, read_yaml
 
 TOKEN_CLASSES = ("input", "output", "cache_read", "cache_write_5m", "cache_write_1h")
+Count = Annotated[int, Field(ge=0, lt=10**15)]
 
 
 class Usage(Frozen):
     """Billed tokens by class. `input` leaves out what was read from or written to the cache."""
 
-    input: NonNegativeInt = 0
-    output: NonNegativeInt = 0
-    cache_read: NonNegativeInt = 0
-    cache_write_5m: NonNegativeInt = 0
-    cache_write_1h: NonNegativeInt = 0
+    input: Count = 0
+    output: Count = 0
+    cache_read: Count = 0
+    cache_write_5m: Count = 0
+    cache_write_1h: Count = 0
 
     @property
     def prompt(self) -> int:

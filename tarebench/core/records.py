@@ -10,7 +10,7 @@ from tarebench.core.experiment import Experiment, Trial
 from tarebench.core.kinds import Spec
 from tarebench.core.lock import Registration
 from tarebench.core.models import Frozen, Stored
-from tarebench.core.prices import Catalog, Usage
+from tarebench.core.prices import Catalog, Count, Usage
 
 MAIN_THREAD = "main"
 
@@ -21,7 +21,7 @@ class Charge(Frozen):
     model: str
     usage: Usage
     factor: float = 1.0
-    web_searches: int = 0
+    web_searches: Count = 0
 
     def dollars(self, catalog: Catalog, day: date) -> float:
         model = catalog.models[self.model]

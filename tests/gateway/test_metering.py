@@ -86,7 +86,10 @@ def test_prices_follow_the_date():
     ]
 
 
-@pytest.mark.parametrize("counts", [None, {}, {"input_tokens": 5}, {"input_tokens": -5, "output_tokens": 1}])
+@pytest.mark.parametrize(
+    "counts",
+    [None, {}, {"input_tokens": 5}, *({"input_tokens": n, "output_tokens": 1} for n in (-5, 10**400))],
+)
 def test_missing_usage_is_unknown_and_not_zero(upstream, counts):
     upstream.bill = lambda reply: None
     upstream.script = [message(usage=counts)]
