@@ -1,0 +1,78 @@
+"""The delay that the gateway adds to a 200 kB request, alone and beside 100 open streams.
+
+python benchmarks/gateway.py
+"""
+
+import asyncio
+import json
+import multiprocessing
+import os
+import tempfile
+import time
+from multiprocessing.connection import Connection
+from pathlib import Path
+from statistics import median
+
+import aiohttp
+from support.harness import ENVIRONMENT, mock
+
+from tarebench.core.experiment import Limits, Trial
+from tarebench.core.prices import Catalog
+from tarebench.core.provider import Provider
+from tarebench.gateway import Gateway, Ledger, Session
+from tarebench.store import Run
+
+TURNS = [
+    {"role": ("user", "assistant")[n % 2], "content": [{"type": "text", "text": "a line of output\n" * 110}]}
+    for n in range(99)
+]
+REQUEST = {"model": "claude-sonnet-5-5", "max_tokens": 1000, "messages": TURNS}
+PLAIN, STREAMED = (
+    json.dumps(REQUEST | {"stream": stream}, separators=(",", ":")).encode() for stream in (False, True)
+)
+
+
+def serve(upstream: str, pipe: Connection) -> None:
+    os.environ.update(ENVIRONMENT)
+    session = Session(Trial(task="t", arm="a", repeat=0), 0, "0" * 12, Limits(steps=10**6, cost_usd=10**6))
+    with tempfile.TemporaryDirectory() as folder:
+        ledger = Ledger(Run(Path(folder)).call_rows.append, 10**6)
+        with (
+            Gateway(Provider(kind="anthropic", base_url=upstream), Catalog.load(), ledger) as gateway,
+            gateway.open(session),
+        ):
+            pipe.send((gateway.url, session.token))
+            pipe.recv()
+        pipe.send(session.steps)
+
+
+async def measure(direct: str, metered: str, token: str) -> None:
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0), headers={"x-api-key": token}
+    ) as http:
+
+        async def send(url: str, body: bytes, after: float = 0) -> float:
+            await asyncio.sleep(after)
+            began = time.perf_counter()
+            async with http.post(f"{url}/v1/messages", data=body, raise_for_status=True) as reply:
+                await reply.read()
+            return 1000 * (time.perf_counter() - began)
+
+        async def added(pairs: int) -> float:
+            return median([await send(metered, PLAIN) - await send(direct, PLAIN) for _ in range(pairs)])
+
+        print(f"Added to a request of {len(PLAIN) // 1000} kB, median of 500: {await added(500):.2f} ms")
+        plain = await asyncio.gather(*(send(direct, STREAMED, n / 200) for n in range(100)))
+        streams = asyncio.gather(*(send(metered, STREAMED, n / 200) for n in range(100)))
+        await asyncio.sleep(0.7)
+        print(f"The same beside 100 open streams, median of 100: {await added(100):.2f} ms")
+        print(f"A stream's median: {median(plain):.0f} ms direct, {median(await streams):.0f} ms metered")
+
+
+if __name__ == "__main__":
+    with mock(0) as url:
+        ours, theirs = multiprocessing.Pipe()
+        multiprocessing.Process(target=serve, args=(url, theirs), daemon=True).start()
+        asyncio.run(measure(url, *ours.recv()))
+        ours.send("stop")
+        assert ours.recv() == 700, "every call is metered"
