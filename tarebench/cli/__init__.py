@@ -30,6 +30,8 @@ COMMANDS = {
     "tasks check": "Prove that each task's reference passes and its untouched repository fails",
     "tasks new": "Start a task from a template, or from a fix in your own repository",
     "router": "Measure a router's guesses on labelled prompts",
+    "proxy": "Hold out a random share of live sessions, behind a local address",
+    "wrap": "Run your agent as one session of a randomised holdout",
     "doctor": "Check this machine, and say how to fix what it lacks",
     "simulate": "Serve the simulated provider alone",
 }

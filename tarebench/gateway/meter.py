@@ -2,13 +2,24 @@
 
 from datetime import date
 
+from tarebench.core.messages import of_type
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model, Usage
+from tarebench.core.provider import SIMULATED_HEADER
 from tarebench.core.records import Call, Charge
+from tarebench.gateway.replies import Reply
 
 # The provider's own preamble for tools, which is not in the request.
 _UNSEEN_TOKENS = 2000
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
+_FREE = {"cost_usd": 0.0, "upper_usd": 0.0}
+_PROVIDER_TOOLS = ("web_search", "web_fetch", "code_execution", "advisor", "mcp_toolset")
+
+
+def unbounded(request: Json) -> bool:
+    """Whether it has tools that reach the web or run at the provider, whose cost has no worst case."""
+    types = [str(tool.get("type")) for tool in request.get("tools") or []]
+    return bool(request.get("mcp_servers")) or any(kind.startswith(_PROVIDER_TOOLS) for kind in types)
 
 
 def worst_case(request: Json, body: bytes, model: Model, day: date) -> float:
@@ -22,6 +33,35 @@ def worst_case(request: Json, body: bytes, model: Model, day: date) -> float:
     )
     # A workspace can default to a dearer region without the request saying so.
     return dollars * max(1, model.factors.get("us", 1)) * model.factors.get(str(request.get("speed")), 1)
+
+
+def ended(call: Call, request: Json, reply: Reply, latency: float, catalog: Catalog) -> Call:
+    error = None if reply.error is None else label(reply.error.get("type")) or "api_error"
+    whole = error is None
+    if error == "unreachable" or reply.status not in (None, 200):
+        cost: Json = _FREE
+    else:
+        limit = request.get("max_tokens", 0)
+        cost = settle(call, reply.message, whole=whole, max_tokens=limit, catalog=catalog)
+    calls = of_type([reply.message], "tool_use") if whole else ()
+    return call.model_copy(
+        update={
+            "state": "ended",
+            "status": reply.status,
+            "error": error,
+            "latency_s": round(latency, 4),
+            "served_model": label(reply.message.get("model")),
+            "stop_reason": label(reply.message.get("stop_reason")),
+            "tools_called": tuple(str(label(block.get("name"))) for block in calls)[:100],
+            "simulated": SIMULATED_HEADER in reply.headers,
+            **cost,
+        }
+    )
+
+
+def label(value: object) -> str | None:
+    """A name from the wire, cut to a size that a row can hold."""
+    return None if value is None else str(value)[:100].encode(errors="replace").decode()
 
 
 def settle(call: Call, message: Json, *, whole: bool, max_tokens: int, catalog: Catalog) -> Json:

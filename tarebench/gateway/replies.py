@@ -24,11 +24,15 @@ class Reply:
     status: int | None = None
     """None if no answer came."""
     headers: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The headers as they came, with any repeats."""
     body: bytearray = field(default_factory=bytearray)
     message: Json = field(default_factory=dict)
     """As much of the message as arrived."""
     error: Json | None = None
     """None only if the whole message arrived."""
+    received: bool = False
+    """The body ended as HTTP says that it should, whatever it held."""
     relayed: bool = False
     """Some of it has gone to the client, so it cannot be asked for again unnoticed."""
 

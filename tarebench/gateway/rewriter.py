@@ -22,7 +22,10 @@ class Rewriter:
     """The agent never learns of an added tool. Its exchanges are put back into each later request, so
     the model keeps what it looked up, the cache holds, and thinking stays bound to its true history."""
 
-    def __init__(self, interventions: list[RequestIntervention]) -> None:
+    def __init__(self, interventions: list[RequestIntervention], *, lenient: bool = False) -> None:
+        self.diverged = False
+        """Earlier requests may have been sent otherwise than these interventions would now send them."""
+        self._lenient = lenient
         self._interventions = interventions
         self._hidden: dict[str, _Hidden] = {}
         self._sent: set[str] = set()
@@ -59,7 +62,7 @@ class Rewriter:
             found, whole = bindings(request)
             stale = [index for index, (_, history) in enumerate(found) if history not in self._sent]
             self._sent.add(whole)
-        if not stale or not self.acted:
+        if not stale or not (self.acted or self.diverged):
             return request
         dropped = {id(block) for block, _ in found[: stale[-1] + 1]}
         kept = (
@@ -85,15 +88,22 @@ class Rewriter:
         marker = tail.get("cache_control")
         return {**request, "messages": mark_newest(messages, marker) if marker else messages}
 
-    def deliver(self, message: Json, turns: list[Json]) -> Json:
-        """`message` without calls to added tools. What was left out is remembered for later requests."""
+    def deliver(self, message: Json, turns: list[Json], *, joined: bool = False) -> Json:
+        """`message` without calls to added tools. What was left out is remembered for later requests.
+
+        `joined` keeps what the model said between re-queries, for a client that has seen it streamed.
+        """
         ours = [call for call in of_type([message], "tool_use") if self._owner(call)]
         if not ours and not turns:
             return message
-        content = [block for block in message["content"] if block not in ours]
+        said = [block for turn in turns[::2] for block in turn["content"]] if joined else []
+        content = [block for block in (*said, *message["content"]) if not self.owns(block)]
         whole = {"role": "assistant", "content": message["content"]}
         self._hidden[_name(content)] = _Hidden([*turns, whole], [self._answer(call) for call in ours])
         return {**message, "content": content}
+
+    def owns(self, block: Json) -> bool:
+        return block.get("type") == "tool_use" and self._owner(block) is not None
 
     def _restore(self, messages: list[Json]) -> list[Json]:
         restored: list[Json] = []
@@ -118,11 +128,13 @@ class Rewriter:
     def _answer(self, call: Json) -> Json:
         owner = self._owner(call)
         assert owner
-        return {
-            "type": "tool_result",
-            "tool_use_id": call["id"],
-            "content": owner.answer(call["name"], call["input"]),
-        }
+        result = {"type": "tool_result", "tool_use_id": call["id"]}
+        try:
+            return {**result, "content": owner.answer(call["name"], call["input"])}
+        except Exception:
+            if not self._lenient:
+                raise
+            return {**result, "content": "This tool failed.", "is_error": True}
 
 
 def _name(content: str | list[Json]) -> str:

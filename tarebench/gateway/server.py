@@ -20,6 +20,7 @@ from tarebench.core.records import MAIN_THREAD
 from tarebench.core.serving import Server
 from tarebench.core.streams import event, events
 from tarebench.core.tags import tagged
+from tarebench.gateway import meter
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session, Stopped
@@ -30,8 +31,6 @@ _NOT_FORWARDED = {
     *("host", "connection", "keep-alive", "te", "upgrade", "expect", "proxy-authorization", "set-cookie"),
     *("content-length", "transfer-encoding", "content-encoding", "accept-encoding", "x-tarebench-thread"),
 }
-# These reach the web or run on the provider's side, where neither the sandbox nor the budget can bound them.
-_PROVIDER_TOOLS = ("web_search", "web_fetch", "code_execution", "advisor", "mcp_toolset")
 
 T = TypeVar("T")
 
@@ -109,8 +108,7 @@ class Gateway(Server):
             request = parse_request(await http.read())
         except (ValueError, ConnectionError) as error:
             return _error(400, "invalid_request_error", str(error))
-        types = [str(tool.get("type")) for tool in request.get("tools") or []]
-        if request.get("mcp_servers") or any(kind.startswith(_PROVIDER_TOOLS) for kind in types):
+        if meter.unbounded(request):
             return _error(
                 400, "invalid_request_error", "Tools that run at the provider are not allowed in a trial."
             )

@@ -1,12 +1,11 @@
 """Sending a request to the provider: logged before, priced after, and retried within bounds."""
 
 import asyncio
-import json
 import random
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -14,27 +13,16 @@ import aiohttp
 
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
-from tarebench.core.messages import MAX_REQUEST_BYTES, effort_of, encode, of_type
+from tarebench.core.messages import effort_of, encode
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import SIMULATED_HEADER, Provider, Route
+from tarebench.core.provider import Provider, Route
 from tarebench.core.records import Call
-from tarebench.core.streams import StreamReader
-from tarebench.gateway import meter
+from tarebench.gateway import exchange, meter
+from tarebench.gateway.exchange import Relay
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session
-
-Relay = Callable[[Reply, bytes], Awaitable[None]]
-"""Takes each piece of a stream as it arrives."""
-
-_NEVER_SENT = (
-    aiohttp.ClientConnectorError,
-    aiohttp.ConnectionTimeoutError,
-    aiohttp.ClientHttpProxyError,
-    aiohttp.InvalidURL,
-)
-_FREE = {"cost_usd": 0.0, "upper_usd": 0.0}
 
 
 @dataclass(frozen=True)
@@ -83,11 +71,11 @@ class Upstream:
                 ),
             )
             await self._begin(session, call)
-            sent, reply = time.monotonic(), Reply(error={"type": "interrupted", "message": "no answer"})
+            sent, reply = time.monotonic(), exchange.unanswered()
             try:
                 await self._post(reply, route, origin, body, relay)
             finally:
-                self._end(session, self._ended(call, request, reply, time.monotonic() - sent))
+                self._end(session, meter.ended(call, request, reply, time.monotonic() - sent, self._catalog))
             if reply.error is None:
                 self._note_served(session, model, reply)
                 return reply
@@ -120,7 +108,7 @@ class Upstream:
             raise session.stop(Ending.PROVIDER_REJECTED, str(error)) from None
 
     def _note_served(self, session: Session, model: str, reply: Reply) -> None:
-        served = _label(reply.message.get("model")) or model
+        served = meter.label(reply.message.get("model")) or model
         if not (known := self._catalog.find(served)):
             raise session.stop(
                 Ending.PROVIDER_REJECTED,
@@ -157,79 +145,8 @@ class Upstream:
         bearer = "x-api-key" not in origin.headers
         key = {"authorization": f"Bearer {route.key}"} if bearer else {"x-api-key": route.key}
         headers = {name: value for name, value in origin.headers.items() if name != "authorization"} | key
-        try:
-            async with self._http.post(
-                route.url + origin.path, data=body, headers=headers, allow_redirects=False
-            ) as answer:
-                reply.status = answer.status
-                reply.headers = {name.lower(): value for name, value in answer.headers.items()}
-                streamed = answer.status == 200 and answer.content_type == "text/event-stream"
-                await (
-                    self._read_stream(reply, answer, relay)
-                    if streamed
-                    else self._read_body(reply, answer, route)
-                )
-        except _NEVER_SENT as error:
-            reply.error = {"type": "unreachable", "message": str(error)}
-        except (aiohttp.ClientError, TimeoutError, ValueError, RecursionError) as error:
-            reply.error = {"type": "broken_reply", "message": str(error) or type(error).__name__}
-
-    async def _read_stream(self, reply: Reply, answer: aiohttp.ClientResponse, relay: Relay | None) -> None:
-        reader = StreamReader()
-        async for chunk in answer.content.iter_any():
-            reader.feed(chunk)
-            reply.message = reader.message
-            reply.body += chunk
-            if relay:
-                reply.relayed = True
-                await relay(reply, chunk)
-            if reader.complete and chunk.endswith((b"\n\n", b"\r\n\r\n")):
-                break
-        cut = {"type": "broken_reply", "message": "the stream ended before message_stop"}
-        reply.error = reader.error or (None if reader.complete else cut)
-
-    async def _read_body(self, reply: Reply, answer: aiohttp.ClientResponse, route: Route) -> None:
-        async for chunk in answer.content.iter_any():
-            reply.body += chunk
-            if len(reply.body) > MAX_REQUEST_BYTES:
-                raise ValueError("the reply is over 32 MiB")
-        if answer.status != 200:
+        await exchange.post(self._http, route.url + origin.path, headers, body, reply, relay)
+        if reply.status not in (None, 200):
             reply.body = reply.body.replace(route.key.encode(), b"[key]")
-            reply.read_error()
-            return
-        message = json.loads(reply.body)
-        if not isinstance(message, dict):
-            raise ValueError("the reply is not a message")
-        reply.message = message
-        content = message.get("content")
-        if not isinstance(content, list) or not all(isinstance(block, dict) for block in content):
-            raise ValueError("the reply is not a message")
-        reply.error = None
-
-    def _ended(self, call: Call, request: Json, reply: Reply, latency: float) -> Call:
-        error = None if reply.error is None else _label(reply.error.get("type")) or "api_error"
-        whole = error is None
-        if error == "unreachable" or reply.status not in (None, 200):
-            cost: Json = _FREE
-        else:
-            limit = request.get("max_tokens", 0)
-            cost = meter.settle(call, reply.message, whole=whole, max_tokens=limit, catalog=self._catalog)
-        calls = of_type([reply.message], "tool_use") if whole else ()
-        return call.model_copy(
-            update={
-                "state": "ended",
-                "status": reply.status,
-                "error": error,
-                "latency_s": round(latency, 4),
-                "served_model": _label(reply.message.get("model")),
-                "stop_reason": _label(reply.message.get("stop_reason")),
-                "tools_called": tuple(str(_label(block.get("name"))) for block in calls)[:100],
-                "simulated": SIMULATED_HEADER in reply.headers,
-                **cost,
-            }
-        )
-
-
-def _label(value: object) -> str | None:
-    """A name from the wire, cut to a size that a row can hold."""
-    return None if value is None else str(value)[:100].encode(errors="replace").decode()
+            if reply.received:
+                reply.read_error()

@@ -81,7 +81,7 @@ class Entry(Stored):
     at: datetime
     call: Call | None = None
     unbounded: bool = False
-    """The call's `upper_usd` bounds nothing, as when its model has no price."""
+    """Nothing bounds the call's cost, as when its model has no price. Without a call: one went unseen."""
     model: str | None = None
     ending: str | None = None
     turns: int = 0
@@ -175,6 +175,10 @@ class Holdout:
                 return Assignment(**row)
         return None
 
+    def was_changed(self, key: str) -> bool:
+        """Whether a treatment has ever acted on the session."""
+        return bool(self._read("SELECT 1 FROM totals WHERE session = ? AND actions > 0", key))
+
     def assign(self, names: Sequence[str], draw: Assignment) -> Assignment:
         """The session that `find` gives, or else `draw`. Names that are new are tied to it for good."""
         with self._writing() as db:
@@ -197,6 +201,8 @@ class Holdout:
                 db.execute("DELETE FROM flights WHERE call = ?", [call.id])
                 added |= {"cost_usd": call.known_usd, "upper_usd": call.upper_usd}
                 added |= {"unpriced": call.cost_usd is None, "unbounded": entry.unbounded}
+            elif entry.unbounded:
+                added |= {"unpriced": 1, "unbounded": 1}
             db.execute(_ADD, added)
 
     def close(self) -> None:

@@ -1,0 +1,118 @@
+"""What `proxy` and `wrap` share."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tarebench.cli.output import complain
+from tarebench.config.compose import user_folders
+from tarebench.core.errors import InputError
+from tarebench.core.models import Frozen, validate
+from tarebench.core.prices import BaseUrl, Catalog
+from tarebench.core.provider import KNOWN_HOSTS, Provider
+from tarebench.gateway.live import Book, LiveGateway, Plan
+from tarebench.runner.live import LiveArm, read_choice, serving
+from tarebench.store.holdout import Holdout, Settings
+
+RATE = "TAREBENCH_HOLDOUT_RATE"
+
+
+class _Addresses(Frozen):
+    upstream: BaseUrl | None
+    via: BaseUrl | None
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--arm", default="plain", metavar="NAME", help="the treatment, from conf/arm (default: plain, none)")
+    add(
+        *("--rate", "--holdout-rate"),
+        type=_rate,
+        default=os.environ.get(RATE) or "0.05",
+        help=f"the share of new sessions held out; 0 turns it off (default: ${RATE}, or 0.05)",
+    )
+    add("--upstream", metavar="URL", help="where model calls go (default: the provider's address)")
+    add(
+        "--provider", default="anthropic", metavar="NAME", help="a file of conf/provider (default: anthropic)"
+    )
+    add("--via", metavar="URL", help="a running proxy as the treatment; it must forward to --meter-port")
+    add("--meter-port", type=port, default=0, metavar="PORT", help="the loopback port for that proxy")
+    add("--store", type=Path, metavar="DIR", help="the records (default: ~/.local/state/tarebench/holdout)")
+    add("--cap-usd", "--cap", type=float, metavar="USD", help="on a session's cost, set once (default: 500)")
+    add("--method", choices=["betting", "bernstein"], help="the headline's, set once (default: betting)")
+    add("--config-dir", type=Path, metavar="DIR", help="your own conf folder (default: ./conf)")
+
+
+def port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 65536):
+        raise ArgumentTypeError("write a port from 0 to 65535")
+    return int(text)
+
+
+def _rate(text: str) -> float:
+    number = text.strip().replace(",", ".")
+    with suppress(ValueError):
+        if 0 <= (rate := float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)) <= 1:
+            return rate
+    raise ArgumentTypeError(f"write a share from 0 to 1, such as 0.05 or 5%, not {text!r} (see also ${RATE})")
+
+
+def say(message: str) -> None:
+    with suppress(OSError):  # A closed terminal must not fail a request.
+        complain(f"tarebench: {message}")
+
+
+@contextmanager
+def holdout(
+    args: Namespace, listen: int = 0, wrap_id: str | None = None, project: str = ""
+) -> Iterator[tuple[LiveGateway, Book]]:
+    """Check everything, then serve. The user is told the rate."""
+    folders = user_folders(args.config_dir)
+    given = validate(_Addresses, {"upstream": args.upstream, "via": args.via}, "An address")
+    if bool(args.via) != bool(args.meter_port):
+        raise InputError("--via and --meter-port go together: the proxy at --via forwards to that port.")
+    written = read_choice("provider", args.provider, folders)
+    provider = validate(
+        Provider, {k: v for k, v in written.items() if k in Provider.model_fields}, "provider"
+    )
+    if not (upstream := given.upstream or provider.base_url):
+        raise InputError(f"The provider {args.provider} has no base_url. Give its address as --upstream.")
+    for url in map(urlsplit, filter(None, (upstream, given.via))):
+        if url.hostname in ("127.0.0.1", "localhost") and url.port in (listen, args.meter_port):
+            raise InputError(
+                f"{url.geturl()} is this gateway's own address, so requests would go in circles."
+            )
+    arm = LiveArm.load(args.arm, folders, given.via)
+    plan = Plan(
+        upstream=upstream,
+        catalog=Catalog.load(folders),
+        real=bool(provider.serves) or urlsplit(upstream).hostname in KNOWN_HOSTS,
+        http_proxy=provider.http_proxy,
+        interventions=arm.interventions,
+        via=given.via,
+        meter_port=args.meter_port,
+    )
+    store = Holdout(args.store)
+    if chosen := {
+        name: value for name in ("cap_usd", "method") if (value := getattr(args, name)) is not None
+    }:
+        validate(Settings, chosen, "The holdout's settings")
+        try:
+            store.fix(**chosen)
+        except OSError as error:
+            say(f"The cap and the method cannot be stored ({error}).")
+    with (
+        closing(Book(store, args.rate, arm.label, say, wrap_id, project)) as book,
+        serving(plan, arm.proxy, book, listen) as gateway,
+    ):
+        name = arm.label.partition("@")[0] + (" (no change)" if arm.label == "plain" else "")
+        share = f"{100 * args.rate:g}% of new sessions"
+        say(
+            f"Holdout rate: {share}. Treatment: {name}. Upstream: {upstream}"
+            if args.rate
+            else f"The holdout is off (rate 0%): every new session gets {name}. Upstream: {upstream}"
+        )
+        yield gateway, book

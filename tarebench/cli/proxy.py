@@ -1,0 +1,23 @@
+import signal
+import threading
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from tarebench.cli import live
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=live.port, default=8484, help="a loopback port; 0 is any free one (default: 8484)"
+    )
+    live.arguments(parser)
+    parser.epilog = "It prints its address. Give that to your agent as ANTHROPIC_BASE_URL."
+
+
+def main(args: Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with live.holdout(args, args.port) as (gateway, _), suppress(KeyboardInterrupt):
+        print(gateway.url, flush=True)
+        live.say(f"Start your agent with ANTHROPIC_BASE_URL={gateway.url}. Ctrl-C stops the proxy.")
+        threading.Event().wait()
+    return 0

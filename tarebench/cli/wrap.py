@@ -1,0 +1,95 @@
+import os
+import secrets
+import signal
+import subprocess
+from argparse import REMAINDER, ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from tarebench.cli import live
+from tarebench.core.errors import InputError
+from tarebench.gateway.live import Book
+from tarebench.runner.live import reaching
+from tarebench.store.holdout import IDLE_S, Holdout
+
+SESSION = "TAREBENCH_SESSION"
+_TYPED = (signal.SIGINT, signal.SIGQUIT)
+_PASSED = (*_TYPED, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+
+
+def arguments(parser: ArgumentParser) -> None:
+    live.arguments(parser)
+    parser.add_argument(
+        "command", nargs=REMAINDER, metavar="-- COMMAND", help="your agent, and its arguments"
+    )
+    parser.usage = "%(prog)s [options] -- COMMAND [ARGUMENT ...]"
+    # Options after the command are the command's own.
+    parser.parse_intermixed_args = parser.parse_args  # type: ignore[method-assign]
+
+
+def main(args: Namespace) -> int:
+    if not (command := args.command[args.command[:1] == ["--"] :]):
+        raise InputError("Name the command to run, as in: tarebench wrap --arm truncate -- claude")
+    outer = os.environ.get(SESSION)
+    session, here = outer or secrets.token_hex(16), Path.cwd()
+    project = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    with ExitStack() as stack:
+        gateway, book = stack.enter_context(live.holdout(args, wrap_id=session, project=str(project)))
+        if os.environ.get("ANTHROPIC_BASE_URL") and not (outer or args.upstream):
+            live.say("Your ANTHROPIC_BASE_URL is not used. To send calls there, give it as --upstream.")
+        inherited = {SESSION: session, "TAREBENCH_HOLDOUT_DIR": str(Holdout(args.store).path)}
+        try:
+            child = subprocess.Popen(command, env=reaching(gateway.url) | inherited, close_fds=False)
+        except OSError as error:
+            live.say(f"Cannot run {command[0]}: {error.strerror}.")
+            return 127 if isinstance(error, FileNotFoundError) else 126
+        with _passing_signals(child):
+            status = _wait(child, book)
+            gateway.drain()
+            _close(book, status)
+            stack.close()
+    if status == -signal.SIGINT:
+        # A shell stops its script only if the command died of the signal.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    return status if status >= 0 else 128 - status
+
+
+def _wait(child: "subprocess.Popen[bytes]", book: Book) -> int:
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            return child.wait(IDLE_S / 4)
+        book.note_joined()  # Or a quiet session would count as closed.
+
+
+def _close(book: Book, status: int) -> None:
+    stopped = {code for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) for code in (-n, 128 + n)}
+    book.note_joined(
+        wraps=-1, ending="interrupted" if status in stopped else "error" if status else "finished"
+    )
+    if not book.joined:
+        live.say("No model call came through this wrap, so it recorded no session.")
+    elif any(session.arm == "holdout" for session in book.joined.values()):
+        live.say("That session was held out.")  # A full-screen agent may have drawn over the first notice.
+
+
+@contextmanager
+def _passing_signals(child: "subprocess.Popen[bytes]") -> Iterator[None]:
+    def send(number: int, _: object) -> None:
+        # The terminal has sent the command its own Ctrl-C, and a second would make some agents quit.
+        if not (number in _TYPED and _in_foreground()):
+            child.send_signal(number)
+
+    before = {number: signal.signal(number, send) for number in _PASSED}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _in_foreground() -> bool:
+    with suppress(OSError), Path("/dev/tty").open("rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False

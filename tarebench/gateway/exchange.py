@@ -1,0 +1,95 @@
+"""One HTTP exchange with a server of the Messages API, read as it arrives."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping
+
+import aiohttp
+from yarl import URL
+
+from tarebench.core.messages import MAX_REQUEST_BYTES
+from tarebench.core.streams import StreamReader
+from tarebench.gateway.replies import Reply
+
+Relay = Callable[[Reply, bytes], Awaitable[None]]
+"""Takes each piece of a stream as it arrives. `reply.error` is None from the piece that completes it."""
+
+_NEVER_SENT = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.ClientHttpProxyError,
+    aiohttp.InvalidURL,
+)
+
+
+def unanswered() -> Reply:
+    return Reply(error={"type": "interrupted", "message": "no answer"})
+
+
+async def post(
+    http: aiohttp.ClientSession,
+    url: str | URL,
+    headers: Mapping[str, str],
+    body: bytes | aiohttp.StreamReader,
+    reply: Reply,
+    relay: Relay | None,
+    *,
+    to_the_end: bool = False,
+) -> None:
+    """Fill in `reply` as far as the exchange gets. `to_the_end` relays even what cannot be read."""
+    try:
+        async with http.post(url, data=body, headers=headers, allow_redirects=False) as answer:
+            reply.status, reply.fields = answer.status, answer.headers
+            reply.headers = {name.lower(): value for name, value in answer.headers.items()}
+            if answer.status == 200 and answer.content_type == "text/event-stream":
+                await _read_stream(reply, answer, relay, to_the_end)
+            else:
+                await _read_body(reply, answer)
+    except _NEVER_SENT as error:
+        reply.error = {"type": "unreachable", "message": str(error)}
+    except (aiohttp.ClientError, TimeoutError, ValueError, RecursionError) as error:
+        reply.error = {"type": "broken_reply", "message": str(error) or type(error).__name__}
+
+
+async def _read_stream(
+    reply: Reply, answer: aiohttp.ClientResponse, relay: Relay | None, to_the_end: bool
+) -> None:
+    reader, readable = StreamReader(), True
+    async for chunk in answer.content.iter_any():
+        try:
+            if readable:
+                reader.feed(chunk)
+                reply.body += chunk
+        except ValueError:
+            if not to_the_end:
+                raise
+            readable = False
+        reply.message = reader.message
+        if reader.complete:
+            reply.error = reader.error
+        if relay:
+            reply.relayed = True
+            await relay(reply, chunk)
+        if reader.complete and not to_the_end and chunk.endswith((b"\n\n", b"\r\n\r\n")):
+            break
+    reply.received = True
+    cut = {"type": "broken_reply", "message": "the stream ended before message_stop"}
+    reply.error = reader.error or (None if reader.complete else cut)
+
+
+async def _read_body(reply: Reply, answer: aiohttp.ClientResponse) -> None:
+    async for chunk in answer.content.iter_any():
+        reply.body += chunk
+        if len(reply.body) > MAX_REQUEST_BYTES:
+            raise ValueError("the reply is over 32 MiB")
+    reply.received = True
+    if answer.status != 200:
+        reply.read_error()
+        return
+    message = json.loads(reply.body)
+    if not isinstance(message, dict):
+        raise ValueError("the reply is not a message")
+    reply.message = message
+    content = message.get("content")
+    if not isinstance(content, list) or not all(isinstance(block, dict) for block in content):
+        raise ValueError("the reply is not a message")
+    reply.error = None
