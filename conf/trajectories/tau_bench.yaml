@@ -1,7 +1,7 @@
+# The hash of gpt-4o-airline.json was checked against the file. The others are as distil 1.58.0 publishes them.
 schema: 1
 credit: >-
   τ-bench's historical trajectories (Yao et al., 2024), github.com/sierra-research/tau-bench at 59a200c, MIT.
-  We checked the hash of gpt-4o-airline.json. The others are as distil 1.58.0 publishes them.
 files:
   - url: https://raw.githubusercontent.com/sierra-research/tau-bench/59a200c/historical_trajectories/gpt-4o-airline.json
     sha256: "e9e6c0297660c537f83d4fd9c476ce7a9a86ecd2784874b7bfc13be598e37bfa"

@@ -14,8 +14,7 @@ from tarebench.core.installed import shipped
 from tarebench.core.kinds import Spec
 from tarebench.core.models import read_yaml
 from tarebench.core.prices import Catalog
-from tarebench.studies.ceiling_spend import Coverage, read_spend
-from tarebench.studies.replay import replay, summarize
+from tarebench.studies.replay import recorded, replay, summarize
 from tarebench.studies.replay_requests import Replayer
 from tarebench.studies.replay_view import render
 from tarebench.tasks.trajectories import Skipped
@@ -52,17 +51,11 @@ def main(args: Namespace) -> int:
     usual = [name for name in _CUTTERS if name != "distil" or find_spec("distil")]
     arms = dict(_arm(name, confs) for name in args.arm or usual)
     replayer = Replayer(arms, catalog, day, catalog.resolve(args.model or "sonnet"), bool(args.model))
-    summary = summarize(list(replay(paths, replayer, skipped)), list(arms), day, skipped)
+    rows = list(replay(paths, replayer, skipped))
+    summary = summarize(rows, list(arms), day, skipped, recorded(paths, rows, catalog))
     summary["warnings"] = []
     if not args.arm and "distil" not in arms:
         summary["warnings"].append('To replay distil too, run in your clone: pip install ".[distil]"')
-    recorded = Coverage()
-    if summary["sources"].keys() & {"claude-code", "tarebench"}:
-        for spent in read_spend(paths, catalog, Skipped()):
-            recorded.add(spent)
-            if spent.evidence != "B" and summary["evidence"] != "simulated":
-                summary["evidence"] = spent.evidence
-    summary["recorded"] = recorded.to_dict() if recorded.calls else None
     show(summary, render(summary), as_json=args.json)
     return 0
 

@@ -75,7 +75,7 @@ def _calls(data: Json) -> Iterator[RenderableType]:
     yield from ("", rows, "")
     if used is not None:
         yield f"Normalised units: {used:.1f}, where the same tokens with nothing rerouted would be 100."
-    yield from (f"Were subagents routed to {data['to']}:", "")
+    yield from ("", f"Were subagents routed to {data['to']}:", "")
 
 
 def _ceiling(data: Json) -> Iterator[RenderableType]:
@@ -91,7 +91,7 @@ def _ceiling(data: Json) -> Iterator[RenderableType]:
     else:
         yield f"Routing could take at most {_share(ceiling['routing'])} off the bill."
     if ceiling["combined"] is not None:
-        yield f"With output cutting, at most {_share(ceiling['combined'])}: cutting acts on what routing leaves."
+        yield f"With output cutting, at most {_share(ceiling['combined'])}: it acts on what routing leaves."
 
 
 def _share(value: float | None) -> str:

@@ -1,5 +1,6 @@
 """The meter against a provider's export, by day and model."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -25,7 +26,7 @@ class _Line:
     usd: float = 0.0
     unknown_calls: int = 0
     unknown_usd: float = 0.0
-    """The most that those calls can add, where the meter bounded it."""
+    """The most that those calls can add: infinite for a transcript's call to a model with no price."""
 
     def tokens(self, name: str) -> int:
         both = self.usage.cache_write_5m + self.usage.cache_write_1h
@@ -58,7 +59,7 @@ def reconcile(calls: Iterable[Spent], bill: Bill, tolerance: float) -> Json:
         for key in sorted(meter.keys() | billed.keys())
     ]
     costed = "cost_usd" in bill.measures
-    meter_usd = round(sum(row["meter_usd"] for row in rows), 9)
+    meter_usd = round(sum(line.usd for line in meter.values()), 9)
     bill_usd = round(sum(row["bill_usd"] for row in rows), 9) if costed else None
     if bill_usd and 95 * meter_usd < bill_usd < 105 * meter_usd:
         notes.append("The bill is about 100 times the meter. Is it in cents?")
@@ -89,7 +90,7 @@ def _enter(meter: dict[tuple[date, str], _Line], spent: Spent, by_model: bool, s
     own.usd += spent.known_usd
     if spent.cost_usd is None:
         own.unknown_calls += 1
-        own.unknown_usd += max((spent.upper_usd or 0.0) - spent.known_usd, 0.0)
+        own.unknown_usd += math.inf if spent.upper_usd is None else max(spent.upper_usd - spent.known_usd, 0)
     if not spent.charges:
         own.usage += spent.usage
     for charge in spent.charges:
@@ -121,13 +122,16 @@ def _compare(
     for each in tokens.values():
         each["gap"] = each["bill"] - each["meter"]
     # For each measure: the gap, how much of it is tolerated, and how much the unknown calls could explain.
-    lost = float("inf") if line.unknown_calls else 0.0
+    lost = math.inf if line.unknown_calls else 0.0
     gaps: list[tuple[float, float, float]] = [(e["gap"], share * e["meter"], lost) for e in tokens.values()]
     bill_usd = billed.get("cost_usd", 0.0) if "cost_usd" in measures else None
     if bill_usd is not None:
         slack = share * line.usd + billed.get("rounding", 0.0) + 1e-9
         gaps.append((bill_usd - line.usd, slack, line.unknown_usd))
-    if all(abs(gap) <= slack for gap, slack, _ in gaps):
+    bounded, known = line.unknown_usd < math.inf, bool(line.usd or not line.unknown_calls)
+    if bill_usd is not None and not bounded:
+        status = "unpriced"
+    elif all(abs(gap) <= slack for gap, slack, _ in gaps):
         status = "agrees"
     elif all(-slack <= gap <= slack + unknown for gap, slack, unknown in gaps):
         status = "within unknown"
@@ -139,10 +143,10 @@ def _compare(
         "day": str(key[0]),
         "model": key[1],
         "status": status,
-        "meter_usd": round(line.usd, 9),
-        "meter_upper_usd": round(line.usd + line.unknown_usd, 9),
+        "meter_usd": round(line.usd, 9) if known else None,
+        "meter_upper_usd": round(line.usd + line.unknown_usd, 9) if bounded else None,
         "bill_usd": None if bill_usd is None else round(bill_usd, 9),
-        "gap_usd": None if bill_usd is None else round(bill_usd - line.usd, 9),
+        "gap_usd": round(bill_usd - line.usd, 9) if bill_usd is not None and known else None,
         "unknown_calls": line.unknown_calls,
         "tokens": tokens,
     }
@@ -154,8 +158,8 @@ def render(data: Json) -> RenderableType:
         costs = table("day", "model", "meter", "bill", "gap", "", labels=2)
         for row in data["rows"]:
             figures = [dollars(row[f"{name}_usd"]) for name in ("meter", "bill", "gap")]
-            if row["unknown_calls"]:
-                figures[0] = f"≥{figures[0]}" if row["meter_usd"] else "unknown"
+            if row["unknown_calls"] and row["meter_usd"]:
+                figures[0] = f"≥{figures[0]}"
             costs.add_row(row["day"], Text(plain(row["model"])), *figures, row["status"])
         parts += [costs, ""]
     if data["compared"] != ["cost_usd"]:
@@ -170,20 +174,19 @@ def render(data: Json) -> RenderableType:
 
 
 def _words(data: Json) -> Iterator[str]:
-    apart = sum(row["status"] not in _AGREEING for row in data["rows"])
-    limit = f"{data['tolerance'] * 100:g}%" + (
-        " and the bill's rounding" if data["bill_usd"] is not None else ""
-    )
+    apart, rows = sum(row["status"] not in _AGREEING for row in data["rows"]), count(len(data["rows"]), "row")
+    meter, bill, gap = (dollars(data[f"{name}_usd"]) for name in ("meter", "bill", "gap"))
+    costed = data["bill_usd"] is not None
+    limit = f"{data['tolerance'] * 100:g}%" + " and the bill's rounding" * costed
     if apart:
-        yield f"The meter and the bill differ by more than {limit} in {apart:,} of {count(len(data['rows']), 'row')}."
+        yield f"The meter and the bill do not agree within {limit} in {apart:,} of {rows}."
     else:
         yield f"The meter and the bill agree in every row, within {limit}."
-    if data["bill_usd"] is None:
-        yield f"The meter has {dollars(data['meter_usd'])}. The bill states no dollars, so prices are unchecked."
-    else:
-        meter, bill, gap = (dollars(data[f"{name}_usd"]) for name in ("meter", "bill", "gap"))
+    if costed:
         yield f"In all: meter {meter}, bill {bill}, gap {gap}."
-    if data["unknown_calls"]:
-        yield f"The meter lacks the usage or price of {count(data['unknown_calls'], 'call')}, so it is a floor."
+    else:
+        yield f"The meter has {meter}. The bill states no dollars, so prices are unchecked."
+    if lost := data["unknown_calls"]:
+        yield f"The meter lacks the usage or price of {count(lost, 'call')}, so its figures are a floor."
     yield from data["warnings"]
     yield from omissions({}, data["skipped"])

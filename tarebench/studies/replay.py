@@ -13,13 +13,15 @@ from tarebench import __version__
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
-from tarebench.core.models import Json, Stored
+from tarebench.core.ladder import RUNGS, Rung
+from tarebench.core.models import Frozen, Json, Stored
 from tarebench.core.prices import Catalog, Usage
 from tarebench.core.privacy import scrub
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse
 from tarebench.studies import public
 from tarebench.studies.base import Report, Study
+from tarebench.studies.ceiling_spend import Coverage, read_spend
 from tarebench.studies.plan_assumptions import Assumptions
 from tarebench.studies.replay_requests import PATHS, Figures, Replayer, build
 from tarebench.studies.replay_view import render, verdict
@@ -46,6 +48,14 @@ class ReplayRow(Stored):
     arms: dict[str, dict[str, Figures]]
 
 
+class Recorded(Frozen):
+    """What the replayed runs really used, where they say."""
+
+    calls: int
+    spend_usd: float | None
+    evidence: Rung
+
+
 class ReplayManifest(Stored):
     experiment: str
     hypothesis: str = ""
@@ -55,6 +65,7 @@ class ReplayManifest(Stored):
     pins: Pins | None
     trajectories: int
     skipped: dict[str, int]
+    recorded: Recorded | None
     versions: dict[str, str]
     rerun: str = ""
 
@@ -70,7 +81,23 @@ def replay(paths: Sequence[Path], replayer: Replayer, skipped: Skipped) -> Itera
             yield ReplayRow(id=run.id, source=run.source, **vars(figures))
 
 
-def summarize(rows: Sequence[ReplayRow], arms: Sequence[str], day: date, skipped: dict[str, int]) -> Json:
+def recorded(paths: Sequence[Path], rows: Sequence[ReplayRow], catalog: Catalog) -> Recorded | None:
+    if not any(row.source in ("claude-code", "tarebench") for row in rows):
+        return None
+    found, rungs = Coverage(), set[Rung]()
+    for spent in read_spend(paths, catalog, Skipped()):
+        found.add(spent)
+        rungs.add(spent.evidence)
+    if not rungs:
+        # A run's transcripts without its calls do not say what played the model.
+        return Recorded(calls=0, spend_usd=None, evidence="unverified")
+    usd = found.to_dict()["spend_usd"]
+    return Recorded(calls=found.calls, spend_usd=usd, evidence=min(rungs, key=RUNGS.index))
+
+
+def summarize(
+    rows: Sequence[ReplayRow], arms: Sequence[str], day: date, skipped: dict[str, int], usage: Recorded | None
+) -> Json:
     if not rows:
         raise InputError(f"Nothing was replayed. A conversation may have at most {MAX_REQUESTS:,} requests.")
     groups: dict[str, list[ReplayRow]] = {label: [] for label in LENGTHS}
@@ -84,7 +111,7 @@ def summarize(rows: Sequence[ReplayRow], arms: Sequence[str], day: date, skipped
     whole = _total(rows, arms)
     summary = {
         "schema": 1,
-        "evidence": "B",
+        "evidence": min("B", usage.evidence, key=RUNGS.index) if usage else "B",
         "study": "replay",
         "assumed": ASSUMED,
         "day": str(day),
@@ -92,6 +119,7 @@ def summarize(rows: Sequence[ReplayRow], arms: Sequence[str], day: date, skipped
         "models": dict(models),
         "coverage": {"calls": models.total() / max(whole["requests"], 1), "unpriced_calls": dict(unpriced)},
         "skipped": dict(skipped),
+        "recorded": usage and usage.model_dump(),
         **whole,
         "by_length": {label: _total(group, arms) for label, group in groups.items() if group},
     }
@@ -161,6 +189,7 @@ class Replay(Study):
                 pins=pins,
                 trajectories=len(rows),
                 skipped=skipped,
+                recorded=recorded(paths, rows, catalog),
                 versions=versions,
                 rerun=config.command,
             )
@@ -173,7 +202,7 @@ class Replay(Study):
         manifest, rows = _manifest(folder), list(Rows(folder / "rows.jsonl", ReplayRow))
         if len(rows) != manifest.trajectories:
             raise InputError(f"rows.jsonl has {len(rows)} rows, and its manifest {manifest.trajectories}.")
-        summary = summarize(rows, list(manifest.arms), manifest.day, manifest.skipped)
+        summary = summarize(rows, list(manifest.arms), manifest.day, manifest.skipped, manifest.recorded)
         return summary | {"experiment": manifest.experiment, "credit": manifest.pins and manifest.pins.credit}
 
     def public(self, folder: Path) -> dict[str, bytes]:

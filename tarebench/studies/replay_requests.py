@@ -1,5 +1,6 @@
 """One trajectory, sent again request by request to the simulator's prompt cache."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,8 @@ from tarebench.simulator.cache import LOOKBACK, Position, PromptCache, count_tok
 from tarebench.tasks.trajectories import Trajectory
 
 PATHS = ("served", "newest")
+_FINE = 1000
+"""Positions are kept in thousandths of a token, so that no rounding adds up over messages."""
 _QUOTES = ("old_string", "old_str", "old_text", "oldText")
 _LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→:]", re.MULTILINE)
 
@@ -146,7 +149,10 @@ class _Client:
         self._lay_out([{**request, "messages": []}, *request["messages"]])
         # Between the system prompt and what the newest breakpoint looks back on, nothing can be hit.
         head, tail = self._ends[0], len(self._positions) - LOOKBACK
-        visible = self._positions[:head] + self._positions[max(head, tail) :]
+        visible = [
+            Position(each.key, math.ceil(each.tokens / _FINE), each.ttl)
+            for each in self._positions[:head] + self._positions[max(head, tail) :]
+        ]
         minimum = turn.model.min_cacheable if turn.model else 0
         usage = self._cache.read(visible, minimum, turn.seconds).model_copy(update={"output": turn.output})
         self._cache.write(visible, minimum, turn.seconds)
@@ -168,7 +174,7 @@ class _Client:
             last = self._positions[-1] if self._positions else Position(b"", 0)
             # The model's name seeds the hash, so the key so far in its place continues the chain.
             piece = {"model": parts[0]["model"] + last.key.hex(), "messages": [parts[index]]}
-            found = positions(piece if index else parts[0])
+            found = positions(piece if index else parts[0], scale=_FINE)
             self._positions += (Position(each.key, last.tokens + each.tokens, each.ttl) for each in found)
             self._ends.append(len(self._positions))
         self._parts = parts

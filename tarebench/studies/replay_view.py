@@ -43,7 +43,7 @@ def render(summary: Json) -> RenderableType:
         f"Prices: {', '.join(summary['models']) or 'none'}, on {summary['day']}.",
         f"Replayed unchanged: {base['prompt_tokens']:,} prompt tokens and {dollars(base['cost_usd'])}.",
     ]
-    if recorded := summary.get("recorded"):
+    if (recorded := summary["recorded"]) and recorded["calls"]:
         lines.append(
             f"Recorded usage: {dollars(recorded['spend_usd'])} in {count(recorded['calls'], 'call')}."
         )

@@ -11,7 +11,7 @@ from pydantic import Field
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped
 from tarebench.core.models import Frozen, Stored, read_yaml
-from tarebench.store.folder import write_whole
+from tarebench.store.rows import write_whole
 from tarebench.tasks.trajectories.files import MAX_FILE_BYTES
 
 
