@@ -35,15 +35,17 @@ _TABLES = (
     " treatment, wrapped)",
     "names (name TEXT PRIMARY KEY, session TEXT) WITHOUT ROWID",
     "entries (row TEXT)",
-    f"totals (session TEXT PRIMARY KEY, seen, model, ending, {', '.join(_ADDED)}) WITHOUT ROWID",
+    f"totals (session TEXT PRIMARY KEY, seen, model, folder, ending, {', '.join(_ADDED)}) WITHOUT ROWID",
     "flights (call TEXT PRIMARY KEY, session TEXT, upper_usd, unbounded)",
 )
 _ADD = f"""
-    INSERT INTO totals VALUES (:session, :seen, :model, :ending, {", ".join(f":{name}" for name in _ADDED)})
+    INSERT INTO totals VALUES (:session, :seen, :model, :project, :ending, {", ".join(f":{name}" for name in _ADDED)})
     ON CONFLICT (session) DO UPDATE SET seen = max(seen, :seen), model = coalesce(model, :model),
-    ending = coalesce(:ending, ending), {", ".join(f"{name} = {name} + :{name}" for name in _ADDED)}"""
+    folder = coalesce(folder, :project), ending = coalesce(:ending, ending),
+    {", ".join(f"{name} = {name} + :{name}" for name in _ADDED)}"""
 _READ = f"""
-    SELECT key AS session, arm, holdout_rate, started_at, model, client, project, treatment, ending,
+    SELECT key AS session, arm, holdout_rate, started_at, model, client, treatment, ending,
+        coalesce(folder, project) AS project,
         {", ".join(f"coalesce({name}, 0) AS {name}" for name in ("cost_usd", *_SUMS[:-1], *_MARKS[:-1]))},
         unverified IS 0 AS real, coalesce(unpriced, 0) + coalesce(lost, 0) AS unpriced,
         CASE WHEN unbounded + coalesce(wild, 0) = 0 THEN upper_usd + coalesce(most, 0) END AS upper_usd,
@@ -75,7 +77,7 @@ class Assignment(Stored):
 
 
 class Entry(Stored):
-    """Something that happened in a session. Counts add up, the first model stands, and the last ending."""
+    """Something that happened in a session. Counts add up. The first labels stand, and the last ending."""
 
     session: str
     at: datetime
@@ -83,6 +85,7 @@ class Entry(Stored):
     unbounded: bool = False
     """Nothing bounds the call's cost, as when its model has no price. Without a call: one went unseen."""
     model: str | None = None
+    project: str | None = None
     ending: str | None = None
     turns: int = 0
     tasks: int = 0

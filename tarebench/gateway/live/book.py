@@ -13,6 +13,7 @@ from typing import Any
 
 from tarebench.core.errors import InputError
 from tarebench.gateway.live.asks import Ask
+from tarebench.gateway.meter import label
 from tarebench.store.holdout import Assignment, Entry, Holdout
 
 MAX_WAITING = 20_000
@@ -40,6 +41,7 @@ class Book:
         self._store, self._rate, self._say = store, rate, say
         self._wrap_id, self._project = wrap_id, project
         self._assigned: dict[tuple[str, ...], Assignment] = {}
+        self._labelled: set[tuple[str, ...]] = set()
         self._waiting: deque[Callable[[], object]] = deque()
         self._retry_at = 0.0
         self._lost = 0
@@ -85,19 +87,28 @@ class Book:
             return self._unrandomised()
         if names not in self._assigned:
             if len(self._assigned) >= 4096:
-                del self._assigned[next(iter(self._assigned))]
+                self._labelled.discard(oldest := next(iter(self._assigned)))
+                del self._assigned[oldest]
             self._assigned[names] = self._assign(names, ask)
-        return self._assigned[names]
+        session = self._assigned[names]
+        if names not in self._labelled and ask.request and not ask.aside:
+            # From the first turn, before a treatment can change it. An errand names another model.
+            self._labelled.add(names)
+            self._note(session, model=label(ask.request["model"]), project=self._project_of(ask) or None)
+        return session
+
+    def _project_of(self, ask: Ask) -> str:
+        project = self._project or ask.project
+        return project and self._store.hashed(f"project {project}")
 
     def _assign(self, names: tuple[str, ...], ask: Ask) -> Assignment:
-        project = self._project or ask.project
         session = Assignment(
             key=names[0],
             arm="holdout" if int(names[0][:13], 16) / 16**13 < self._rate else "treated",
             holdout_rate=self._rate,
             started_at=datetime.now(UTC),
             client=ask.client,
-            project=project and self._store.hashed(f"project {project}"),
+            project=self._project_of(ask),
             treatment=self.treatment,
             wrapped=bool(self._wrap_id),
         )

@@ -16,7 +16,6 @@ from tarebench.gateway.live.book import Book
 from tarebench.gateway.live.detour import Detour
 from tarebench.gateway.live.metered import Metered
 from tarebench.gateway.live.treatment import Treatment
-from tarebench.gateway.meter import label
 
 DRAIN_S = 5
 """How long a stop waits for calls in flight, so that their cost is known."""
@@ -101,9 +100,6 @@ class LiveGateway(Server):
 
     async def _serve(self, ask: Ask) -> web.StreamResponse:
         session, client = await self._book.session(ask), wire.Client(ask.http)
-        if not ask.aside:
-            # Noted here, before a treatment can change it.
-            await self._book.note(session, model=label(ask.request.get("model")))
         if session.arm == "holdout" or not ask.request:
             reply = await self._metered.send(session, ask, client.relay)
         else:

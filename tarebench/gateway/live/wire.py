@@ -113,10 +113,12 @@ class Client:
         self.stream: web.StreamResponse | None = None
         self.left = False
         """It went before the reply was whole."""
+        self._served = False
 
     async def relay(self, reply: Reply, chunk: bytes) -> None:
         # If the client has left, the rest is still read: the provider bills it, and it holds the usage.
-        self.left = self.left or (reply.error is not None and self.http.transport is None)
+        self.left = self.left or (self.http.transport is None and not self._served)
+        self._served = reply.error is None
         with suppress(ConnectionError):
             if self.stream is None:
                 self.stream = web.StreamResponse(headers=_incoming(reply))
