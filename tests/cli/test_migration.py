@@ -69,6 +69,7 @@ def test_repeats_are_averaged_first_and_the_mechanism_needs_words(judged, rows, 
     # One difference of -1/4 among 16 has a mean and a standard error of 1/64 each.
     assert gates(summary, "new")["quality"]["value"] == pytest.approx(-2.96 / 64)
     assert gates(summary, "new")["cost"]["status"] == "pass", "exactly 15% cheaper is enough"
+    assert "differs on 1 of 16 held-out cases, too few" in summary["warnings"][0]
     candidate = summary["candidates"]["new"]
     assert candidate["status"] == "undecided"
     assert candidate["differing"] == [{"case": "c0", "incumbent": 1, "candidate": 0.75}]
@@ -123,6 +124,7 @@ def test_a_spreadsheets_copy_gives_the_same_result(judged, rows, tmp_path):
         (lambda rows: rows.assign(cost_usd=-1), "below zero"),
         (lambda rows: rows.assign(harness=rows.variant), "--mix-harnesses"),
         (lambda rows: rows.assign(variant=rows.variant + "er"), "Did you mean 'older'"),
+        (lambda rows: rows.assign(status="okk"), "neither ok nor error"),
         (lambda rows: rows.assign(status="error"), "No row has the status ok"),
         (lambda rows: rows[["variant", "case_id"]], "no column of a view"),
     ],

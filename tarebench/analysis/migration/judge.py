@@ -1,5 +1,6 @@
 """Rates, each variant's own verdict, and each candidate's gates. The case is the unit."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
@@ -15,9 +16,12 @@ from tarebench.core.errors import InputError, suggest
 from tarebench.core.models import Json
 from tarebench.stats.interval import MIN_TASKS, Interval
 from tarebench.stats.paired import mean_change
+from tarebench.stats.rates import wilson
 
 _METHOD = "mean over held-out cases ± 1.96 standard errors"
 _COLUMNS = [*RATES, "cost_usd"]
+_FEW = 10
+"""With fewer cases that differ, their standard error says little."""
 
 
 def judge(
@@ -113,7 +117,8 @@ def _number(value: float) -> float | None:
 def _change(differences: "pd.Series[float]") -> Json:
     known = np.asarray(differences.dropna(), dtype=np.float64)
     rounded = Interval(*(round(end, 12) for end in mean_change(known)))
-    return {"cases": len(known), "change": estimate(rounded, _METHOD).model_dump()}
+    differing = int((np.abs(known) > 1e-9).sum())
+    return {"cases": len(known), "differing": differing, "change": estimate(rounded, _METHOD).model_dump()}
 
 
 def _against(differences: "pd.Series[float]", check: Check) -> Json:
@@ -201,10 +206,11 @@ def _warnings(rows: pd.DataFrame, summary: Json, rules: Rules) -> Iterator[str]:
     found = [(name, each["changes"]) for name, each in summary["candidates"].items()]
     for name, views in found or [(name, each["views"]) for name, each in summary["variants"].items()]:
         view = views.get(rules.metric)
-        if view and view["change"]["low"] == view["change"]["high"] == 0:
-            unseen = 1 - 0.025 ** (1 / view["cases"])
-            if unseen > rules.margin:
-                yield (
-                    f"No case differs for {name}, so its interval has no width. "
-                    f"A change in up to {unseen:.0%} of cases could go unseen among {view['cases']}."
-                )
+        if not view or view["cases"] < MIN_TASKS or view["change"]["low"] < -rules.margin:
+            continue
+        unseen = wilson(math.ceil(max(0, -view["change"]["value"]) * view["cases"]), view["cases"]).high
+        if view["differing"] < _FEW and unseen > rules.margin:
+            yield (
+                f"{name} differs on {view['differing']} of {view['cases']:,} held-out cases, too few for its "
+                f"interval to be trusted. A loss in up to {unseen:.0%} of cases would fit these rows."
+            )

@@ -28,6 +28,7 @@ _FIELDS: dict[str, list[str]] = {
     **{names[0].split()[0]: names for names in _TOKENS.values()},
 }
 _FINE = ("", "ok", "success", "done", "complete", "completed")
+_FAILED = "err|fail|time|refus|skip|trunc|limit|crash|cancel"
 
 
 def read_rows(paths: Sequence[Path], form: Format, pricer: Pricer) -> tuple[pd.DataFrame, list[str]]:
@@ -65,7 +66,9 @@ def _tidy(table: Table, pricer: Pricer) -> pd.DataFrame:
     table.refuse("rep", rows.rep % 1 != 0, "which is not a whole number.")
     rows["model"] = table.labels("model").where(table.words("model") != "", "").str.lower()
     rows["effort"] = table.words("effort")
-    rows["fine"] = table.words("status").isin(_FINE)
+    status = table.words("status")
+    rows["fine"] = status.isin(_FINE)
+    table.refuse("status", ~(rows.fine | status.str.contains(_FAILED)), "which is neither ok nor error.")
     held_out = table.flags("held_out") if "held_out" in table else pd.Series(1.0, table.index)
     table.refuse("held_out", held_out.isna(), "which is not true or false.")
     rows["held_out"] = held_out == 1

@@ -20,7 +20,7 @@ from tarebench.studies.equivalence.setup import Setup
 from tarebench.studies.plan_assumptions import Assumptions
 
 CONTEXT_TOKENS = 5000
-"""Rounded from distil's published rows on τ-bench, where a row of five or six calls read about 26,000."""
+"""Rounded up from the contexts of τ-bench's gpt-4o-airline.json, at three bytes a token."""
 PAIRED_SD = 0.33
 """Of a case's paired change, from the same rows: `v3` against `baseline`."""
 _CONTROL_TOKENS = 600
@@ -83,7 +83,7 @@ def plan(setup: Setup, assumed: Assumptions) -> Report:
         )
     if (needed := data["held_out_needed"]) and needed > held_out:
         data["warnings"].append(
-            f"A {assumed.power:.0%} chance of passing on quality takes {needed:,} held-out cases. "
+            f"To pass on quality {assumed.power:.0%} of the time takes {needed:,} held-out cases. "
             "Raise suite.limit."
         )
     return Report(data, _view(setup, data, assumed))

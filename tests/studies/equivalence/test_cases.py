@@ -1,4 +1,8 @@
+import hashlib
 import json
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -42,3 +46,21 @@ def test_a_planted_answer_does_not_reach_the_grader_and_the_data_beside_it_does(
 def test_recordings_with_no_usable_step_are_refused_with_the_setting_to_change(record):
     with pytest.raises(InputError, match=r"suite\.min_output"):
         draw(record(), 5, min_output=10_000)
+
+
+def test_pinned_downloads_give_the_cases_of_a_local_copy(record, tmp_path, monkeypatch):
+    path = record(3)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/{path.name}"
+        pins = {
+            "credit": "",
+            "files": [{"url": url, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}],
+        }
+        (tmp_path / "pins.yaml").write_text(json.dumps(pins))
+        points = DecisionPoints(
+            kind="decision_points", sources=[str(tmp_path / "pins.yaml")], limit=4, held_out=0.6
+        )
+        assert points.draw(0) == draw(path, 4)

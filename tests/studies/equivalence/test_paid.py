@@ -94,6 +94,7 @@ def test_a_failing_provider_stops_the_run_and_is_scored_against_nobody(paid, ups
     answer, upstream.answer = upstream.answer, lambda request: fault
     result = paid("provider.retries=0", "retries=0", "workers=1", limit=7)
     assert result.code == 1 and not result.rows and len(upstream.seen) <= 21
+    assert (result.run.path / "report.html").exists()
     upstream.answer = answer
     assert all(row["decided"] for row in paid(limit=7).rows)
 
