@@ -42,6 +42,11 @@ def test_the_guides_example_runs_and_a_proxy_that_only_forwards_never_acts(cli, 
     assert cli(*command.split(), *building).code == 0
     assert rows.read_bytes() == before
 
+    # With a trial still to run, neither another image nor other files may join the run.
+    trials, pins = rows.with_name("trials.jsonl"), rows.with_name("images.json")
+    trials.write_text("".join(trials.read_text().splitlines(keepends=True)[:-1]))
+    pins.write_text(pins.read_text().replace("sha256:", "sha256:0"))
+    assert "has changed since" in " ".join(cli(*command.split(), *building).err.split())
     (tmp_path / "tools/trim.py").write_text(TRIM + "# Another version.\n")
     changed = cli(*command.split(), *building)
     assert changed.code == 2
