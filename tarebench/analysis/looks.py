@@ -5,15 +5,9 @@ from tarebench.core.design import Design
 from tarebench.stats.spending import levels
 
 
-def stages(design: Design, blocks: int) -> list[int]:
-    """How many blocks have run at each look. The last is all of them."""
-    early = {round(share * blocks) for share in design.looks}
-    return [*sorted(count for count in early if 0 < count < blocks), blocks]
-
-
 def budgets(design: Design, blocks: int) -> list[float]:
     """The part of `alpha` that each stage spends, which its primary contrasts then share."""
-    shares = [count / blocks for count in stages(design, blocks)[:-1]]
+    shares = [count / blocks for count in design.stages(blocks)[:-1]]
     return levels(design.alpha, [*shares, 1.0], design.spending)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from tarebench.analysis.contrast import Mask
 from tarebench.analysis.folding import Folded
 from tarebench.analysis.judge import judge
-from tarebench.analysis.looks import budgets, stages, stops
+from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
 from tarebench.analysis.words import count, spoken
@@ -39,7 +39,7 @@ def summarize(run: Run) -> Summary:
 
     looks: list[Look] = []
     alphas = budgets(design, len(order))
-    for blocks, alpha in zip(stages(design, len(order))[:-1], alphas, strict=False):
+    for blocks, alpha in zip(design.stages(len(order))[:-1], alphas, strict=False):
         if not all(settled[:blocks]):
             break
         summary = judged(blocks, alpha)
@@ -66,6 +66,10 @@ def summarize(run: Run) -> Summary:
         "stopped_at_look": len(looks) if stopped else None,
         "planned_blocks": len(order),
         "looks": tuple(looks),
+        # A block that is merely unfinished will be tried again.
+        "dropped": tuple(
+            block for block in summary.dropped if (block.task, int(block.repeat)) in folded.dropped
+        ),
         "spend_usd": folded.spend,
         "unknown_calls": folded.unknown,
         "spend_upper_usd": folded.spend + folded.unbilled,

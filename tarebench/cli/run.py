@@ -3,7 +3,6 @@ from argparse import ArgumentParser, Namespace
 
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import complain, show
-from tarebench.cli.report import write_page
 from tarebench.config import compose
 from tarebench.studies import STUDIES
 
@@ -20,6 +19,8 @@ def main(args: Namespace) -> int:
     study = STUDIES.build(config.study, "study")
     report = study.run(config)
     show(report.data, report.view, as_json=args.json)
+    from tarebench.cli.report import write_page  # Slow to import, so not before the trials.
+
     write_page(config.folder, study.kind, report.data)
     if report.stopped:
         complain(f"\nStopped: {report.stopped.rstrip('.')}.\nFinished trials are kept. To resume:")

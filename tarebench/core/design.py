@@ -108,6 +108,11 @@ class Design(Frozen):
                 raise ValueError(f"the gate {gate.name!r} compares {gate.arm!r} with itself")
         return self
 
+    def stages(self, blocks: int) -> list[int]:
+        """How many blocks have run at each look. The last is all of them."""
+        early = {round(share * blocks) for share in self.looks}
+        return [*sorted(count for count in early if 0 < count < blocks), blocks]
+
     def arms(self) -> set[str]:
         """Every arm that the design names."""
         named: list[Pair | Gate] = [*self.contrasts, *self.gates]

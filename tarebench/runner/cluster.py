@@ -45,6 +45,7 @@ class DaskEngine(Engine):
                 place.run.manifest,
                 suite,
                 config.provider,
+                dict(place.sandboxes),
                 self.timeout_s,
             )
             with closing(_Desk(client, place, orders)) as desk:

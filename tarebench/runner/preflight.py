@@ -87,7 +87,8 @@ def open_run(run: Run, wanted: Manifest) -> Manifest:
             f"{run.path} is not a run's folder, and holds {taken[0].name}. Choose another with out=DIR."
         )
     if not run.started:
-        run.save(wanted)
+        # The id stays, because it labels any container that a killed driver left.
+        run.save(wanted.model_copy(update={"run_id": run.manifest.run_id}) if run.exists else wanted)
         return run.manifest
     if changed := list(differences(_identity(run.manifest), _identity(wanted))):
         more = f"\n  and {len(changed) - 8} more" if len(changed) > 8 else ""

@@ -32,6 +32,7 @@ class Orders:
     manifest: Manifest
     suite: Spec
     provider: Spec
+    sandbox: Spec
     timeout_s: float
 
 
@@ -75,7 +76,7 @@ class _Station:
                 "its tasks differ from the driver's. Install the same release, and share suite.path."
             )
         self.tasks = {task.id: task for task in tasks}
-        sandboxes, grader = SANDBOXES.build(manifest.sandbox), GRADERS.build(manifest.suite.grader)
+        sandboxes, grader = SANDBOXES.build(orders.sandbox), GRADERS.build(manifest.suite.grader)
         for part in (sandboxes, grader):
             part.check()
         with ExitStack() as stack:

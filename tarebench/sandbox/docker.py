@@ -41,6 +41,8 @@ class DockerSandboxes(Sandboxes):
     build_network: str | None = None
     platform: str = "linux/amd64"
     """Which variant of a task's image is pulled."""
+    keep_images: int | None = Field(default=None, ge=1, exclude=True)
+    """How many of the images that the run pulls stay on disk. It is no part of a run's identity."""
     _kits: dict[Kit, str] = PrivateAttr(default_factory=dict)
 
     @cached_property
@@ -49,7 +51,7 @@ class DockerSandboxes(Sandboxes):
 
     @cached_property
     def images(self) -> Images:
-        return Images(self.client, self.platform, self.build_network)
+        return Images(self.client, self.platform, self.build_network, self.keep_images)
 
     @cached_property
     def default_image(self) -> str:
@@ -81,7 +83,7 @@ class DockerSandboxes(Sandboxes):
                     name = self.images.build(locate(kit.build), BASE=self.base_image, **version)
                 else:
                     name = kit.image or self.images.pack(locate(kit.files or ""))
-                self._kits[kit] = self.images.id(name)
+                self._kits[kit] = self.images.id(name, lasting=True)
         return self._kits[kit]
 
     def _mount(self, mount: Mount) -> docker.types.Mount:
@@ -136,6 +138,8 @@ class DockerSandboxes(Sandboxes):
     def close(self) -> None:
         super().close()
         self._sweep()
+        with suppress(DockerException, RequestException):
+            self.images.shed(everything=True)
 
     def _sweep(self) -> None:
         """Remove this run's containers, whichever process started them."""

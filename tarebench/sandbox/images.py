@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from docker import DockerClient
@@ -29,19 +29,42 @@ def _entry(name: str, size: int, mode: int = 0) -> tarfile.TarInfo:
 
 
 class Images:
-    def __init__(self, client: DockerClient, platform: str, build_network: str | None) -> None:
+    def __init__(
+        self, client: DockerClient, platform: str, build_network: str | None, keep: int | None = None
+    ) -> None:
         self._client = client
         self._platform = platform
         self._build_network = build_network
+        self._keep = keep
+        self._pulled: dict[str, float] = {}
+        """When each image that we pulled was last asked for."""
         self._ids: dict[str, str] = {}
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
-    def id(self, name: str) -> str:
-        """The id of the image `name`, which is pulled if the engine lacks it."""
+    def id(self, name: str, *, lasting: bool = False) -> str:
+        """The id of the image `name`, pulled if the engine lacks it. A `lasting` one is never shed."""
         with self._locks[name]:
             if name not in self._ids:
                 self._ids[name] = self._find(name) or self._pull(name)
+            if lasting:
+                self._pulled.pop(name, None)
+            elif name in self._pulled:
+                self._pulled[name] = time.monotonic()
             return self._ids[name]
+
+    def shed(self, *, everything: bool = False) -> None:
+        """If only so many are to be kept, remove the pulled images that were used longest ago."""
+        if self._keep is None:
+            return
+        oldest = sorted(self._pulled.copy().items(), key=lambda item: item[1])
+        for name, _ in oldest[: None if everything else max(0, len(oldest) - self._keep + 1)]:
+            if self._locks[name].acquire(blocking=False):
+                # The engine refuses while a container uses the image. The next pull tries again.
+                with ExitStack() as stack, suppress(APIError):
+                    stack.callback(self._locks[name].release)
+                    self._client.images.remove(name)
+                    self._pulled.pop(name, None)
+                    self._ids.pop(name, None)
 
     def build(self, folder: Path, **arguments: str) -> str:
         """The name of the image that `folder` describes, built unless the engine has it already."""
@@ -116,10 +139,13 @@ class Images:
             return None
 
     def _pull(self, name: str) -> str:
+        self.shed()
         log.info("Pulling %s", name)
         try:
-            return str(self._client.images.pull(name, platform=self._platform).id)
+            image = self._client.images.pull(name, platform=self._platform)
         except APIError as error:
             raise Fault(
                 Ending.ENGINE_FAULT, f"the image {name} could not be pulled: {error.explanation}"
             ) from None
+        self._pulled[name] = time.monotonic()
+        return str(image.id)

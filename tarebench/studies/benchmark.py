@@ -1,4 +1,7 @@
-"""The main study: paired trials of every arm on every task, and the verdict on them."""
+"""The main study: paired trials of every arm on every task, and the verdict on them.
+
+The analysis is imported where it is used, so that the first trial does not wait for pandas and scipy.
+"""
 
 import logging
 import signal
@@ -9,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from tarebench.analysis import Summary, render, stages, summarize
 from tarebench.core.config import Config
 from tarebench.core.endings import Ending
 from tarebench.core.lock import Lock, Terms
@@ -24,7 +26,7 @@ from tarebench.runner.setup import Setup
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
 from tarebench.store.predictions import write_predictions
-from tarebench.studies import plan, plan_view, public
+from tarebench.studies import public
 from tarebench.studies.base import Report, Study
 from tarebench.studies.plan_assumptions import Assumptions
 
@@ -52,12 +54,16 @@ class Benchmark(Study):
             wanted = preflight.describe(setup, tasks, sandboxes)
             preflight.open_run(run, wanted.model_copy(update={"registration": registered}))
             stop = _drive(setup, run, tasks, sandboxes, engine)
+            from tarebench.analysis import render, summarize
+
             summary = summarize(run)
             run.write_json("summary.json", summary.to_dict())
             write_predictions(run)
-        return Report(summary.to_dict(), render(summary), _shortfall(stop, summary))
+        return Report(summary.to_dict(), render(summary), _shortfall(stop, summary.blocks))
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
+        from tarebench.studies import plan, plan_view
+
         data = plan.plan(Setup.of(config), assumed)
         return Report(data, plan_view.render(data))
 
@@ -69,6 +75,8 @@ class Benchmark(Study):
         }
 
     def recompute(self, folder: Path) -> Json:
+        from tarebench.analysis import summarize
+
         return summarize(Run(folder)).to_dict()
 
     def terms(self, config: Config, lock: Lock | None = None) -> Terms:
@@ -83,37 +91,39 @@ def _drive(setup: Setup, run: Run, tasks: list[Task], sandboxes: Sandboxes, engi
     experiment = manifest.experiment
     blocks = experiment.blocks([task.id for task in tasks])
     driver = Driver(run, tasks, config.budget_usd, config.workers)
+    if not any(map(driver.pending, blocks)) or (driver.graded and _stopped_at_look(run)):
+        sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed driver left.
+        return None
     with setup.provider.serving(experiment, tasks, manifest.prices) as provider:
         place = Workplace(run, driver.ledger, provider, sandboxes, setup.grader, config)
         sandboxes.start(manifest.run_id, tasks)
         setup.grader.start(sandboxes)
-        if not (driver.graded and summarize(run).complete) and (reason := canary(place, tasks[0])):
+        if reason := canary(place, tasks[0]):
             return Stop(Ending.TOOL_CRASH, reason)
+        size = f"{len(tasks)} tasks × {len(experiment.arms)} arms × {experiment.repeats}"
+        verb = "Resuming" if driver.graded else "Running"
         log.info(
-            "%s %s: %d tasks × %d arms × %d in %s sandboxes, writing to %s",
-            "Resuming" if driver.graded else "Running",
-            *(
-                experiment.name,
-                len(tasks),
-                len(experiment.arms),
-                experiment.repeats,
-                sandboxes.kind,
-                run.path,
-            ),
+            "%s %s: %s in %s sandboxes, writing to %s", verb, config.name, size, sandboxes.kind, run.path
         )
         progress = Progress(driver, len(blocks), len(experiment.arms), simulated=not provider.paid)
         with _stopping_on_signals(driver), progress:
             try:
                 with engine.start(place) as submit:
-                    for count in stages(experiment.analysis, len(blocks)):
+                    for count in experiment.analysis.stages(len(blocks)):
                         driver.drive(blocks[:count], submit, progress.tick)
-                        if driver.stop or (
-                            count < len(blocks) and summarize(run).stopped_at_look is not None
-                        ):
+                        if driver.stop or (count < len(blocks) and _stopped_at_look(run)):
                             break
             finally:
                 driver.finish()
     return driver.stop
+
+
+def _stopped_at_look(run: Run) -> bool:
+    if not run.manifest.experiment.analysis.looks:
+        return False
+    from tarebench.analysis import summarize
+
+    return summarize(run).stopped_at_look is not None
 
 
 @contextmanager
@@ -133,8 +143,7 @@ def _stopping_on_signals(driver: Driver) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _shortfall(stop: Stop | None, summary: Summary) -> str | None:
+def _shortfall(stop: Stop | None, graded_blocks: int) -> str | None:
     if stop:
         return stop.detail or str(stop.ending)
-    graded = any(arm["trials"] for arm in summary.to_dict()["arms"].values())
-    return None if graded else "no block was graded in every arm"
+    return None if graded_blocks else "no block was graded in every arm"

@@ -1,13 +1,13 @@
 import pytest
 
-from tarebench.analysis import stages, summarize
+from tarebench.analysis import summarize
 from tarebench.core.design import Design
 
 
 def test_stages_rise_and_end_with_every_block():
-    assert stages(Design(control="a"), 48) == [48]
-    assert stages(Design(control="a", looks=[0.5]), 48) == [24, 48]
-    assert stages(Design(control="a", looks=[0.1, 0.5, 0.6, 0.9]), 2) == [1, 2]
+    assert Design(control="a").stages(48) == [48]
+    assert Design(control="a", looks=[0.5]).stages(48) == [24, 48]
+    assert Design(control="a", looks=[0.1, 0.5, 0.6, 0.9]).stages(2) == [1, 2]
 
 
 @pytest.mark.parametrize(
