@@ -8,7 +8,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tarebench.cli.output import complain
-from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
 from tarebench.core.models import Frozen, validate
 from tarebench.core.prices import BaseUrl, Catalog
@@ -60,6 +59,14 @@ def _rate(text: str) -> float:
     raise ArgumentTypeError(f"write a share from 0 to 1, such as 0.05 or 5%, not {text!r} (see also ${RATE})")
 
 
+def _folders(conf_dir: Path | None) -> tuple[Path, ...]:
+    if not conf_dir and not Path("conf").is_dir():
+        return ()
+    from tarebench.config.compose import user_folders  # Hydra would be a third of the start.
+
+    return user_folders(conf_dir)
+
+
 def say(message: str) -> None:
     with suppress(OSError):  # A closed terminal must not fail a request.
         complain(f"tarebench: {message}")
@@ -70,7 +77,7 @@ def holdout(
     args: Namespace, listen: int = 0, wrap_id: str | None = None, project: str = ""
 ) -> Iterator[tuple[LiveGateway, Book]]:
     """Check everything, then serve. The user is told the rate."""
-    folders = user_folders(args.config_dir)
+    folders = _folders(args.config_dir)
     given = validate(_Addresses, {"upstream": args.upstream, "via": args.via}, "An address")
     if bool(args.via) != bool(args.meter_port):
         raise InputError("--via and --meter-port go together: the proxy at --via forwards to that port.")

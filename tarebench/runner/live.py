@@ -36,12 +36,13 @@ def read_choice(group: str, name: str, folders: tuple[Path, ...]) -> Json:
         raise InputError(f"Unknown {group} {name!r}. {suggest(name, {path.stem for path in paths})}")
     if len(found) > 1:
         raise InputError(f"{found[-1]} has the name of a file that tarebench ships. Rename yours.")
-    from omegaconf import OmegaConf
-    from omegaconf.errors import OmegaConfBaseException
-
     try:
-        data = OmegaConf.to_container(OmegaConf.load(found[0]), resolve=True)
-    except (OSError, ValueError, RecursionError, yaml.YAMLError, OmegaConfBaseException) as error:
+        data = yaml.safe_load(found[0].read_bytes())
+        if "${" in str(data):
+            from omegaconf import OmegaConf
+
+            data = OmegaConf.to_container(OmegaConf.create(data), resolve=True)
+    except Exception as error:  # OmegaConf's errors have no base that can be named without importing it.
         raise InputError(f"Cannot read {found[0]}: {error}") from None
     if not isinstance(data, dict):
         raise InputError(f"{found[0]} must hold keys and their values.")

@@ -39,7 +39,8 @@ _TABLES = (
     "flights (call TEXT PRIMARY KEY, session TEXT, upper_usd, unbounded)",
 )
 _ADD = f"""
-    INSERT INTO totals VALUES (:session, :seen, :model, :project, :ending, {", ".join(f":{name}" for name in _ADDED)})
+    INSERT INTO totals
+    VALUES (:session, :seen, :model, :project, :ending, {", ".join(f":{name}" for name in _ADDED)})
     ON CONFLICT (session) DO UPDATE SET seen = max(seen, :seen), model = coalesce(model, :model),
     folder = coalesce(folder, :project), ending = coalesce(:ending, ending),
     {", ".join(f"{name} = {name} + :{name}" for name in _ADDED)}"""

@@ -51,6 +51,9 @@ class Book:
     async def session(self, ask: Ask) -> Assignment:
         return await asyncio.wrap_future(self._thread.submit(self._session, ask))
 
+    async def unrandomised(self) -> Assignment:
+        return await asyncio.wrap_future(self._thread.submit(self._unrandomised))
+
     async def was_changed(self, session: Assignment) -> bool:
         try:
             return await asyncio.wrap_future(self._thread.submit(self._store.was_changed, session.key))

@@ -79,7 +79,7 @@ class Detour:
         causes = same or [f for f in flights if f.ask.request.get("messages", [])[:1] == opening] or flights
         # Only treated sessions come this way, so a wrong guess leaves the cost in the right arm.
         latest = next(reversed(self._recent.values()), None)
-        session = named or (causes[0].session if causes else latest) or await self._book.session(ask)
+        session = named or (causes[0].session if causes else latest) or await self._book.unrandomised()
         for flight in causes:
             flight.followed, flight.changed = True, flight.changed or not same
         client = wire.Client(ask.http)

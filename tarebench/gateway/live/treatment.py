@@ -9,6 +9,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.messages import encode, parse_request
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
+from tarebench.gateway.exchange import unanswered
 from tarebench.gateway.live.asks import Ask
 from tarebench.gateway.live.book import Book
 from tarebench.gateway.live.metered import Metered
@@ -52,17 +53,17 @@ class Treatment:
             return await self._untreated(session, ask, client, state)
         try:
             rewritten = await asyncio.to_thread(self._rewrite, state, ask.request)
+            actions = sum(intervention.actions for intervention in state.interventions)
+            if new := actions - state.actions:
+                state.actions = actions
+                await self._book.note(session, actions=new)
+            reply = await self._converse(session, ask, client, state.rewriter, rewritten)
         except Exception as error:
             # Its message may quote the prompt.
-            self._book.say_once(
-                f"An intervention raised {type(error).__name__}. The request went without it."
-            )
+            self._book.say_once(f"An intervention raised {type(error).__name__}. Work goes on without it.")
+            if client.stream is not None:
+                return unanswered()  # The stream is cut, and the client asks again.
             return await self._untreated(session, ask, client, state)
-        actions = sum(intervention.actions for intervention in state.interventions)
-        if new := actions - state.actions:
-            state.actions = actions
-            await self._book.note(session, actions=new)
-        reply = await self._converse(session, ask, client, state.rewriter, rewritten)
         if reply.status == 400 and client.stream is None and rewritten != ask.request:
             reply = await self._untreated(session, ask, client, state)
             if reply.error is None:
