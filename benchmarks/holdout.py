@@ -14,6 +14,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from tarebench.core.experiment import Trial
+from tarebench.core.records import Call
+from tarebench.store.holdout import Assignment, Entry, Holdout
+
 
 def sessions(n: int) -> pd.DataFrame:
     """A 20% saving, with a new model a tenth of the way in, so that most sessions are in the headline."""
@@ -37,6 +41,22 @@ def sessions(n: int) -> pd.DataFrame:
     )
 
 
+def fill(folder: Path, frame: pd.DataFrame) -> None:
+    """Through the store's own methods, which takes far longer than the report."""
+    store = Holdout(folder)
+    for row in frame.itertuples():
+        key, at = str(row.Index), row.started_at
+        labels = {"client": row.client, "project": str(row.project)}
+        store.assign([key], Assignment(key=key, arm=row.arm, holdout_rate=0.05, started_at=at, **labels))
+        fields = dict.fromkeys(("cost_usd", "known_usd", "upper_usd"), row.cost_usd)
+        fields |= dict.fromkeys(("requested_model", "sent_model"), row.model)
+        trial = Trial(task=key, arm=row.arm, repeat=0)
+        call = Call(id=key, state="ended", trial=trial, attempt=0, started_at=at, **fields)
+        counts = {"turns": row.turns, "tasks": row.tasks, "actions": 1, "simulated": True}
+        store.append(Entry(session=key, at=at, call=call, model=row.model, ending=row.ending, **counts))
+    store.close()
+
+
 def timed(label: str, *arguments: str) -> None:
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     subprocess.run(
@@ -56,3 +76,7 @@ if __name__ == "__main__":
         sessions(n).to_csv(file, index=False)
         for method in ("betting", "bernstein"):
             timed(f"{n:,} sessions from a table, {method}", "--sessions", str(file), "--method", method)
+        fill(Path(scratch), sessions(n))
+        timed(
+            f"{n:,} sessions from a store, with the page", "--store", scratch, "--html", f"{scratch}/ab.html"
+        )

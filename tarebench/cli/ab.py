@@ -34,6 +34,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--window", type=_days, metavar="DAYS", help="a fixed-sample look at the days up to the last session"
     )
+    parser.add_argument("--treatment", metavar="NAME", help="where there were several (default: the latest)")
     add_json(parser)
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one page")
     add_format(parser)
@@ -48,6 +49,7 @@ def _days(text: str) -> float:
 
 def main(args: Namespace) -> int:
     given = {"method": args.method, "cap_usd": args.cap_usd, "window_days": args.window}
+    given["treatment"] = args.treatment
     given = {name: value for name, value in given.items() if value is not None}
     settings = validate(Settings, given, "ab")
     if args.sessions:

@@ -80,6 +80,7 @@ def test_a_spreadsheets_export_gives_the_clean_files_headline(ab):
         ("session," + HEADER + "a,treated,1,0.5\n" * 2, (), "one row"),
         (sessions(50).sort_values("cost_usd").to_csv(index=False), (), "sorted by cost"),
         (HEADER + "treated,1,0.05\n", ("--window", "7"), "needs each session's started_at"),
+        (HEADER + "treated,1,0.05\n", ("--treatment", "mask"), "No randomised session had"),
         (HEADER + "treated,1,0.05\n", ("--cap-usd", "nan"), "cap_usd"),
         (HEADER + "treated,1,0.05\n", ("--html", "sessions.csv"), "would overwrite"),
     ],

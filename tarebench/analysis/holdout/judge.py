@@ -8,6 +8,7 @@ from tarebench.analysis.holdout import checks, eras, secondary
 from tarebench.analysis.holdout.headline import finite, headline, history, needed, with_cost
 from tarebench.analysis.holdout.summary import Arm, Checks, Cost, Era, HoldoutSummary, Settings
 from tarebench.analysis.holdout.words import spoken
+from tarebench.core.errors import InputError, suggest
 from tarebench.core.estimate import Estimate
 from tarebench.core.ladder import Rung
 
@@ -34,6 +35,7 @@ def judge(
 
     found = [headline(part, settings) for part in parts]
     (ratio, steady), checked = found[-1], checks.checks(now)
+    all_eras = headline(_at_one_rate(frame, settings), settings)[0] if len(spans) > 1 else None
     overridden = fixed is not None and (fixed.method, fixed.cap_usd) != (settings.method, settings.cap_usd)
     summary = HoldoutSummary(
         evidence=_evidence(now if len(now) else sessions),
@@ -52,7 +54,7 @@ def judge(
         cost=_cost(now, ratio, checked, steady),
         arms=dict(_arms(now, settings.cap_usd)),
         needed=needed(now, settings),
-        secondary=secondary.secondary(now, settings, ratio),
+        secondary=secondary.secondary(now, settings, ratio, all_eras),
         checks=checked,
         eras=tuple(_era(span, part, each) for span, part, (each, _) in zip(spans, parts, found, strict=True)),
         strata=tuple(secondary.strata(now, settings.alpha)),
@@ -72,6 +74,14 @@ def _in_window(frame: pd.DataFrame, settings: Settings) -> "pd.Series[bool]":
     return frame["started_at"].ge(frame["started_at"].max() - pd.Timedelta(days=settings.window_days))
 
 
+def _same_treatment(frame: pd.DataFrame, settings: Settings) -> "pd.Series[bool]":
+    names = frame["treatment"]
+    if settings.treatment is not None and settings.treatment not in set(names):
+        hint = suggest(settings.treatment, list(names.unique()))
+        raise InputError(f"No randomised session had the treatment {settings.treatment!r}. {hint}")
+    return names.eq(names.iloc[-1] if settings.treatment is None else settings.treatment)
+
+
 def _model_priced(frame: pd.DataFrame, _: Settings) -> "pd.Series[bool]":
     """The model is fixed before the treatment acts, so leaving one out tilts neither arm."""
     known = frame["model"][~frame["unpriced"] | (frame["cost_usd"] > 0)]
@@ -82,7 +92,7 @@ def _model_priced(frame: pd.DataFrame, _: Settings) -> "pd.Series[bool]":
 _FILTERS = {
     "outside_window": _in_window,
     "not_randomised": lambda frame, _: frame["holdout_rate"].between(0, 1, inclusive="neither"),
-    "other_treatment": lambda frame, _: frame["treatment"] == frame["treatment"].iloc[-1],
+    "other_treatment": _same_treatment,
     "unpriced_model": _model_priced,
 }
 

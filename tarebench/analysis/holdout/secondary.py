@@ -61,7 +61,9 @@ def _mixture(found: LogRatio | None, alpha: float) -> Estimate:
     return estimate(found.interval(alpha) if found else UNKNOWN, "normal mixture")
 
 
-def secondary(frame: pd.DataFrame, settings: Settings, main: Estimate) -> Secondary:
+def secondary(
+    frame: pd.DataFrame, settings: Settings, main: Estimate, all_eras: Estimate | None
+) -> Secondary:
     settled = frame[frame["settled"]]
     seen, resampled = history(settled, settings.cap_usd), UNKNOWN
     if min(seen.held.sum(), (~seen.held).sum()) >= _FEWEST_TO_RESAMPLE and math.isfinite(seen.ratio):
@@ -73,6 +75,7 @@ def secondary(frame: pd.DataFrame, settings: Settings, main: Estimate) -> Second
         bootstrap=bootstrap,
         bootstrap_disagrees=bootstrap.value is not None and side(bootstrap) != side(main),
         settled=headline(settled, settings)[0] if len(settled) < len(frame) else None,
+        all_eras=all_eras,
         pooled=_mixture(pooled, settings.alpha),
         e_value=finite(pooled.e_value) if pooled else None,
         variance_removed=finite(1 - pooled.variance / plain.variance)

@@ -17,6 +17,8 @@ class Settings(Frozen):
     cap_usd: float = Field(default=500.0, ge=1e-6, le=1e9)
     alpha: float = Field(default=0.05, gt=0, lt=1)
     window_days: float | None = Field(default=None, gt=0, le=36500)
+    treatment: str | None = None
+    """By default, the latest randomised session's."""
 
 
 class Arm(Frozen):
@@ -76,6 +78,8 @@ class Secondary(Frozen):
     bootstrap_disagrees: bool
     settled: Estimate | None
     """The headline without open and unpriced sessions, where there are any."""
+    all_eras: Estimate | None = None
+    """The headline over every era, where there are several. It assumes one ratio for them all."""
     pooled: Estimate
     e_value: float | None
     variance_removed: float | None

@@ -84,11 +84,13 @@ def _secondary(summary: HoldoutSummary) -> Section:
     rows = [["Bootstrap, for one look", _ratio(found.bootstrap)]]
     if found.settled:
         rows.append(["Without open and unpriced sessions", _ratio(found.settled)])
+    if found.all_eras:
+        rows.append(["Over all eras", _ratio(found.all_eras)])
     rows.append(["Pooled over strata, normal mixture", _ratio(found.pooled)])
     if found.e_value is not None:
-        rows.append(["  its e-value", f"{found.e_value:,.3g}"])
+        rows.append(["Its e-value", f"{found.e_value:,.3g}"])
     if found.variance_removed is not None:
-        rows.append(["  variance removed by CUPED", f"{found.variance_removed:.0%}"])
+        rows.append(["Its variance removed by CUPED", f"{found.variance_removed:.0%}"])
     rows += [[name.replace("_", " ").capitalize(), _ratio(ratio)] for name, ratio in found.mediators.items()]
     rows.append(["What the holdout has cost", figure(found.holdout_cost_usd, dollars)])
     shown = summary.headline.value is not None

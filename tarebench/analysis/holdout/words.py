@@ -9,7 +9,7 @@ from tarebench.analysis.words import count, figure, percent, plain
 LEFT_OUT = {
     "outside_window": "outside the window",
     "not_randomised": "not randomised (a holdout rate of 0 or 1)",
-    "other_treatment": "from when the treatment was another",
+    "other_treatment": "under another treatment (see --treatment)",
     "unpriced_model": "on a model with no price",
     "earlier_era": "in earlier eras",
     "between_eras": "between a silent change and its alarm",

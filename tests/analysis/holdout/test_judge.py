@@ -102,6 +102,7 @@ def test_a_new_model_is_not_booked_as_a_loss():
     summary = report(sessions(model="opus-4-8"), sessions(level=140, seed=1, model="opus-5"))
     assert (summary.cost, summary.left_out) == ("cheaper", {"earlier_era": 1500})
     assert "current era only" in summary.verdict and "opus-5" in summary.verdict
+    assert holds(summary.secondary.all_eras, 0.7)
     [rollout] = summary.rollouts
     assert rollout.before_after == pytest.approx(1.4, abs=0.1)
     assert holds(rollout.difference_in_differences, 1) and rollout.difference_in_differences.high < 1.25
@@ -140,7 +141,9 @@ def test_a_change_in_the_treated_arm_alone_starts_no_era_and_is_not_hidden():
 
 
 def test_another_treatments_sessions_are_left_out():
-    summary = report(sessions(treatment="mask"), sessions(100, ratio=1, treatment="digest"))
+    parts = sessions(treatment="mask"), sessions(100, ratio=1, treatment="digest")
+    assert report(*parts, treatment="mask").cost == "cheaper"
+    summary = report(*parts)
     assert (summary.treatment, summary.left_out) == ("digest", {"other_treatment": 1500})
 
 
