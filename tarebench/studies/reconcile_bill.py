@@ -70,7 +70,8 @@ def read_bill(path: Path, catalog: Catalog, only: dict[str, str], form: Format |
         frame["rounding"] = 0.005 if ((cents - cents.round()).abs() < 1e-6).all() else 0.00005
     names = table.labels("model")
     models = names.map({name: model_id(name, catalog) for name in names.unique()})
-    frame = frame.assign(day=days.dt.date, model=models if "model" in table else ALL_MODELS)
+    by_model = bool((models != NO_MODEL).any())
+    frame = frame.assign(day=days.dt.date, model=models if by_model else ALL_MODELS)
     notes = list(table.notes)
     for field in ("workspace", "api_key"):
         labels = table.labels(field)[frame.index]
@@ -85,7 +86,7 @@ def read_bill(path: Path, catalog: Catalog, only: dict[str, str], form: Format |
             notes.append(f"The bill holds {labels.nunique()} values of {field}. Keep one with --{option}.")
     sums = frame.groupby(["day", "model"]).sum()
     lines = {key: dict(row) for key, row in zip(sums.index, sums.to_dict("records"), strict=True)}
-    return Bill(lines, measures, "model" in table, notes)  # type: ignore[arg-type]
+    return Bill(lines, measures, by_model, notes)  # type: ignore[arg-type]
 
 
 def _measures(table: Table) -> "dict[str, pd.Series[float]]":
@@ -100,4 +101,9 @@ def _measures(table: Table) -> "dict[str, pd.Series[float]]":
             table.refuse(name, values.isna(), "and an unknown cost cannot be compared. Fill in or remove it.")
         else:
             table.refuse(name, (values < 0) | (values % 1 > 0), "which is not a count of tokens.")
+            if values.isna().any():
+                table.notes.append(
+                    f"{table.name}, {table.unit} {values.isna().idxmax()}: {table.fields[name].name} holds "
+                    "no number. Such cells were counted as 0."
+                )
     return {name: values.fillna(0.0) for name, values in found.items()}

@@ -1,7 +1,9 @@
 """One trajectory, sent again request by request to the simulator's prompt cache."""
 
+import logging
 import math
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +20,8 @@ from tarebench.gateway.rewriter import Rewriter
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
 from tarebench.simulator.cache import LOOKBACK, Position, PromptCache, count_tokens, positions
 from tarebench.tasks.trajectories import Trajectory
+
+log = logging.getLogger(__name__)
 
 PATHS = ("served", "newest")
 _FINE = 1000
@@ -65,6 +69,8 @@ class Replayer:
     reprice: bool = False
     """Use `model` for the others too."""
     _seen: set[int] = field(default_factory=set)
+    _sent: int = 0
+    _reported: float = field(default_factory=time.monotonic)
 
     def replay(self, run: Trajectory) -> Replayed:
         interventions = {name: Rewriter(build(name, specs)) for name, specs in self.arms.items()}
@@ -72,6 +78,7 @@ class Replayer:
         head, marker = _head(run)
         models: dict[str, int] = defaultdict(int)
         for step in run.steps:
+            self._report()
             turn = self._turn(run, step)
             models[turn.name] += turn.billed
             request = {**head, "model": turn.name, "messages": mark_newest(run.messages[:step], marker)}
@@ -90,6 +97,13 @@ class Replayer:
             {name: number for name, number in models.items() if number and name in self.catalog.models},
             {name: number for name, number in models.items() if number and name not in self.catalog.models},
         )
+
+    def _report(self) -> None:
+        self._sent += 1
+        if time.monotonic() > self._reported + 20:
+            self._reported = time.monotonic()
+            slow = " distil is slow on long conversations." if "distil" in self.arms else ""
+            log.info("Replayed %s requests so far.%s", f"{self._sent:,}", slow)
 
     def _turn(self, run: Trajectory, step: int) -> "_Turn":
         reply = run.replies.get(step)

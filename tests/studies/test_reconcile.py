@@ -71,6 +71,12 @@ def test_a_usage_export_is_compared_class_by_class(reconcile):
     }
 
 
+def test_empty_cells_are_not_read_as_zero_in_silence_and_no_models_means_whole_days(reconcile):
+    found = reconcile(["date,model,input,output", "2026-12-01,,500000,50000", "2026-12-13,,n/a,4800"])
+    assert found["statuses"] == ["agrees"] * 2
+    assert "line 3: input holds no number" in found["warnings"][0]
+
+
 def test_searches_and_another_models_pass_go_where_the_bill_lists_them(reconcile):
     passes = [{"model": "claude-sonnet-5-5", "usage": {"output": 100_000}, "web_searches": 30}]
     passes += [{"model": "claude-opus-5-5", "usage": {"output": 100_000}}]
