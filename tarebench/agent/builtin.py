@@ -13,7 +13,7 @@ from tarebench.agent.base import Agent, Assignment
 from tarebench.agent.tools import ToolError, argument, bash, edit
 from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
-from tarebench.core.messages import mark_newest, of_type, text_of
+from tarebench.core.messages import mark_newest, of_type, text_of, too_long
 from tarebench.core.models import Json, digest
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class _Thread:
             try:
                 reply = self._ask(messages, tools)
             except APIStatusError as error:
-                if error.status_code == 413 or "prompt is too long" in str(error):
+                if error.status_code == 413 or too_long(str(error)):
                     return Ending.CONTEXT_LIMIT, ""
                 raise
             stop = reply.get("stop_reason")

@@ -14,6 +14,7 @@ from tarebench.analysis.summary import Contrast, GateResult, Summary
 from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
 from tarebench.analysis.words import count, spoken
 from tarebench.core.design import Design, Pair
+from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.models import validate
 from tarebench.stats.spending import levels
@@ -168,6 +169,8 @@ def _warnings(blocks: Blocks, design: Design, categories: list[str]) -> Iterator
                 f"In {count(unplanned, 'trial')} of {arm}, the agent never planned on its plan_model. "
                 f"The arm was served by {', '.join(served).replace(SERVED, '') or 'no model'}."
             )
+        if crashed := int(rows.ending.isin([Ending.AGENT_CRASH, Ending.TOOL_CRASH]).sum()):
+            yield f"The agent or a tool crashed in {count(crashed, 'trial')} of {arm}, which still count."
         unknown = int(rows.cost_usd.isna().sum())
         if 0 < unknown < len(rows):
             yield (

@@ -79,12 +79,24 @@ def is_billing_header(block: Json) -> bool:
     return str(block.get("text")).startswith("x-anthropic-billing-header:")
 
 
+def plain_result(block: Json) -> Json:
+    """A tool result of one text block is the same as a string. Some clients switch, to place a marker."""
+    inner = block.get("content") if block.get("type") == "tool_result" else None
+    if not isinstance(inner, list) or len(inner) != 1 or not isinstance(inner[0], dict):
+        return block
+    if set(unmarked(inner[0])) != {"type", "text"}:
+        return block
+    marker = {key: value for key, value in inner[0].items() if key == "cache_control"}
+    return {**block, "content": inner[0]["text"], **marker}
+
+
 def layout(request: Json) -> Iterator[tuple[str, Json]]:
     """Every block in the order that the model reads them, each with its section or role."""
     yield from (("tools", tool) for tool in request.get("tools") or [])
     yield from (("system", block) for block in blocks(request.get("system")) if not is_billing_header(block))
     for message in request["messages"]:
-        yield from ((f"message:{message.get('role')}", block) for block in blocks(message["content"]))
+        place = f"message:{message.get('role')}"
+        yield from ((place, plain_result(block)) for block in blocks(message["content"]))
 
 
 def bindings(request: Json) -> tuple[list[tuple[Json, str]], str]:
@@ -102,6 +114,11 @@ def bindings(request: Json) -> tuple[list[tuple[Json, str]], str]:
         else:
             history.update(place.encode() + json.dumps(unmarked(block), sort_keys=True).encode())
     return found, history.hexdigest()
+
+
+def too_long(complaint: str) -> bool:
+    """Whether an error says that the context window is full: the provider's words, or llama.cpp's."""
+    return any(sign in complaint.lower() for sign in ("prompt is too long", "exceed_context_size_error"))
 
 
 def error_body(kind: str, message: str, code: str | None = None) -> Json:

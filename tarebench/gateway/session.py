@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Limits, Trial
+from tarebench.core.messages import too_long
 from tarebench.core.records import Call
 from tarebench.core.tags import new_tag
 from tarebench.gateway.rewriter import Rewriter
@@ -83,7 +84,7 @@ class Session:
     def reject(self, model: str, complaint: str) -> None:
         """Note that the provider found a request invalid."""
         self.rejection = complaint
-        if model not in self._answering and not self.rewriter.acted and "prompt is too long" not in complaint:
+        if model not in self._answering and not self.rewriter.acted and not too_long(complaint):
             self.refused[model] = complaint
 
     def conclude(self) -> None:

@@ -6,7 +6,7 @@ from pydantic import PrivateAttr
 
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
-from tarebench.core.messages import blocks, mark_newest, unmarked
+from tarebench.core.messages import blocks, mark_newest, plain_result, unmarked
 from tarebench.core.models import Json, digest
 from tarebench.interventions.base import RequestIntervention, map_results
 
@@ -33,7 +33,7 @@ class Distil(RequestIntervention):
     def rewrite(self, request: Json) -> Json:
         from distil.adapters.anthropic import compress_messages
 
-        messages = request["messages"]
+        messages = map_results(request["messages"], plain_result)
         if not messages or not blocks(messages[-1]["content"]):
             return request
         # Without a breakpoint on the newest block, the library leaves recent results whole, and

@@ -8,7 +8,7 @@ import hashlib
 import math
 from dataclasses import dataclass
 
-from tarebench.core.messages import THINKING, blocks, effort_of, encode, layout, unmarked
+from tarebench.core.messages import THINKING, effort_of, encode, layout, unmarked
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
 
@@ -27,20 +27,6 @@ class Position:
     """From the start of the request through this position."""
     ttl: str | None = None
     """Set on a breakpoint."""
-
-
-def as_read(request: Json) -> Json:
-    """A tool result of one text block is the same as a string. Some clients switch, to place a marker."""
-
-    def plain(block: Json) -> Json:
-        inner = block.get("content") if block.get("type") == "tool_result" else None
-        if not isinstance(inner, list) or len(inner) != 1 or set(unmarked(inner[0])) != {"type", "text"}:
-            return block
-        marker = {key: value for key, value in inner[0].items() if key == "cache_control"}
-        return {**block, "content": inner[0]["text"], **marker}
-
-    messages = [{**each, "content": [*map(plain, blocks(each["content"]))]} for each in request["messages"]]
-    return {**request, "messages": messages}
 
 
 def count_tokens(block: Json) -> float:

@@ -18,7 +18,7 @@ from tarebench.core.provider import SIMULATED_HEADER
 from tarebench.core.serving import Server
 from tarebench.core.streams import events
 from tarebench.simulator import rules
-from tarebench.simulator.cache import Invalid, PromptCache, as_read, count_tokens, positions
+from tarebench.simulator.cache import Invalid, PromptCache, count_tokens, positions
 from tarebench.simulator.policy import Chance, Policy, Turn
 
 FaultName = Literal["rate_limit", "server_error", "overloaded", "cut_reply", "no_message_stop", "no_usage"]
@@ -63,7 +63,7 @@ class Simulator(Server):
 
     async def _handle(self, http: web.Request) -> web.StreamResponse:
         try:
-            request = as_read(parse_request(await http.read()))
+            request = parse_request(await http.read())
             if not (name := self._catalog.find(request["model"])):
                 return web.json_response(
                     error_body("not_found_error", f"model: {request['model']}"), status=404

@@ -49,6 +49,7 @@ def test_what_the_arm_did_is_graded_and_charged(run, upstream, then, overrides, 
     upstream.answer = lambda request: then if len(request["messages"]) > 1 else WRITE
     result = run(*upstream.paid, *ONE_BLOCK, "workers=2", *overrides)
     assert [(outcome.ending, outcome.solved) for outcome in result.outcomes] == [(ending, False)] * 2
+    assert ("crashed in 1 trial" in " ".join(result.out.split())) == (ending == "agent_crash")
     assert all(b"new.txt" in result.run.patch(outcome) for outcome in result.outcomes)
     assert sum(arm["cost_usd"] for arm in result.summary["arms"].values()) == pytest.approx(
         float(upstream.dollars)

@@ -86,6 +86,19 @@ def test_distil_digests_the_newest_result_even_for_a_client_that_marks_nothing()
     assert "handle=" in result["content"] and len(result["content"]) < 1000 and "cache_control" not in result
 
 
+@needs_distil
+def test_a_client_that_marks_inside_a_result_keeps_one_breakpoint_and_one_history():
+    distil, sent = INTERVENTIONS.build({"kind": "distil"}), []
+    for count in (1, 2):
+        request = conversation(*[("python run.py", LOG)] * count)
+        [newest] = request["messages"][-1]["content"]
+        newest["content"] = [{"type": "text", "text": LOG, "cache_control": newest.pop("cache_control")}]
+        rewritten = distil.rewrite(request)
+        assert json.dumps(rewritten).count("cache_control") == 1
+        sent.append([unmarked(block) for _, block in layout(rewritten)])
+    assert sent[1][: len(sent[0])] == sent[0]
+
+
 def expanding(*also):
     def answer(request):
         last = json.dumps(request["messages"][-1])
