@@ -1,5 +1,6 @@
 """Checking locks: each is intact, and came before the runs that claim it."""
 
+import json
 from datetime import datetime
 from pathlib import Path
 
@@ -47,6 +48,32 @@ def check_locks(root: Path, folder: Path, results: list[Result], found: Findings
                 _check_claim(result, folder, chains.get(result.publication.experiment, []), history, found)
 
 
+def check_kept(results: Path, found: Findings) -> None:
+    """Hashes and summaries can be rewritten to fit, so git alone shows that a registered run was changed."""
+    if not (history := History.of(results)):
+        return
+    files = history.ever(results)
+    for manifest in (path for path in files if path.name == "manifest.json"):
+        first = history.added(manifest)
+        if not (first and _claims(history.text(first.id, manifest))):
+            continue
+        advice = "Restore it; a later run can supersede it"
+        if not manifest.exists():
+            found.fail(manifest.parent, f"this registered run was committed and is gone. {advice}")
+            continue
+        for path in files:
+            fixed = path == manifest or (path.parent == manifest.parent and path.suffix == ".jsonl")
+            if fixed and not history.holds(first.id, path):
+                found.fail(path, f"it is not the file that was first committed, in {first.id[:12]}. {advice}")
+
+
+def _claims(manifest: str) -> bool:
+    try:
+        return bool(json.loads(manifest)["registration"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
+
+
 def _history(root: Path, found: Findings) -> History | None:
     history, unchecked = History.of(root), "The order of locks and runs was not checked"
     if not history or not history.added(root):
@@ -71,6 +98,9 @@ def _check_claim(
     recorded = study_of(result.path).recorded_terms(result.path, lock)
     fixed = {name: lock.terms.get(name) for name in recorded}
     found.fail_all(path, mismatches(scrub(fixed), scrub(recorded), f"{place} has"))
+    experiment = result.manifest.get("experiment")
+    stated = (experiment if isinstance(experiment, dict) else result.manifest).get("hypothesis")
+    found.fail_all(path, mismatches(lock.hypothesis, stated, f"{place} has", "hypothesis"))
     budgets = [each.budget_usd or float("inf") for each in chain[lock.amendment :]]
     if (spend := result.summary.get("spend_usd") or 0) > max(budgets):
         found.fail(place, f"the run spent ${spend:.2f}, and {path} allows ${max(budgets):.2f}")

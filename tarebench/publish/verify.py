@@ -16,7 +16,7 @@ from tarebench.publish import figures
 from tarebench.publish.checkin import altered, derived, leaks, study_of
 from tarebench.publish.compare import close, mismatches
 from tarebench.publish.findings import Findings
-from tarebench.publish.order import check_locks
+from tarebench.publish.order import check_kept, check_locks
 from tarebench.publish.results import Result, folders
 from tarebench.store import Run
 from tarebench.studies import offline
@@ -37,6 +37,8 @@ def verify(
     """The README, docs/ and conf/ are looked for beside `results`. With `only`, the pages are left out."""
     found, loaded = Findings(), []
     paths = only or folders(results)
+    for path in () if only else (*results.glob("publication.json"), *results.glob("*/publication.json")):
+        found.fail(path.parent, "it was not checked. Give --results the folder that holds EXPERIMENT/RUN")
     root = Path(os.path.relpath(results.resolve().parent))
     conf = conf or root / "conf"
     catalog = Catalog.load(user_folders(conf) if conf.is_dir() else ())
@@ -53,6 +55,7 @@ def verify(
                 _repeat(result, rerun, found)
     check_locks(root, conf / "prereg", loaded, found)
     if not only:
+        check_kept(results, found)
         _check_pages(root, loaded, found)
     return found
 

@@ -49,12 +49,20 @@ class History:
     def precedes(self, earlier: Commit, later: Commit) -> bool:
         return earlier != later and self._git("merge-base", "--is-ancestor", earlier.id, later.id) is not None
 
+    def text(self, commit: str, path: Path) -> str:
+        name = path.resolve().relative_to(self.root).as_posix()
+        return self._git("cat-file", "blob", f"{commit}:{name}") or ""
+
     def removed(self, folder: Path) -> list[Path]:
         """The files that were once committed in the folder, and are gone."""
+        return [path for path in self.ever(folder) if not path.exists()]
+
+    def ever(self, folder: Path) -> list[Path]:
+        """Every file that was once committed in the folder."""
         options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A")
         names = self._git("log", *options, "--", str(folder.resolve())) or ""
         paths = {self.root / name.strip() for name in names.split("\0") if name.strip()}
-        return sorted(path for path in paths if not path.exists())
+        return sorted(paths)
 
     def _git(self, *arguments: str) -> str | None:
         # Inside a git hook, these would point every command at the hook's repository.

@@ -150,3 +150,25 @@ def test_the_order_is_checked_where_git_can_show_it(cli, claimed, tmp_path, monk
     commit("results")
     commit("conf", GIT_AUTHOR_DATE="2001-01-01T00:00:00Z")
     fails(cli, str(LOCK), "does not come before")
+
+
+def test_a_registered_run_cannot_be_reworded_regraded_or_withdrawn(cli, claimed):
+    folder = Path("results/mine/one")
+    rows = [json.loads(line) for line in (folder / "trials.jsonl").read_text().splitlines()]
+    rows[0]["solved"] = not rows[0]["solved"]
+    (folder / "trials.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    rehash(folder)
+    assert cli("publish", folder).code == 0
+    commit("results")
+    fails(cli, "trials.jsonl", "not the file that was first committed")
+    replace(folder / "manifest.json", "Cutting output saves", "Cutting output costs")
+    fails(cli, "mine.yaml: hypothesis", "Cutting output costs")
+    shutil.rmtree(folder)
+    commit("results")
+    fails(cli, str(folder), "registered run was committed and is gone")
+
+
+def test_naming_the_wrong_level_of_the_results_does_not_pass_with_nothing_checked(cli):
+    folder = copy("tokentrial_pilot")
+    for wrong in (folder, folder.parent):
+        fails(cli, str(folder), "was not checked", options=["--results", wrong])
