@@ -1,4 +1,5 @@
 import json
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,6 +66,8 @@ def main(args: Namespace) -> int:
     words = (args.experiment, args.name, args.title, args.note, args.rerun)
     labels = Labels(*words, _credit(args), licence.read_bytes() if licence else None)
     source = Path(args.sources[0])
+    if not (source.exists() or "=" in args.sources[0]):
+        raise InputError(f"There is no file or folder {source}.")
     if not Run(source).exists:
         result = _import(args, labels)
     elif len(args.sources) > 1:
@@ -117,6 +120,7 @@ def _import(args: Namespace, labels: Labels) -> Result:
         concurrent_control=args.concurrent_control,
     )
     study = Table(kind="table", design=validate(Design, design, "design"), facts=facts, notes=tuple(notes))
+    name = "_".join(re.findall(r"[A-Za-z0-9][\w.-]*", first.stem, re.ASCII))[:64] or "rows"
     with TemporaryDirectory() as scratch:
-        study.keep(rows, args.experiment or "_".join(first.stem.split()), Path(scratch))
+        study.keep(rows, args.experiment or name, Path(scratch))
         return publish(Path(scratch), args.results, labels, args.supersedes)

@@ -96,6 +96,8 @@ def publish(source: Path, results: Path, labels: Labels, supersedes: str | None 
         if target.exists():
             raise InputError(f"{target} exists, and a result is never overwritten. Give another --name.")
         earlier = Result.at(target.parent / supersedes) if supersedes else None
+        if earlier and earlier.publication.experiment != publication.experiment:
+            raise InputError(f"--supersedes: {earlier.name} is not a run of {publication.experiment}.")
         hidden = target.with_name(f".{target.name}")
         shutil.rmtree(hidden, ignore_errors=True)
         hidden.mkdir(parents=True)
@@ -115,8 +117,11 @@ def refresh(result: Result, labels: Labels) -> Result:
     for path, problem in altered(result):
         if path.name != "summary.json":
             raise InputError(f"{path}: {problem}. Restore it.")
-    write_whole(result.path / "summary.json", document(study_of(result.path).recompute(result.path)))
     words = {name: text for name in ("title", "note", "rerun") if (text := getattr(labels, name)) is not None}
+    for name, text in words.items():
+        for what in (what for what, sign in LEAKS.items() if sign.search(text)):
+            raise InputError(f"Nothing was changed: --{name} would show {what}.")
+    write_whole(result.path / "summary.json", document(study_of(result.path).recompute(result.path)))
     _save(result.path, result.publication.model_copy(update=words | {"files": hashes(result.path)}))
     return Result.at(result.path)
 

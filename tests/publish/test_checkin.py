@@ -110,3 +110,17 @@ def test_bringing_a_result_up_to_date_cannot_bless_changed_rows(cli):
     assert Result.at(folder).publication.title == "New"
     replace(folder / "rows.jsonl", '"solved": 1.0', '"solved": 0.0')
     assert "rows.jsonl: it has changed" in cli("publish", folder).err
+
+
+def test_a_later_note_cannot_publish_a_key_nor_another_experiment_supersede_a_result(cli):
+    table()
+    Path("rows.csv").rename("my rows (1).csv")
+    given = ("publish", "my rows (1).csv", "--control", "plain", *CREDIT)
+    assert cli(*given, "--name", "one").code == 0
+    assert "a key" in cli("publish", "results/my_rows_1/one", "--note", "sk-" + "a" * 30).err
+    assert cli(*given, "--experiment", "other").code == 0
+    assert (
+        "not a run of other"
+        in cli(*given, "--experiment", "other", "--name", "b", "--supersedes", "../my_rows_1/one").err
+    )
+    assert cli("verify").code == 0
