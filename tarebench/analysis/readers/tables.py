@@ -33,6 +33,7 @@ own. If two columns of the best rank differ, the user has to choose."""
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_SPLIT = re.compile(r"\$?\d+;\d+")
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.I)
 
 
@@ -167,7 +168,9 @@ def _from_delimited(text: str, name: str, aliases: Aliases, form: Format) -> Tab
     keep = [index for index, cell in enumerate(header) if spelling(cell) in wanted]
     kept: dict[int, list[str]] = {}
     footer: dict[int, str] = {}
-    usual = 0
+    usual = split = 0
+    costs = [i for i in keep if wanted[spelling(header[i])] == "cost_usd" and i + 1 not in keep]
+    costs = [i for i in costs if i + 1 < width and "cost" not in header[i + 1].casefold()]
     for line, cells in rows:
         _check_size(name, len(kept) + 1, width)
         filled = [cell for cell in cells if cell]
@@ -182,9 +185,16 @@ def _from_delimited(text: str, name: str, aliases: Aliases, form: Format) -> Tab
             footer[line] = filled[0]
         else:
             footer, usual = {}, len(filled)
+        split += any(_SPLIT.fullmatch(";".join(cells[i : i + 2])) for i in costs)
         kept[line] = [cells[index] if index < len(cells) else "" for index in keep]
     for line in footer:
         del kept[line]
+    # The fraction falls into a spare column, such as empty notes, so no row is too long.
+    if separator == "," and not form.decimal and split > len(kept) / 2:
+        raise InputError(
+            f"{name}: the costs are whole numbers with digits in the next cell, as if a decimal comma had "
+            "split them. Put quotation marks around each cost, or if they are whole, give --decimal ."
+        )
     frame = pd.DataFrame(list(kept.values()), list(kept), [header[index] for index in keep], dtype=object)
     table = _table(frame, header, name, "line", aliases, form, points=separator == ",")
     for line, cell in islice(footer.items(), 5):

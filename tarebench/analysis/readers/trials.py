@@ -1,6 +1,7 @@
 """A table with a row per trial: the usual names of its columns, and what its statuses mean."""
 
 import math
+import re
 
 import pandas as pd
 
@@ -58,6 +59,8 @@ ALIASES: Aliases = {
 }
 
 _MAX_ENDINGS = 20
+# Endings and categories are printed and published. Anything longer may be a prompt, an answer or a key.
+_SHORT = re.compile(r"(?=.{0,40}$)(?:[^\s_]*[\s_]){0,4}[^\s_]*")
 _VERDICTS = dict.fromkeys(["solved", "resolved", "passed", "pass", "correct"], 1.0) | dict.fromkeys(
     ["unsolved", "not_solved", "unresolved", "not_resolved", "failed", "fail", "incorrect"], 0.0
 )
@@ -121,17 +124,26 @@ def _grades(table: Table) -> "tuple[pd.Series[float], pd.Series[str]]":
         )
     if key == "status" and words.isin(["success", "succeeded"]).any():
         table.notes.append("The status 'success' was read as solved. If it only means 'ran', name the grade.")
+    if (blank := int((words == "").sum())) and not (solved == 0).any():
+        table.notes.append(
+            f"{table.name}: no row is marked unsolved, and {count(blank, 'row')} with an empty grade left "
+            "the comparison. If empty means unsolved, write false: leaving out failures flatters an arm."
+        )
+    ending = ending.where(ending.isin([word for word in ending.unique() if _SHORT.fullmatch(word)]), "other")
     for said in (status, words):
         others = [word for word in said.unique() if word not in _VERDICTS and flag(word) not in (0, 1)]
         # A column with many values is free text, such as the agent's answer, and no kind of ending.
-        kinds = others if len(others) <= _MAX_ENDINGS else []
+        kinds = others if len(others) <= _MAX_ENDINGS and all(map(_SHORT.fullmatch, others)) else []
         ending = ending.mask(said.isin(_FAULTS) | ((ending == "") & said.isin(kinds)), said)
-    return solved.mask(ending.isin(_FAULTS)), ending.str[:40]
+    return solved.mask(ending.isin(_FAULTS)), ending
 
 
 def _categories(table: Table, tasks: "pd.Series[str]") -> "pd.Series[str]":
     labels = table.labels("category").where(table.words("category") != "", "")
     if "category" in table and spelling(name := str(table.fields["category"].name)) != "category":
+        if "category" not in table.chosen and not all(map(_SHORT.fullmatch, labels.unique())):
+            table.notes.append(f"The column {name!r} holds long text, so it is not used as a category.")
+            return labels.str[:0]
         named = labels != ""
         if (labels[named].str.casefold().groupby(tasks[named]).nunique() > 1).any():
             table.notes.append(f"The column {name!r} varies within a task, so it is not used as a category.")

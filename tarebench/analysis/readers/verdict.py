@@ -33,6 +33,14 @@ def analyze_sources(
         raise InputError(
             f"The rows hold one arm, {arms[0]!r}. Give a file for each arm, or --column arm=COLUMN."
         )
+    if not (rows.groupby("task").arm.nunique() == len(arms)).any() and len(arms) > 2:
+        sizes = ", ".join(
+            f"{arm!r} has {n:,}" for arm, n in rows.groupby("arm").task.nunique().nsmallest(5).items()
+        )
+        raise InputError(
+            f"No task is in every arm. Of the tasks, {sizes}. Correct a misspelt arm, or analyze the arms "
+            "that share tasks on their own."
+        )
     summary = analyze(rows, design=validate(Design, _controlled(design, arms), "design"))
     return summary.model_copy(update={"warnings": (*notes, *summary.warnings)})
 

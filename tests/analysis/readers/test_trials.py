@@ -137,3 +137,28 @@ def test_free_text_beside_a_grade_is_not_printed_as_endings(read):
 
 def test_accents_in_either_unicode_form_are_one_name(read):
     assert set(read("task,arm,solved\nx,caf\u00e9,1\ny,cafe\u0301,1E+00\n")[0].arm) == {"caf\u00e9"}
+
+
+@pytest.mark.parametrize("column", ["result", "exit_status", "label"])
+def test_an_answer_or_a_key_in_a_small_table_does_not_reach_the_rows(read, column):
+    rows, _ = read(
+        lines(f"solved,{column}", "1,I changed the secret payroll code", f"0,sk-secret-{'a' * 40}")
+    )
+    assert "secret" not in rows.drop(columns="task").to_json() and grades(rows) == [1, 0]
+
+
+def test_failures_left_empty_are_not_dropped_without_a_warning(read):
+    assert "If empty means unsolved" in read(lines("solved", "✓", "-", "✓"))[1]
+    assert not read(lines("solved", "1", "", "0"))[1]
+
+
+def test_a_decimal_comma_that_spills_into_a_spare_column_is_not_read_as_whole_dollars(read):
+    with pytest.raises(InputError, match="decimal comma"):
+        read(lines("solved,cost,notes", "1,0,77,", "0,1,25,"))
+    assert list(read(lines("solved,cost,turns", "1,0,77", "0,1,25"))[0].cost_usd) == [0, 1]
+
+
+def test_a_misspelt_arm_is_named():
+    rows = pd.DataFrame({"task": [1, 1, 2, 2], "arm": ["a", "b", "a", "bb"], "solved": 1})
+    with pytest.raises(InputError, match="'bb' has 1"):
+        tarebench.analyze(rows, control="a")
