@@ -80,7 +80,13 @@ def _check_files(result: Result, found: Findings) -> None:
 
 def _check_summary(result: Result, found: Findings) -> None:
     study = study_of(result.path)
-    summary = study.recompute(result.path)
+    try:
+        summary = study.recompute(result.path)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError) as error:
+        # A study trusts rows that a run wrote. Edited ones may fit their schema and not their manifest.
+        raise InputError(f"no summary can be computed from its rows and manifest: {error!r:.120}") from None
     found.fail_all(result.path / "summary.json", mismatches(result.summary, summary, "the rows give"))
     facts = derived(study, summary)
     if result.publication.status == "superseded":

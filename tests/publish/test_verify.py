@@ -172,3 +172,9 @@ def test_naming_the_wrong_level_of_the_results_does_not_pass_with_nothing_checke
     folder = copy("tokentrial_pilot")
     for wrong in (folder, folder.parent):
         fails(cli, str(folder), "was not checked", options=["--results", wrong])
+
+
+def test_a_row_that_does_not_fit_its_manifest_is_a_finding_and_no_crash(cli):
+    folder = copy("quickstart")
+    replace(folder / "trials.jsonl", '"arm":"', '"arm":"z')
+    fails(cli, "trials.jsonl", "has changed")
