@@ -22,6 +22,7 @@ from tarebench.analysis.readers.tables import (
     spelling,
 )
 from tarebench.analysis.readers.trials import ALIASES, trials
+from tarebench.analysis.words import count
 from tarebench.core.errors import InputError
 from tarebench.core.models import validate
 
@@ -74,7 +75,18 @@ def read_trials(
         notes += reading.notes
     rows = _joined(frames)
     costed = int(rows.cost_usd.notna().sum()) if "cost_usd" in rows else 0
-    return rows, list(dict.fromkeys([*notes, *pricer.notes(costed)]))
+    return rows, list(dict.fromkeys([*notes, *_only_solves(rows), *pricer.notes(costed)]))
+
+
+def _only_solves(rows: pd.DataFrame) -> Iterator[str]:
+    """A harness that writes a row only on success makes the worse arm look as good as the better."""
+    tasks = rows.task.nunique()
+    for arm, own in rows.groupby("arm"):
+        if (lacking := tasks - own.task.nunique()) and not (own.solved == 0).any():
+            yield (
+                f"{arm} has no unsolved row, and no row at all for {count(lacking, 'task')}, which left "
+                "every arm. If it failed them, add those rows: leaving out failures flatters an arm."
+            )
 
 
 def _names(sources: Sequence[Source]) -> list[str]:

@@ -162,3 +162,9 @@ def test_a_misspelt_arm_is_named():
     rows = pd.DataFrame({"task": [1, 1, 2, 2], "arm": ["a", "b", "a", "bb"], "solved": 1})
     with pytest.raises(InputError, match="'bb' has 1"):
         tarebench.analyze(rows, control="a")
+
+
+def test_an_arm_that_lists_only_its_solves_is_warned_of(read):
+    rows = "task,arm,solved\n1,a,1\n2,a,1\n3,a,0\n1,b,1\n"
+    assert "b has no unsolved row, and no row at all for 2 tasks" in read(rows)[1]
+    assert not read(rows + "2,b,0\n")[1]
