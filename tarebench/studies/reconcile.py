@@ -17,16 +17,16 @@ from tarebench.studies.ceiling_spend import Spent, dollars, omissions
 from tarebench.studies.reconcile_bill import ALL_MODELS, NO_MODEL, Bill, model_id
 from tarebench.studies.replay_view import table
 
-_AGREEING = ("agrees", "within unknown")
-
 
 @dataclass
 class _Line:
     usage: Usage = field(default_factory=Usage)
     usd: float = 0.0
     unknown_calls: int = 0
+    lost_calls: int = 0
+    """Those of them whose tokens are unknown too."""
     unknown_usd: float = 0.0
-    """The most that those calls can add: infinite for a transcript's call to a model with no price."""
+    """The most that unknown calls can add: infinite for a transcript's call to a model with no price."""
 
     def tokens(self, name: str) -> int:
         both = self.usage.cache_write_5m + self.usage.cache_write_1h
@@ -66,7 +66,7 @@ def reconcile(calls: Iterable[Spent], bill: Bill, tolerance: float) -> Json:
     return {
         "schema": 1,
         "simulated": simulated,
-        "agrees": all(row["status"] in _AGREEING for row in rows),
+        "agrees": all(row["status"] == "agrees" for row in rows),
         "tolerance": tolerance,
         "compared": bill.measures,
         "calls": counts[simulated],
@@ -90,6 +90,7 @@ def _enter(meter: dict[tuple[date, str], _Line], spent: Spent, by_model: bool, s
     own.usd += spent.known_usd
     if spent.cost_usd is None:
         own.unknown_calls += 1
+        own.lost_calls += all(charge.model in catalog.models for charge in spent.charges)
         own.unknown_usd += math.inf if spent.upper_usd is None else max(spent.upper_usd - spent.known_usd, 0)
     if not spent.charges:
         own.usage += spent.usage
@@ -122,7 +123,7 @@ def _compare(
     for each in tokens.values():
         each["gap"] = each["bill"] - each["meter"]
     # For each measure: the gap, how much of it is tolerated, and how much the unknown calls could explain.
-    lost = math.inf if line.unknown_calls else 0.0
+    lost = math.inf if line.lost_calls else 0.0
     gaps: list[tuple[float, float, float]] = [(e["gap"], share * e["meter"], lost) for e in tokens.values()]
     bill_usd = billed.get("cost_usd", 0.0) if "cost_usd" in measures else None
     if bill_usd is not None:
@@ -174,7 +175,7 @@ def render(data: Json) -> RenderableType:
 
 
 def _words(data: Json) -> Iterator[str]:
-    apart, rows = sum(row["status"] not in _AGREEING for row in data["rows"]), count(len(data["rows"]), "row")
+    apart, rows = sum(row["status"] != "agrees" for row in data["rows"]), count(len(data["rows"]), "row")
     meter, bill, gap = (dollars(data[f"{name}_usd"]) for name in ("meter", "bill", "gap"))
     costed = data["bill_usd"] is not None
     limit = f"{data['tolerance'] * 100:g}%" + " and the bill's rounding" * costed
@@ -182,6 +183,8 @@ def _words(data: Json) -> Iterator[str]:
         yield f"The meter and the bill do not agree within {limit} in {apart:,} of {rows}."
     else:
         yield f"The meter and the bill agree in every row, within {limit}."
+    if unknown := sum(row["status"] == "within unknown" for row in data["rows"]):
+        yield f"In {unknown:,} of those, calls whose usage was lost could explain the gap."
     if costed:
         yield f"In all: meter {meter}, bill {bill}, gap {gap}."
     else:

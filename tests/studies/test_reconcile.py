@@ -109,3 +109,16 @@ def test_a_bill_that_could_be_misread_is_refused(reconcile, bill, message):
     done = reconcile(bill)
     assert done.code == 2
     assert message in done.err
+
+
+def test_a_missing_price_excuses_no_tokens(cli, tmp_path):
+    bill = write(tmp_path / "bill.csv", "date,model,output_tokens", "2026-12-01,novel,9000000")
+    done = cli("reconcile", write(tmp_path / "s.jsonl", reply("m", model="novel")), bill, "--json")
+    assert [row["status"] for row in json.loads(done.out)["rows"]] == ["bill higher"]
+
+
+def test_a_gap_that_a_lost_call_could_explain_is_not_called_agreement(reconcile, cli):
+    calls = [CALLS[0], metered("b", None, state="sent", upper_usd=0.1)]
+    found = reconcile(["date,model,output_tokens", "2026-12-01,sonnet,9000000"], calls=calls)
+    assert (found["statuses"], found["agrees"]) == (["within unknown"], False)
+    assert "could explain the gap" in cli("reconcile", "run", "bill.csv").out
