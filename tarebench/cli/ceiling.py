@@ -8,7 +8,7 @@ from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
 from tarebench.core.prices import Catalog
 from tarebench.studies.ceiling import Factors, from_calls, from_prices, price_gap
-from tarebench.studies.ceiling_spend import omissions, read_spend
+from tarebench.studies.ceiling_spend import omissions, read_spend, require_calls
 from tarebench.studies.ceiling_view import render
 from tarebench.tasks.trajectories import Skipped
 
@@ -51,6 +51,13 @@ def _day(text: str) -> date:
         raise ArgumentTypeError(f"write the day as 2026-10-03, not {text!r}") from None
 
 
+def expanded(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise InputError(f"There is no home folder for {path}.") from None
+
+
 def share(text: str) -> float:
     try:
         value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
@@ -64,7 +71,7 @@ def share(text: str) -> float:
 def main(args: Namespace) -> int:
     catalog = Catalog.load(user_folders(args.config_dir))
     stated = Factors(**{name: vars(args)[name] for name in _FACTORS})
-    paths = [Path(text).expanduser() for text in args.given if not catalog.find(text)]
+    paths = [expanded(text) for text in args.given if not catalog.find(text)]
     models = [text for text in args.given if catalog.find(text)] + ([args.to] if args.to else [])
     if len(args.given) == 2 and not any(path.exists() or len(path.parts) > 1 for path in paths):
         paths, models = [], [*args.given, *models[2 - len(paths) :]]
@@ -72,6 +79,8 @@ def main(args: Namespace) -> int:
         if args.date:
             raise InputError("--date is for two models. Recorded calls get the prices of their own day.")
         skipped = Skipped()
+        if len(paths) > 1:
+            require_calls(paths)
         calls = (each for each in read_spend(paths, catalog, skipped) if args.arm in (None, each.arm))
         data = from_calls(calls, catalog.resolve(models[0] if models else "haiku"), stated)
         if not data["calls"]:

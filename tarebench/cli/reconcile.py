@@ -8,11 +8,10 @@ from tarebench.cli.output import show
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
 from tarebench.core.prices import Catalog
-from tarebench.studies.ceiling_spend import read_spend
+from tarebench.studies.ceiling_spend import read_spend, require_calls
 from tarebench.studies.reconcile import reconcile, render
 from tarebench.studies.reconcile_bill import read_bill
-from tarebench.tasks.trajectories import Skipped, claude_code
-from tarebench.tasks.trajectories.files import find
+from tarebench.tasks.trajectories import Skipped
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -35,10 +34,7 @@ def arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     if args.bill.is_dir():
         raise InputError(f"{args.bill} is a folder. The bill comes last: tarebench reconcile RUN BILL.csv")
-    for run in args.runs:
-        # A run left out in silence would read as a gap.
-        if not any(file.name == "calls.jsonl" or claude_code.is_transcript(file) for file in find(run)):
-            raise InputError(f"{run} holds no calls.jsonl and no transcript. Give the runs, then one bill.")
+    require_calls(args.runs, "Give the runs, then one bill.")
     catalog, skipped = Catalog.load(user_folders(args.config_dir)), Skipped()
     only = {field: value for field in ("api_key", "workspace") if (value := vars(args)[field])}
     bill = read_bill(args.bill, catalog, only, table_format(args))

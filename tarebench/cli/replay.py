@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from tarebench.cli.ceiling import add_prices
+from tarebench.cli.ceiling import add_prices, expanded
 from tarebench.cli.options import add_json
 from tarebench.cli.output import show
 from tarebench.config.compose import user_folders
@@ -46,7 +46,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    confs, paths = user_folders(args.config_dir), [path.expanduser() for path in args.paths]
+    confs, paths = user_folders(args.config_dir), [expanded(path) for path in args.paths]
     catalog, day, skipped = Catalog.load(confs), args.date or datetime.now(UTC).date(), Skipped()
     usual = [name for name in _CUTTERS if name != "distil" or find_spec("distil")]
     arms = dict(_arm(name, confs) for name in args.arm or usual)

@@ -59,6 +59,13 @@ def read_spend(paths: Iterable[Path], catalog: Catalog, skipped: Skipped) -> Ite
             skipped["unreadable files"] += 1
 
 
+def require_calls(paths: Iterable[Path], advice: str = "") -> None:
+    """A path left out in silence would make a part read as the whole."""
+    for path in paths:
+        if not any(file.name == "calls.jsonl" or claude_code.is_transcript(file) for file in find(path)):
+            raise InputError(f"{path} holds no calls.jsonl and no transcript. {advice}".strip())
+
+
 class _Transcripts:
     def __init__(self, catalog: Catalog, skipped: Skipped) -> None:
         self._catalog, self._skipped = catalog, skipped

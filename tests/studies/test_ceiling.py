@@ -98,3 +98,17 @@ def test_what_is_missing_is_named(cli, arguments, message):
     done = cli("ceiling", *arguments)
     assert done.code == 2
     assert message in done.err
+
+
+def test_a_transcript_that_opens_with_many_summaries_is_not_lost(ceiling, tmp_path):
+    write(tmp_path / "p/a.jsonl", reply("m1"))
+    write(tmp_path / "p/b.jsonl", *[{"type": "summary", "summary": "Earlier"}] * 25, reply("m2"))
+    assert ceiling("p")["calls"] == 2
+
+
+@pytest.mark.parametrize(("path", "message"), [("empty", "holds no calls"), ("~no-such-user/p", "no home")])
+def test_a_path_that_yields_nothing_is_refused_beside_one_that_does(cli, tmp_path, path, message):
+    write(tmp_path / "p/a.jsonl", reply("m1"))
+    (tmp_path / "empty").mkdir()
+    done = cli("ceiling", "p", path)
+    assert done.code == 2 and message in done.err

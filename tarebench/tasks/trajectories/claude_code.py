@@ -51,7 +51,12 @@ def is_transcript(file: Path) -> bool:
     # One JSON document, whose lines need not be searched.
     if start.startswith(b"[") or start == b"{":
         return False
-    first = islice(records(file, Skipped()), 20)
+    # A transcript can open with any number of summaries and snapshots, which name no session.
+    lines = records(file, Skipped())
+    telling = (
+        line for line in lines if "sessionId" in line or not _BOOKKEEPING.fullmatch(str(line.get("type")))
+    )
+    first = islice(telling, 20)
     return any("type" in line and ("sessionId" in line or "message" in line) for line in first)
 
 
