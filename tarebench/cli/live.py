@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +17,8 @@ from tarebench.runner.live import LiveArm, read_choice, serving
 from tarebench.store.holdout import Holdout, Settings
 
 RATE = "TAREBENCH_HOLDOUT_RATE"
+OUTER = "TAREBENCH_OUTER_WRAP"
+"""For a nested wrap: the outer one's own address, a space, and its upstream."""
 
 
 class _Addresses(Frozen):
@@ -34,9 +36,7 @@ def arguments(parser: ArgumentParser) -> None:
         help=f"the share of new sessions held out; 0 turns it off (default: ${RATE}, or 0.05)",
     )
     add("--upstream", metavar="URL", help="where model calls go (default: the provider's address)")
-    add(
-        "--provider", default="anthropic", metavar="NAME", help="a file of conf/provider (default: anthropic)"
-    )
+    add("--provider", metavar="NAME", help="a file of conf/provider (default: anthropic)")
     add("--via", metavar="URL", help="a running proxy as the treatment; it must forward to --meter-port")
     add("--meter-port", type=port, default=0, metavar="PORT", help="the loopback port for that proxy")
     add("--store", type=Path, metavar="DIR", help="the records (default: ~/.local/state/tarebench/holdout)")
@@ -72,16 +72,27 @@ def say(message: str) -> None:
         complain(f"tarebench: {message}")
 
 
+def past_outer(upstream: str | None, provider: str | None) -> str | None:
+    """Inside a wrap, calls go where its calls go, since the credentials are for there.
+
+    They never pass through it, which would treat and count each one twice.
+    """
+    gateway, _, beyond = os.environ.get(OUTER, "").partition(" ")
+    inherits = upstream.rstrip("/") == gateway if upstream else not provider
+    return beyond if beyond and inherits else upstream
+
+
 @contextmanager
 def holdout(
     args: Namespace, listen: int = 0, wrap_id: str | None = None, project: str = ""
 ) -> Iterator[tuple[LiveGateway, Book]]:
     """Check everything, then serve. The user is told the rate."""
     folders = _folders(args.config_dir)
-    given = validate(_Addresses, {"upstream": args.upstream, "via": args.via}, "An address")
+    addresses = {"upstream": past_outer(args.upstream, args.provider), "via": args.via}
+    given = validate(_Addresses, addresses, "An address")
     if bool(args.via) != bool(args.meter_port):
         raise InputError("--via and --meter-port go together: the proxy at --via forwards to that port.")
-    written = read_choice("provider", args.provider, folders)
+    written = read_choice("provider", args.provider or "anthropic", folders)
     provider = validate(
         Provider, {k: v for k, v in written.items() if k in Provider.model_fields}, "provider"
     )
@@ -122,4 +133,8 @@ def holdout(
             if args.rate
             else f"The holdout is off (rate 0%): every new session gets {name}. Upstream: {upstream}"
         )
-        yield gateway, book
+        with ExitStack() as stack:
+            if wrap_id:
+                os.environ[OUTER] = f"{gateway.url} {upstream}"
+                stack.callback(os.environ.pop, OUTER, None)
+            yield gateway, book

@@ -113,7 +113,10 @@ class Holdout:
     """
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = (path or default_folder()).expanduser().absolute()
+        try:
+            self.path = (path or default_folder()).expanduser().absolute()
+        except RuntimeError:
+            raise InputError("The store's home folder is unknown. Give its full path as --store.") from None
         self._file = self.path / "holdout.sqlite"
         self._writer: sqlite3.Connection | None = None
 

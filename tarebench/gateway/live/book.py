@@ -123,6 +123,11 @@ class Book:
             with suppress(*_TROUBLE):
                 session = self._store.find(names) or session
             self._write(partial(self._store.assign, names, session))
+        if session.arm == "treated" and session.treatment != self.treatment:
+            self.say_once(
+                f"A session that began under {session.treatment} now gets {self.treatment}. `tarebench ab` "
+                "counts all of it under the first, so give the same --arm when you resume or nest."
+            )
         if session.key in self.joined:
             return session
         if session.arm == "holdout":

@@ -130,3 +130,14 @@ def test_a_store_that_cannot_be_made_stops_no_work_and_the_loss_is_told(tmp_path
         assert g.send(LONG).status == 200
     assert upstream.seen[0]["body"] == LONG
     assert "could not be written" in g.said[-1]
+
+
+def test_a_session_that_resumes_under_another_treatment_is_told(tmp_path, upstream):
+    with live(tmp_path, upstream.url) as first:
+        first.send()
+    with closing(sqlite3.connect(tmp_path / "holdout.sqlite")) as db, db:
+        db.execute("UPDATE sessions SET treatment = 'earlier'")
+    with live(tmp_path, upstream.url) as second:
+        second.send()
+    assert not first.said
+    assert ["began under earlier now gets test" in line for line in second.said] == [True]
