@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from importlib import metadata
@@ -17,6 +17,7 @@ from requests import RequestException
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
+from tarebench.core.kinds import Kind
 from tarebench.core.models import Frozen
 from tarebench.core.prices import Catalog
 from tarebench.core.provider import Provider
@@ -25,6 +26,10 @@ from tarebench.runner.engine import ENGINES
 from tarebench.runner.setup import PROVIDERS, Setup
 from tarebench.sandbox import SANDBOXES
 from tarebench.sandbox.docker import DockerSandboxes
+from tarebench.studies import STUDIES
+from tarebench.studies.equivalence import setup as decisions
+from tarebench.studies.equivalence.study import Equivalence
+from tarebench.studies.equivalence.views import compressor
 
 ENGINE_SECONDS = 3
 STALE_DAYS = 90
@@ -44,7 +49,12 @@ class Finding(Frozen):
 def examine(config: Config, *, named: bool) -> list[Finding]:
     """Unless an experiment is `named`, nothing is needed, so each lack is a note."""
     if named and config.arms:
-        return list(_experiment(config))
+        study = STUDIES.build(config.study, "study")
+        if isinstance(study, Equivalence):
+            return list(_decisions(decisions.Setup.of(config, study.model_dump())))
+        if study.calls_models:
+            return list(_experiment(config))
+        return [_output(config.folder), *_installed(Setup.of(config).parts())]
     return [
         *map(_optional, _machine(config)),
         _output(config.folder) if named else _optional(_output(Path())),
@@ -66,7 +76,6 @@ def _machine(config: Config) -> Iterator[Finding]:
 
 def _experiment(config: Config) -> Iterator[Finding]:
     setup, tasks = Setup.of(config), None
-    catalog, provider, models = setup.catalog, setup.provider, sorted(setup.models())
     try:
         # A suite that would have to download its tasks outlines them without digests.
         if all(task.digest for task in setup.suite.outline()):
@@ -75,12 +84,34 @@ def _experiment(config: Config) -> Iterator[Finding]:
     except InputError as error:
         yield Finding(check="tasks", status="missing", detail="they do not load", fix=str(error))
     own_images = tasks is None or any(task.image or task.build for task in tasks)
-    yield from _sandbox(config, tasks, trusted=not provider.paid and not own_images, own_images=own_images)
+    yield from _sandbox(
+        config, tasks, trusted=not setup.provider.paid and not own_images, own_images=own_images
+    )
     yield _output(config.folder)
-    parts = [*setup.parts(), ENGINES.build(config.engine, "engine")]
+    yield from _installed([*setup.parts(), ENGINES.build(config.engine, "engine")])
+    yield from _models(setup.provider, setup.catalog, sorted(setup.models()))
+
+
+def _decisions(setup: decisions.Setup) -> Iterator[Finding]:
+    """Decision equivalence needs no engine."""
+    suite, seed = setup.suite, setup.design.seed
+    try:
+        detail = f"{len(suite.draw(seed))} load" if suite.path else "downloaded by the run"
+        yield Finding(check="tasks", detail=detail)
+    except InputError as error:
+        yield Finding(check="tasks", status="missing", detail="they do not load", fix=str(error))
+    yield _output(setup.config.folder)
+    yield from _installed([compressor(setup.design.compressor)])
+    yield from _models(setup.provider, setup.catalog, sorted(setup.models))
+
+
+def _installed(parts: Iterable[Kind]) -> Iterator[Finding]:
     steps = [(part.kind, step) for part in parts for step in (part.check, part.versions)]
     lacking = [one for kind, step in steps for one in _failure("extras", f"{kind} cannot run", step)]
     yield from dict.fromkeys(lacking) or [Finding(check="extras", detail="all that it uses is installed")]
+
+
+def _models(provider: Provider, catalog: Catalog, models: list[str]) -> Iterator[Finding]:
     variables = set()
     for model in models if provider.paid else ():
         try:

@@ -43,6 +43,18 @@ def test_a_lack_fails_only_the_experiment_that_needs_it(doctor, no_engine):
         assert not key or found["key"] == key
 
 
+def test_a_study_without_sandboxes_is_asked_only_for_what_it_uses(doctor, no_engine):
+    migration = "+experiment=model_migration"
+    for arguments, lacks in (
+        ((migration,), {"key"}),
+        ((migration, "provider=simulated"), set()),
+        ((migration, "provider=simulated", "suite.path=absent"), {"tasks"}),
+        (("+experiment=replay", "~arms.distil"), set()),
+    ):
+        code, found = doctor(*arguments)
+        assert (code, {name for name in found if found[name] == "missing"}) == (bool(lacks), lacks)
+
+
 def test_an_engine_that_never_answers_does_not_hang_it(doctor, monkeypatch):
     monkeypatch.setattr(study, "ENGINE_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
