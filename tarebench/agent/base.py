@@ -35,9 +35,17 @@ def rewrite(wrapper: Wrapper, sandbox: Sandbox, command: str) -> str:
         return answer if answer.strip() not in ("", command.strip()) else command
     if result.status in wrapper.declines:
         return command
-    said = sandbox.run('tail -c 500 "$TAREBENCH_STATE/complaints"').text.strip()
     how = "gave no answer" if result.status is None else f"ended with status {result.status}"
-    raise ToolCrash(f"the wrapper {how}: {said}")
+    raise ToolCrash(f"the wrapper {how}: {complaints(sandbox)}")
+
+
+def complaints(sandbox: Sandbox) -> str:
+    """The end of what the latest wrapper wrote to its standard error."""
+    return (
+        sandbox.run('printf "\\0"; tail -c 2000 "$TAREBENCH_STATE/complaints"')
+        .text.partition("\0")[2]
+        .strip()
+    )
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Third-party tools as arms. These hold settings and counts; the agent and the runner start them."""
 
+from difflib import get_close_matches
 from typing import ClassVar, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from tarebench.core.errors import InputError
 from tarebench.core.kit import Program, locate
@@ -11,6 +12,10 @@ from tarebench.core.models import Json, digest
 from tarebench.interventions.base import Intervention, RequestIntervention
 
 _MAX_INSTRUCTIONS_BYTES = 1 << 20
+_EVENTS = (
+    *("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "PreCompact"),
+    *("SessionStart", "SessionEnd", "Stop", "SubagentStart", "SubagentStop"),
+)
 
 
 class Proxy(Program, Intervention):
@@ -66,6 +71,15 @@ class Hook(SandboxTool):
     """From this exit status on, it was not found or was killed. Lower ones belong to the protocol."""
     event: str = Field(default="PreToolUse", pattern=r"^[A-Z][A-Za-z]+$")
     matcher: str = ""
+
+    @field_validator("event")
+    @classmethod
+    def _not_misspelt(cls, event: str) -> str:
+        """Claude Code ignores an unknown event. Its versions add events, so only a near miss is refused."""
+        known = {name.lower(): name for name in _EVENTS}
+        if event not in _EVENTS and (close := get_close_matches(event.lower(), known, n=1, cutoff=0.8)):
+            raise ValueError(f"a hook on {event!r} would never run. Did you mean {known[close[0]]!r}?")
+        return event
 
 
 class Instructions(RequestIntervention):

@@ -2,10 +2,11 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tarebench.agent.base import ToolCrash, rewrite
+from tarebench.agent.base import ToolCrash, complaints, rewrite
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.experiment import Arm, Limits, Trial
@@ -26,6 +27,11 @@ CANARY = "(canary)"
 _PROMPT = "Reply with the word OK. Use no tools."
 _LIMITS = Limits(steps=1, seconds=300)
 _THIRD_PARTY = (Proxy, SandboxTool, Instructions)
+# A script that cannot load exits with 0, 1 or 2, which the protocols read as "no change" or as "block".
+_DID_NOT_LOAD = re.compile(
+    r"(?:ModuleNotFound|Import|Syntax|Indentation)Error\b|can't open file|Cannot find module"
+    r"|[Ss]yntax error(?: near|:)|: command not found|: \d+: \S+: not found"
+)
 
 
 class Pins(Stored):
@@ -113,16 +119,23 @@ def _start_tools(rig: Rig, work: Work) -> None:
         pass
     for tool in rig.tools:
         if isinstance(tool, Wrapper):
-            rewrite(tool, work.assignment.sandbox, "git status")
+            _try_wrapper(tool, work.assignment.sandbox)
         elif isinstance(tool, Hook):
             _try_hook(tool, work.assignment.sandbox)
+
+
+def _try_wrapper(wrapper: Wrapper, sandbox: Sandbox) -> None:
+    rewrite(wrapper, sandbox, "git status")
+    said = complaints(sandbox)
+    if _DID_NOT_LOAD.search(said) or "Traceback (most recent call last)" in said:
+        raise ToolCrash(f"the wrapper did not run: {said[-500:]}")
 
 
 def _try_hook(hook: Hook, sandbox: Sandbox) -> None:
     """Its event may never come in one request. The made-up one may puzzle it, so it need only start."""
     event = {"hook_event_name": hook.event, "tool_name": "Bash", "tool_input": {"command": "git status"}}
-    result = sandbox.run(hook.line(), stdin=json.dumps(event).encode())
-    if result.status is None or result.status >= Hook.CANNOT_RUN:
+    result = sandbox.run(f"({hook.line()}\n) >/dev/null", stdin=json.dumps(event).encode())
+    if result.status is None or result.status >= Hook.CANNOT_RUN or _DID_NOT_LOAD.search(result.text):
         raise ToolCrash(f"the hook did not run: {result.text[-500:].strip()}")
 
 

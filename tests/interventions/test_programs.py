@@ -27,6 +27,35 @@ def test_a_wrapper_that_cannot_run_stops_the_run_before_any_spend(experiment):
     assert "status 127" in " ".join(result.err.split())
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "#!/bin/sh\npython3 -c 'import absent'\n",
+        "#!/bin/sh\npython3 absent.py\n",
+        "#!/bin/sh\nabsent | cat\n",
+    ],
+)
+def test_a_wrapper_that_cannot_load_is_not_taken_for_one_that_declines(experiment, script):
+    result = experiment({}, sandbox="local", defaults=ARMS[:1], files={"tools/rtk": script})
+    assert (result.code, result.calls) == (1, [])
+    assert "the wrapper did not run" in " ".join(result.err.split())
+
+
+def test_a_hook_that_cannot_load_stops_the_run_before_any_spend(experiment):
+    hook = {"kind": "hook", "files": "hook.py", "command": "python3 $KIT/hook.py"}
+    arms = {"hooked": {"interventions": [hook]}}
+    result = experiment(arms, "agent=claude_code", files={"hook.py": "import absent"})
+    assert (result.code, result.calls) == (1, [])
+    assert "No module named 'absent'" in " ".join(result.err.split())
+
+
+def test_a_misspelt_hook_event_is_refused(experiment):
+    arms = {"hooked": {"interventions": [{"kind": "hook", "event": "PostTooluse", "command": "x"}]}}
+    result = experiment(arms, "agent=claude_code", sandbox="local")
+    assert (result.code, result.calls) == (2, [])
+    assert "'PostToolUse'?" in result.err
+
+
 def test_a_wrapper_that_fails_later_is_a_crash_and_not_a_silent_control(experiment):
     frail = '#!/bin/sh\n[ "$2" = "git status" ] && exit 1\nexit 9\n'
     result = experiment({}, sandbox="local", defaults=ARMS[:1], files={"tools/rtk": frail})
