@@ -1,6 +1,7 @@
 """A run's parts from its config, what a lock fixes of them, and whether a folder holds the same run."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -84,6 +85,26 @@ class Setup:
             problems.append(str(error))
         if problems:
             raise InputError("\n".join(problems))
+
+    def check_acts(self, cases: list[Case]) -> None:
+        """A compressor that changes no held-out case can give no verdict, and that is known for free."""
+        design = self.design
+        if not self.provider.paid or views.compressor(design.compressor).models():
+            return
+        name = next(name for name, view in views.VIEWS.items() if view.column == design.analysis.metric)
+        for case in (case for case in cases if case.held_out):
+            scoped = views.Scoped.of(design.compressor, views.VIEWS[name], case)
+            request = views.request(case, name, design.control_chars)
+            model = design.arms[design.analysis.incumbent].model
+            # A crash on one case is that case's result, which the run records.
+            with suppress(Exception):
+                scoped.rewrite(request | {"model": model, "max_tokens": design.max_tokens})
+            if scoped.actions:
+                return
+        raise InputError(
+            f"The compressor {design.compressor['kind']} changes no held-out case in the view {name}, so the "
+            "run could give no verdict. Change its settings, the cases or analysis.metric."
+        )
 
     def describe(self, study: Spec, cases: list[Case]) -> Manifest:
         return Manifest(

@@ -46,6 +46,7 @@ class Equivalence(Study):
         else:
             registered = registration.begin(config, parts.terms)
         cases = parts.suite.draw(config.seed)
+        parts.check_acts(cases)
         with folder.run.locked():
             wanted = parts.describe({"kind": self.kind}, cases)
             setup.open_run(folder, wanted.model_copy(update={"registration": registered}), self.mix_harnesses)

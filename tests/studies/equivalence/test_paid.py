@@ -35,6 +35,13 @@ def test_nothing_is_sent_without_a_budget_or_for_a_fake(study, upstream):
     assert not upstream.seen
 
 
+def test_nothing_is_paid_for_a_compressor_that_changes_no_case(paid, upstream):
+    # It counts lines, and these results have one.
+    result = paid("study.compressor.kind=digest", experiment="model_migration", limit=7)
+    assert (result.code, upstream.seen) == (2, [])
+    assert "changes no held-out case" in result.err
+
+
 def test_each_view_shows_what_its_name_says_through_one_strict_tool(paid, upstream):
     result = paid(HAIKU, "workers=1", "suite.held_out=1", limit=4)
     views = {}
