@@ -1,6 +1,7 @@
 """Claude Code, unattended. Its hooks ask the host, so the arm's routers and their guardrails stay there."""
 
 import json
+import logging
 import re
 import shlex
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ from tarebench.core.prices import Catalog
 from tarebench.interventions import Intervention, SpawnIntervention
 from tarebench.interventions.programs import Hook, Wrapper
 from tarebench.sandbox.process import RELAY, Process
+
+log = logging.getLogger(__name__)
 
 _SUBAGENT = re.compile(r'agent-([\w-]+)\.meta\.json:"toolUseId": ?"([^"]+)"')
 
@@ -75,6 +78,12 @@ class ClaudeCode(Command):
         with suppress(ValueError, TypeError):
             result = dict(json.loads(process.read("out", 4 << 20)))
         claim_cost(job, result.get("total_cost_usd"))
+        if isinstance(calls := result.get("permission_denials"), list) and calls:
+            # It still exits 0, so the trial would look like the model's own failure.
+            job.claims["denied_calls"] = job.claims.get("denied_calls", 0) + len(calls)
+            log.warning(
+                "Claude Code denied %d of a trial's tool calls. Its transcript lists them.", len(calls)
+            )
         if status and "prompt is too long" in str(result.get("result")).lower():
             return Ending.CONTEXT_LIMIT
         return Ending.REFUSAL if result.get("stop_reason") == "refusal" else ending_of(status, process)

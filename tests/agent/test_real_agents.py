@@ -65,6 +65,17 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
     assert any(version.startswith("2.1.358 ") for version in result.run.manifest.versions.values())
 
 
+def test_a_call_that_claude_code_denies_does_not_pass_unseen(experiment):
+    arms = {"control": {"agent": {"kind": "builtin"}}, "reading": {"agent": {"tools": ["Read"]}}}
+    result = experiment(
+        arms, "agent=claude_code", "provider.delegate_chance=0", "suite.path=suite", files=TASK
+    )
+    outcome = result.by_arm["reading"]
+    assert (outcome.ending, outcome.solved) == ("empty_patch", False)
+    assert outcome.claims["denied_calls"] >= 1
+    assert "Claude Code denied" in result.err
+
+
 def test_a_router_whose_tier_has_no_alias_is_refused(experiment):
     arms = {"routed": {"interventions": [{"kind": "router", "small": "claude-haiku-4-5"}]}}
     result = experiment(
