@@ -15,10 +15,10 @@ def evaluate(gate: Gate, pair: Pair, effect: Effect, attributable: bool) -> Gate
     checks, hopeless = [], False
     for check in gate.require:
         found: Estimate = getattr(effect, check.metric)
-        by_interval = _status(check, found.low, found.high) if effect.tasks >= MIN_TASKS else "undecided"
+        by_interval = status_of(check, found.low, found.high) if effect.tasks >= MIN_TASKS else "undecided"
         status = by_interval
         if check.bound == "value" and found.value is not None:
-            status = _status(check, found.value, found.value)
+            status = status_of(check, found.value, found.value)
         if check.metric == "cost_per_solved_ratio" and not attributable:
             # A gap that nothing in the arm can have caused earns it nothing.
             status = by_interval = "fail"
@@ -39,7 +39,7 @@ def evaluate(gate: Gate, pair: Pair, effect: Effect, attributable: bool) -> Gate
     )
 
 
-def _status(check: Check, low: float | None, high: float | None) -> Status:
+def status_of(check: Check, low: float | None, high: float | None) -> Status:
     low, high = -math.inf if low is None else low, math.inf if high is None else high
     floor = -math.inf if check.at_least is None else check.at_least - _ROUNDING
     ceiling = math.inf if check.at_most is None else check.at_most + _ROUNDING

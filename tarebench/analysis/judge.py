@@ -72,7 +72,27 @@ def analyze(
     summary = judge(table, arms, design, alpha, _recorded, faults, seed)
     if not summary.blocks:
         raise InputError(_why_unpaired(table, design.control))
-    return spoken(summary)
+    return spoken(_doubting_absences(summary, table))
+
+
+def _doubting_absences(summary: Summary, table: pd.DataFrame) -> Summary:
+    """An export may leave out an arm's failures. Quality stands only if those could not be the story."""
+    contrasts, warnings = list(summary.contrasts), list(summary.warnings)
+    by_block = table.set_index(["task", "repeat"])
+    for place, contrast in enumerate(contrasts):
+        if contrast.quality != "non_inferior":
+            continue
+        control = by_block[by_block.arm == contrast.control].solved.dropna()
+        absent = control[~control.index.isin(by_block.index[by_block.arm == contrast.arm])]
+        gained = contrast.only_arm_solved - contrast.only_control_solved - absent.sum()
+        if gained / (contrast.pairs + len(absent)) < -summary.margin:
+            contrasts[place] = contrast.model_copy(update={"quality": "inconclusive", "saves": False})
+            warnings.append(
+                f"{contrast.arm} has no row for {count(int(absent.sum()), 'trial')} that {contrast.control} "
+                "solved. As failures they would pass the margin, so quality is inconclusive. Add those rows, "
+                "or remove those tasks from every arm."
+            )
+    return summary.model_copy(update={"contrasts": tuple(contrasts), "warnings": tuple(warnings)})
 
 
 def judge(

@@ -17,7 +17,11 @@ def render(summary: Summary, full: bool = False) -> RenderableType:
     style = "bold yellow" if summary.evidence == "simulated" else "bold"
     parts: list[RenderableType] = [Text(plain(heading(summary)), style), Text()]
     for section in sections(summary, full):
-        parts += [*([Text(plain(section.title), "bold")] if section.title else []), _table(section), Text()]
+        parts += [
+            *([Text(plain(section.title), "bold")] if section.title else []),
+            rich_table(section),
+            Text(),
+        ]
     parts += [Text(plain(note), "dim") for note in notes(summary)]
     parts += [Text(f"Warning: {plain(warning)}", "yellow") for warning in summary.warnings]
     return Group(*parts, Text(), _text(summary.verdict, "bold"))
@@ -27,7 +31,7 @@ def _text(cell: str, style: str = "") -> Text:
     return Text("\n".join(map(plain, cell.split("\n"))), style)
 
 
-def _table(section: Section) -> Table:
+def rich_table(section: Section) -> Table:
     columns = [
         Column(_text(name), justify="left" if index < section.labels else "right", overflow="fold")
         for index, name in enumerate(section.header)

@@ -32,7 +32,9 @@ def arguments(parser: ArgumentParser) -> None:
     add_format(parser)
 
     prices = parser.add_argument_group("pricing rows that have tokens and no cost")
-    prices.add_argument("--date", type=_day, metavar="YYYY-MM-DD", help="use this day's prices for every row")
+    prices.add_argument(
+        "--date", type=parse_day, metavar="YYYY-MM-DD", help="use this day's prices for every row"
+    )
     prices.add_argument("--model", default="", help="the model of rows that name none")
     prices.add_argument("--no-pricing", action="store_true", help="leave their cost unknown")
     prices.add_argument("--config-dir", type=Path, metavar="DIR", help="holds your prices/ (default: ./conf)")
@@ -61,7 +63,7 @@ def table_format(args: Namespace) -> Format:
     return Format(columns, args.decimal, args.encoding)
 
 
-def _day(text: str) -> date:
+def parse_day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:

@@ -4,7 +4,7 @@ from pathlib import Path
 from tarebench.analysis.migration import Rules, read_rows, render, report
 from tarebench.analysis.migration.rules import COMPRESSED
 from tarebench.analysis.readers import Pricer
-from tarebench.cli.analyze import _day, add_format, table_format
+from tarebench.cli.analyze import add_format, parse_day, table_format
 from tarebench.cli.options import add_json
 from tarebench.cli.output import complain, show
 from tarebench.cli.report import write_page
@@ -49,7 +49,7 @@ def arguments(parser: ArgumentParser) -> None:
     runs.add_argument("--status", action="store_true", help="show only what has run")
 
     rows = parser.add_argument_group("rows from elsewhere")
-    rows.add_argument("--date", type=_day, metavar="YYYY-MM-DD", help="price tokens as of this day")
+    rows.add_argument("--date", type=parse_day, metavar="YYYY-MM-DD", help="price tokens as of this day")
     rows.add_argument("--no-pricing", action="store_true", help="leave the cost of tokens unknown")
     rows.add_argument("--config-dir", type=Path, metavar="DIR", help="holds your prices/ (default: ./conf)")
     rows.add_argument("--mix-harnesses", action="store_true", help="accept rows of several harness versions")

@@ -6,6 +6,7 @@ from pathlib import Path
 from tarebench.analysis.words import plain
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.config import compose
+from tarebench.core.errors import InputError
 from tarebench.publish.register import register
 from tarebench.store.history import History
 
@@ -20,6 +21,8 @@ def arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     config = compose(args.overrides, args.config_dir)
     folder = (args.config_dir or Path("conf")) / "prereg"
+    if args.superseded_by == config.name:
+        raise InputError("--superseded-by names the experiment itself. Name the one in its place.")
     lock, path, new = register(config, folder, args.amend, args.superseded_by)
     lines = [f"Wrote {path}." if new else f"{path} already registers this."]
     lines += [f"  {change}" for change in lock.changes if new]

@@ -69,7 +69,7 @@ def _close(book: Book, status: int) -> None:
         wraps=-1, ending="interrupted" if status in stopped else "error" if status else "finished"
     )
     if not book.joined:
-        live.say("No model call came through this wrap, so it recorded no session.")
+        live.say("No session was recorded: no model call came through this wrap, or none could be stored.")
     elif any(session.arm == "holdout" for session in book.joined.values()):
         live.say("That session was held out.")  # A full-screen agent may have drawn over the first notice.
 

@@ -137,3 +137,11 @@ def test_nullable_columns_are_read_like_plain_ones(rows):
 def test_bad_rows_are_a_named_error(rows, spoil, message):
     with pytest.raises(InputError, match=message):
         analyze(spoil(rows(cut=1, tasks=6)), "plain")
+
+
+def test_an_arm_whose_failures_are_missing_does_not_save():
+    rows = [{"task": n, "arm": "a", "solved": n % 4 > 0, "cost_usd": 1 + n % 7} for n in range(400)]
+    rows += [{"task": n, "arm": "b", "solved": True, "cost_usd": 0.5} for n in range(1, 400, 2)]
+    summary = analyze(pd.DataFrame(rows), control="a")
+    assert (summary.contrasts[0].quality, summary.contrasts[0].saves) == ("inconclusive", False)
+    assert "b has no row for 100 trials that a solved" in summary.warnings[-1]

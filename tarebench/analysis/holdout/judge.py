@@ -79,7 +79,9 @@ def _same_treatment(frame: pd.DataFrame, settings: Settings) -> "pd.Series[bool]
     if settings.treatment is not None and settings.treatment not in set(names):
         hint = suggest(settings.treatment, list(names.unique()))
         raise InputError(f"No randomised session had the treatment {settings.treatment!r}. {hint}")
-    return names.eq(names.iloc[-1] if settings.treatment is None else settings.treatment)
+    # One session started without an arm must not push a real experiment out of the report.
+    tried = names[names != "plain"] if (names != "plain").any() else names
+    return names.eq(tried.iloc[-1] if settings.treatment is None else settings.treatment)
 
 
 def _model_priced(frame: pd.DataFrame, _: Settings) -> "pd.Series[bool]":

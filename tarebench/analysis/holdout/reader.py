@@ -73,9 +73,12 @@ def _in_order(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
         table.notes.append(f"{table.name} was not in order of start, and was sorted by it.")
         frame = frame.iloc[:: -1 if starts.is_monotonic_decreasing else 1]
         frame = frame.sort_values("started_at", kind="stable", ignore_index=True)
-    costs = frame["cost_usd"][~frame["unpriced"]]
-    if costs.nunique() >= 20 and (costs.is_monotonic_increasing or costs.is_monotonic_decreasing):
-        raise InputError(
-            f"{table.name} is sorted by cost. Put it in order of assignment, or add each started_at."
-        )
+    # Dates can be too coarse to undo a sort, which may also be by arm first.
+    priced, keys = frame[~frame["unpriced"]], ["arm", "started_at"]
+    many = priced.groupby(keys, dropna=False)["cost_usd"].transform("nunique") >= 20
+    for _, costs in priced[many].groupby(keys, dropna=False)["cost_usd"]:
+        if costs.is_monotonic_increasing or costs.is_monotonic_decreasing:
+            raise InputError(
+                f"{table.name} is sorted by cost. Put it in order of assignment, or add each started_at."
+            )
     return frame

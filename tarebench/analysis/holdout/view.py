@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tarebench.analysis.holdout.summary import HoldoutSummary
 from tarebench.analysis.holdout.words import notes
-from tarebench.analysis.report import _table
+from tarebench.analysis.report import rich_table
 from tarebench.analysis.sections import Section, dollars
 from tarebench.analysis.words import figure, percent, plain
 from tarebench.core.estimate import Estimate
@@ -42,7 +42,7 @@ def render(summary: HoldoutSummary) -> RenderableType:
 def tables(found: Iterable[Section]) -> Iterator[RenderableType]:
     for section in found:
         yield from [Text(plain(section.title), "bold")] if section.title else []
-        yield from (_table(section), Text())
+        yield from (rich_table(section), Text())
 
 
 def sections(summary: HoldoutSummary) -> list[Section]:

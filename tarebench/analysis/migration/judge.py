@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.gates import _status
+from tarebench.analysis.gates import status_of
 from tarebench.analysis.migration.rules import ACTED, COMPRESSED, CONTROL, RATES, SELF, Rules, Threshold
 from tarebench.analysis.migration.words import verdict
 from tarebench.analysis.summary import estimate, finite
@@ -125,7 +125,7 @@ def _against(differences: "pd.Series[float]", check: Check) -> Json:
     found = _change(differences)
     enough = found["cases"] >= MIN_TASKS
     low, high = found["change"]["low"], found["change"]["high"]
-    return found | {"status": _status(check, low, high) if enough else "undecided"}
+    return found | {"status": status_of(check, low, high) if enough else "undecided"}
 
 
 def _candidate(own: pd.DataFrame, other: pd.DataFrame, rules: Rules, explanation: str) -> Json:
@@ -179,7 +179,7 @@ def _ratio(own: "pd.Series[float]", other: "pd.Series[float]") -> tuple[float | 
 
 
 def _gate(name: str, check: Threshold, value: float | None, cases: int) -> Json:
-    status = _status(check, value, value) if cases >= MIN_TASKS else "undecided"
+    status = status_of(check, value, value) if cases >= MIN_TASKS else "undecided"
     return {"name": name, **check.model_dump(exclude={"bound"}), "value": value, "status": status}
 
 

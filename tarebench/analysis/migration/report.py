@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tarebench.analysis.migration.rules import COMPRESSED, RATES, view_name
 from tarebench.analysis.migration.words import change, rate
-from tarebench.analysis.report import _table
+from tarebench.analysis.report import rich_table
 from tarebench.analysis.sections import Section, dollars
 from tarebench.analysis.words import count, percent, plain
 from tarebench.core.models import Json
@@ -72,7 +72,7 @@ def render(summary: Json, everything: bool = False) -> RenderableType:
 
 
 def tabulate(section: Section) -> RenderableType:
-    return Group(Text(plain(section.title), "bold"), _table(section))
+    return Group(Text(plain(section.title), "bold"), rich_table(section))
 
 
 def _variants(summary: Json) -> Section:

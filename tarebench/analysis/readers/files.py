@@ -23,14 +23,14 @@ def read_text(path: Path, encoding: str = UTF8) -> str:
             return read_bounded(file, path.stat().st_size, str(path)).decode(encoding)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except LookupError:
-        raise InputError(f"--encoding: there is no text encoding {encoding!r}.") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{path}, line {line}: the text is not in the encoding {error.encoding}. Save it as UTF-8, "
             "or name its encoding, as in --encoding utf-16 or --encoding cp1252."
         ) from None
+    except (LookupError, UnicodeError):
+        raise InputError(f"--encoding: there is no text encoding {encoding!r}.") from None
 
 
 def read_bounded(file: IO[bytes], stated_size: int, where: str) -> bytes:

@@ -26,6 +26,10 @@ def analyze_sources(
         if isinstance(source.rows, Path) and (run := Run(source.rows)).exists:
             if len(sources) > 1 or source.arm:
                 raise InputError(f"{run.path} is a run, with its own arms. Give it alone, and with no name.")
+            if (run.path / "publication.json").exists() and not run.started:
+                raise InputError(
+                    f"{run.path} is a published result. Read it with: tarebench report {run.path}"
+                )
             return _run(run, design)
     rows, notes = read_trials(sources, form, pricer)
     arms = sorted(rows.arm.unique())
