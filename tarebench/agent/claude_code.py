@@ -1,7 +1,6 @@
 """Claude Code, unattended. Its hooks ask the host, so the arm's routers and their guardrails stay there."""
 
 import json
-import logging
 import re
 import shlex
 from collections.abc import Sequence
@@ -13,13 +12,12 @@ from tarebench.agent.command import Command, claim_cost, ending_of
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
+from tarebench.core.messages import too_long
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.interventions import Intervention, SpawnIntervention
 from tarebench.interventions.programs import Hook, Wrapper
 from tarebench.sandbox.process import RELAY, Process
-
-log = logging.getLogger(__name__)
 
 _SUBAGENT = re.compile(r'agent-([\w-]+)\.meta\.json:"toolUseId": ?"([^"]+)"')
 
@@ -81,10 +79,7 @@ class ClaudeCode(Command):
         if isinstance(calls := result.get("permission_denials"), list) and calls:
             # It still exits 0, so the trial would look like the model's own failure.
             job.claims["denied_calls"] = job.claims.get("denied_calls", 0) + len(calls)
-            log.warning(
-                "Claude Code denied %d of a trial's tool calls. Its transcript lists them.", len(calls)
-            )
-        if status and "prompt is too long" in str(result.get("result")).lower():
+        if status and too_long(str(result.get("result"))):
             return Ending.CONTEXT_LIMIT
         return Ending.REFUSAL if result.get("stop_reason") == "refusal" else ending_of(status, process)
 

@@ -191,6 +191,8 @@ def _warnings(blocks: Blocks, design: Design, categories: list[str]) -> Iterator
             )
         if crashed := int(rows.ending.isin([Ending.AGENT_CRASH, Ending.TOOL_CRASH]).sum()):
             yield f"The agent or a tool crashed in {count(crashed, 'trial')} of {arm}, which still count."
+        if denied := int((rows.claimed_denied_calls > 0).sum()):
+            yield f"In {count(denied, 'trial')} of {arm}, the agent's own rules denied a tool call."
         unknown = int(rows.cost_usd.isna().sum())
         if 0 < unknown < len(rows):
             yield (

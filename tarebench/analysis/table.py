@@ -18,7 +18,7 @@ SERVED, ACTIONS, SPAWNS, ROLES = "served:", "actions:", "spawns:", "role_usd:"
 FAULTS = [ending.value for ending in Ending if ending.is_fault]
 
 _COUNTS = ("turns", "seconds", "latency_s", "rate_limit_errors", "reworked", "warm_start", "acted")
-CLAIMS = {"cost_usd": "claimed_cost_usd", "tokens_saved": "claimed_tokens_saved"}
+CLAIMS = {name: f"claimed_{name}" for name in ("cost_usd", "tokens_saved", "denied_calls")}
 _NUMBERS = (
     *CLAIMS.values(),
     "looked_unfinished",

@@ -7,9 +7,9 @@ from tarebench.cli.output import show
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
 from tarebench.core.prices import Catalog
-from tarebench.studies.ceiling import Factors, from_calls, from_prices, price_gap
-from tarebench.studies.ceiling_spend import omissions, read_spend, require_calls
-from tarebench.studies.ceiling_view import render
+from tarebench.studies.estimates.ceiling import Factors, from_calls, from_prices, price_gap
+from tarebench.studies.estimates.ceiling_view import render
+from tarebench.studies.estimates.spend import omissions, read_spend, require_calls
 from tarebench.tasks.trajectories import Skipped
 
 _FACTORS = {

@@ -7,7 +7,7 @@ from tarebench.cli.output import show
 from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.studies import STUDIES
-from tarebench.studies.plan_assumptions import Assumptions
+from tarebench.studies.assumptions import Assumptions
 
 _TEXTS = {"pilot": "RUN_OR_FILE", "pilot_model": "MODEL"}
 

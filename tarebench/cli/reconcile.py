@@ -8,9 +8,9 @@ from tarebench.cli.output import show
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
 from tarebench.core.prices import Catalog
-from tarebench.studies.ceiling_spend import read_spend, require_calls
-from tarebench.studies.reconcile import reconcile, render
-from tarebench.studies.reconcile_bill import read_bill
+from tarebench.studies.estimates.bill import read_bill
+from tarebench.studies.estimates.reconcile import reconcile, render
+from tarebench.studies.estimates.spend import read_spend, require_calls
 from tarebench.tasks.trajectories import Skipped
 
 

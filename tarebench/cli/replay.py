@@ -14,9 +14,9 @@ from tarebench.core.installed import shipped
 from tarebench.core.kinds import Spec
 from tarebench.core.models import read_yaml
 from tarebench.core.prices import Catalog
-from tarebench.studies.replay import recorded, replay, summarize
-from tarebench.studies.replay_requests import Replayer
-from tarebench.studies.replay_view import render
+from tarebench.studies.estimates.replay import recorded, replay, summarize
+from tarebench.studies.estimates.replay_view import render
+from tarebench.studies.estimates.replayer import Replayer
 from tarebench.tasks.trajectories import Skipped
 
 _CUTTERS = ("truncate", "compact", "mask", "digest", "distil")

@@ -22,7 +22,7 @@ from tarebench.sandbox import Sandbox
 
 _ADDED, _REMOVED = 1, 2
 _GRADING = re.compile(r"/(tests|logs/verifier)(/|$)")
-_NOT_WORK = re.compile(r"/(proc|sys|dev|logs/agent|tmp/tarebench\.[^/]*)(/|$)|/logs$")
+_NOT_WORK = re.compile(r"/(proc|sys|dev|logs/agent|tmp/\.tarebench\.[^/]*)(/|$)|/logs$")
 _FOLDERS = ("/logs", "/logs/agent", "/logs/artifacts", "/logs/verifier", "/solution")
 # Each read starts a process in the engine. Past this many, one pass over all the files is quicker.
 _MOST_READS = 100

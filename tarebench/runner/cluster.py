@@ -45,7 +45,7 @@ class DaskEngine(Engine):
                 place.run.manifest,
                 suite,
                 config.provider,
-                dict(place.sandboxes),
+                {name: getattr(place.sandboxes, name) for name in type(place.sandboxes).model_fields},
                 self.timeout_s,
             )
             with closing(_Desk(client, place, orders)) as desk:

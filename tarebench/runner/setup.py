@@ -86,11 +86,12 @@ def _arm(config: Config, name: str, written: Json, catalog: Catalog) -> Arm:
         agent = config.agent | agent
     arm = validate(Arm, {"model": config.model, "effort": config.effort, **written, "agent": agent}, where)
     model = catalog.resolve(arm.model)
-    for choice in filter(None, (arm, arm.rework)):
-        efforts = catalog.models[catalog.resolve(choice.model)].efforts
-        if choice.effort and choice.effort not in efforts:
+    choices = [(arm.model, arm.effort), *([(arm.rework.model, arm.rework.effort)] if arm.rework else [])]
+    for chosen, effort in choices:
+        efforts = catalog.models[catalog.resolve(chosen)].efforts
+        if effort and effort not in efforts:
             fix = f"Choose from: {', '.join(efforts)}." if efforts else "Set effort=null."
-            raise InputError(f"{where}: {choice.model} does not take the effort {choice.effort!r}. {fix}")
+            raise InputError(f"{where}: {chosen} does not take the effort {effort!r}. {fix}")
     interventions = (INTERVENTIONS.build(spec, f"{where}.interventions") for spec in arm.interventions)
     return arm.model_copy(
         update={

@@ -12,7 +12,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.kinds import Kind
 from tarebench.core.lock import Lock, Terms
 from tarebench.core.models import Json
-from tarebench.studies.plan_assumptions import Assumptions
+from tarebench.studies.assumptions import Assumptions
 
 
 @dataclass(frozen=True)

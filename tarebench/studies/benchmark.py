@@ -27,8 +27,8 @@ from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
 from tarebench.store.predictions import write_predictions
 from tarebench.studies import public
+from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
-from tarebench.studies.plan_assumptions import Assumptions
 
 log = logging.getLogger(__name__)
 
@@ -62,10 +62,10 @@ class Benchmark(Study):
         return Report(summary.to_dict(), render(summary), _shortfall(stop, summary.blocks))
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
-        from tarebench.studies import plan, plan_view
+        from tarebench.studies.planning import forecast, view
 
-        data = plan.plan(Setup.of(config), assumed)
-        return Report(data, plan_view.render(data))
+        data = forecast.plan(Setup.of(config), assumed)
+        return Report(data, view.render(data))
 
     def public(self, folder: Path) -> dict[str, bytes]:
         return {

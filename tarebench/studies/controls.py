@@ -24,8 +24,8 @@ from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse
 from tarebench.studies import public
+from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
-from tarebench.studies.plan_assumptions import Assumptions
 from tarebench.tasks import SUITES
 
 log = logging.getLogger(__name__)

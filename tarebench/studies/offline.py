@@ -27,8 +27,8 @@ from tarebench.runner.preflight import differences
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse
 from tarebench.studies import public
+from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
-from tarebench.studies.plan_assumptions import Assumptions
 
 log = logging.getLogger(__name__)
 

@@ -206,6 +206,8 @@ def _needs(spec: TaskFile, folder: Path) -> Iterator[str]:
 
 def _check_script(script: Path, *, may_fetch: bool) -> None:
     """A test script whose download fails usually goes on to write a reward of 0, for every arm alike."""
+    if script.is_file() and b"\r\n" in script.read_bytes():
+        raise InputError("tests/test.sh has Windows line endings, which a shell cannot run. Save it with LF")
     lines = (
         line for line in _text(script).splitlines() if not re.match(r"\s*#|.*--(no-index|offline)", line)
     )

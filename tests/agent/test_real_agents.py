@@ -73,7 +73,7 @@ def test_a_call_that_claude_code_denies_does_not_pass_unseen(experiment):
     outcome = result.by_arm["reading"]
     assert (outcome.ending, outcome.solved) == ("empty_patch", False)
     assert outcome.claims["denied_calls"] >= 1
-    assert "Claude Code denied" in result.err
+    assert any("denied a tool call" in warning for warning in result.summary["warnings"])
 
 
 def test_a_router_whose_tier_has_no_alias_is_refused(experiment):

@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 
 import pytest
@@ -37,7 +38,7 @@ def harbor(docker, tmp_path):
 @pytest.fixture(scope="module")
 def built(docker):
     """Builds carry this label, so that they can be removed."""
-    label = "tarebench.test=harbor"
+    label = f"tarebench.test=harbor-{os.getpid()}"  # Another test process must not lose its own.
     yield f"FROM debian:bookworm-slim\nLABEL {label}\n"
     docker.close()
     for image in docker.client.images.list(filters={"label": label}):

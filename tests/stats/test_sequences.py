@@ -10,7 +10,7 @@ from tarebench.stats.bernstein import Bernstein
 from tarebench.stats.betting import Betting
 from tarebench.stats.history import History, earlier, project_level
 from tarebench.stats.mixture import LogRatio
-from tarebench.studies.holdout_montecarlo_worlds import World
+from tarebench.studies.montecarlo.worlds import World
 
 METHODS = pytest.mark.parametrize("method", [Betting, Bernstein])
 

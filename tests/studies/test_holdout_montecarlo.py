@@ -5,7 +5,7 @@ import pytest
 
 from tarebench.stats import betting
 from tarebench.studies import STUDIES
-from tarebench.studies.holdout_montecarlo_worlds import World
+from tarebench.studies.montecarlo.worlds import World
 
 
 def assess(**scenario):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tarebench.config import choices
-from tarebench.studies import plan as planning
+from tarebench.studies.planning import forecast as planning
 
 
 @pytest.fixture

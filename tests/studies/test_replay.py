@@ -8,7 +8,7 @@ from tarebench.core.messages import mark_newest
 from tarebench.core.prices import Catalog, Usage
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.simulator.cache import PromptCache, positions
-from tarebench.studies.replay_requests import Replayer, build
+from tarebench.studies.estimates.replayer import Replayer, build
 from tarebench.tasks.trajectories import read_trajectories
 from tests.support.transcripts import reply, result, use, user, write
 

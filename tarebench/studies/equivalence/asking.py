@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.experiment import Trial
-from tarebench.core.messages import encode, of_type
+from tarebench.core.messages import encode, of_type, too_long
 from tarebench.core.models import Json, digest
 from tarebench.gateway import Gateway, Session
 from tarebench.studies.equivalence import harness, views
@@ -81,8 +81,8 @@ class Asker:
             status, reply = self._choose(session, request, question.view)
             if status != 200:
                 complaint = session.rejection or f"status {status}"
-                too_long = status == 413 or "prompt is too long" in complaint
-                return Ending.CONTEXT_LIMIT if too_long else Ending.TOOL_CRASH, None, complaint
+                oversized = status == 413 or too_long(complaint)
+                return Ending.CONTEXT_LIMIT if oversized else Ending.TOOL_CRASH, None, complaint
             if reply.get("stop_reason") in _STOPS:
                 return _STOPS[reply["stop_reason"]], None, ""
             if decision := _decision(reply, question.case):

@@ -14,10 +14,10 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Usage
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.paired import cases_to_clear, chance_to_clear
+from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report
 from tarebench.studies.equivalence import views
 from tarebench.studies.equivalence.setup import Setup
-from tarebench.studies.plan_assumptions import Assumptions
 
 CONTEXT_TOKENS = 5000
 """Rounded up from the contexts of τ-bench's gpt-4o-airline.json, at three bytes a token."""

@@ -14,13 +14,13 @@ from tarebench.core.models import Json
 from tarebench.core.privacy import scrub
 from tarebench.runner import registration
 from tarebench.studies import public
+from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
 from tarebench.studies.equivalence import plan, setup
 from tarebench.studies.equivalence.driver import Driver
 from tarebench.studies.equivalence.folder import Folder, lines
 from tarebench.studies.equivalence.records import GraderName
 from tarebench.studies.equivalence.setup import Setup
-from tarebench.studies.plan_assumptions import Assumptions
 
 log = logging.getLogger(__name__)
 

@@ -19,8 +19,10 @@ def decide(action="respond", target=""):
 def paid(study, upstream):
     upstream.answer = lambda request: decide("respond" if len(request["messages"]) > 1 else "get_user")
 
-    def command(*overrides, limit=1, **settings):
-        return study(*upstream.paid, "budget_usd=50", *overrides, limit=limit, **settings)
+    def command(*overrides, limit=1, exploratory=True, **settings):
+        return study(
+            *upstream.paid, "budget_usd=50", f"exploratory={exploratory}", *overrides, limit=limit, **settings
+        )
 
     return command
 

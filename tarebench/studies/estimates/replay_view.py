@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tarebench.analysis.words import count, percent, plain
 from tarebench.core.models import Json
-from tarebench.studies.ceiling_spend import dollars, omissions
+from tarebench.studies.estimates.spend import dollars, omissions
 
 _PATHS = {
     "served": "Served path: every result stays as the intervention shows it",

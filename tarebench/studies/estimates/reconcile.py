@@ -13,9 +13,9 @@ from tarebench.analysis.words import count, plain
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
-from tarebench.studies.ceiling_spend import Spent, dollars, omissions
-from tarebench.studies.reconcile_bill import ALL_MODELS, NO_MODEL, Bill, model_id
-from tarebench.studies.replay_view import table
+from tarebench.studies.estimates.bill import ALL_MODELS, NO_MODEL, Bill, model_id
+from tarebench.studies.estimates.replay_view import table
+from tarebench.studies.estimates.spend import Spent, dollars, omissions
 
 
 @dataclass

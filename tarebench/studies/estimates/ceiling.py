@@ -9,7 +9,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.ladder import RUNGS, Rung
 from tarebench.core.models import Json
 from tarebench.core.prices import TOKEN_CLASSES, Catalog
-from tarebench.studies.ceiling_spend import Coverage, Spent
+from tarebench.studies.estimates.spend import Coverage, Spent
 
 DIRECTIONS = ("cheaper", "dearer", "unchanged", "unknown")
 

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from tarebench.analysis.words import count, plain
 from tarebench.core.models import Json
-from tarebench.studies.ceiling_spend import dollars, omissions
-from tarebench.studies.replay_view import table
+from tarebench.studies.estimates.replay_view import table
+from tarebench.studies.estimates.spend import dollars, omissions
 
 _FACTORS = {
     "subagent_share": ("subagent share", "subagents' part of the bill"),

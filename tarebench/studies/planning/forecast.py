@@ -16,8 +16,8 @@ from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.power import MAX_REPEATS, Forecast, Layout, needed
 from tarebench.stats.simulate import World
 from tarebench.store import Run
-from tarebench.studies.plan_assumptions import Assumptions
-from tarebench.studies.plan_cost import dollars
+from tarebench.studies.assumptions import Assumptions
+from tarebench.studies.planning.cost import dollars
 
 SMALL_PILOT = 20
 _NOT_FIGURES = {"pilot", "pilot_model"}

@@ -20,11 +20,11 @@ from tarebench.core.privacy import scrub
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse
 from tarebench.studies import public
+from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
-from tarebench.studies.ceiling_spend import Coverage, read_spend
-from tarebench.studies.plan_assumptions import Assumptions
-from tarebench.studies.replay_requests import PATHS, Figures, Replayer, build
-from tarebench.studies.replay_view import render, verdict
+from tarebench.studies.estimates.replay_view import render, verdict
+from tarebench.studies.estimates.replayer import PATHS, Figures, Replayer, build
+from tarebench.studies.estimates.spend import Coverage, read_spend
 from tarebench.tasks.trajectories import Pins, Skipped, fetch, load_pins, read_trajectories
 
 MAX_REQUESTS = 2000

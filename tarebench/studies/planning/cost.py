@@ -7,7 +7,7 @@ from tarebench.core.experiment import Arm
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Usage
 from tarebench.runner.setup import Setup
-from tarebench.studies.plan_assumptions import Assumptions
+from tarebench.studies.assumptions import Assumptions
 
 PLANNING_SHARE = 0.25
 """Of an arm's turns, if it has a `plan_model`."""

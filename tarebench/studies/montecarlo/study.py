@@ -12,8 +12,8 @@ from rich.console import RenderableType
 
 from tarebench.core.models import Frozen, Json, validate
 from tarebench.stats.rates import wilson
-from tarebench.studies import holdout_montecarlo_view as view
-from tarebench.studies.holdout_montecarlo_worlds import ALPHA, Asks, World, measurer
+from tarebench.studies.montecarlo import view
+from tarebench.studies.montecarlo.worlds import ALPHA, Asks, World, measurer
 from tarebench.studies.offline import Offline
 
 LIMITS = {"errors": ALPHA, "row": 0.4, "mean": 0.25}

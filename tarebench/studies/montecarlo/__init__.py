@@ -1,0 +1,1 @@
+"""The holdout's intervals on simulated histories."""

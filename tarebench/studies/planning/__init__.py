@@ -1,0 +1,1 @@
+"""What an experiment will cost and can show, before any spend."""
