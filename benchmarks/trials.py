@@ -78,9 +78,14 @@ def main(mini_python: str, rounds: str = "3") -> None:
                 for name, contender in {"floor": floor, "mini-swe-agent": mini, "tarebench": ours}.items():
                     (short, first), (long, again) = contender(SHORT, workers), contender(LONG, workers)
                     figures[f"Per trial, {workers} at once"][name].append((long - short) / (LONG - SHORT))
-                    figures["Launch to first container"][name] += [first, again] * (workers == 1)
+                    figures["Launch to first container"][name] += [first, again] * (
+                        workers == 1 and contender != floor
+                    )
     for measure, found in figures.items():
-        print(f"{measure}:", ", ".join(f"{name} {median(seconds):.3f} s" for name, seconds in found.items()))
+        print(
+            f"{measure}:",
+            ", ".join(f"{name} {median(seconds):.3f} s" for name, seconds in found.items() if seconds),
+        )
     helps = []
     for _ in range(10):
         began = time.time()

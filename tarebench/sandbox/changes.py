@@ -22,9 +22,9 @@ else
   force=-f
 fi
 git init -q --template=
-mkdir .git/info
-cp "$TAREBENCH_STATE/exclude" .git/info/exclude
-printf '[user]\nname = agent\nemail = agent@localhost\n[gc]\nauto = 0\n' >>.git/config
+printf '%s\n' '[user]' 'name = agent' 'email = agent@localhost' '[gc]' 'auto = 0' \
+  '[maintenance]' 'auto = false' '[core]' 'fsync = none' \
+  "excludesFile = $TAREBENCH_STATE/exclude" >>.git/config
 # With a low threshold git writes one pack, which is far quicker than a file per object.
 git -c core.bigFileThreshold=1 -c core.compression=1 add -A $force
 if [ -s "$TAREBENCH_STATE/tracked" ]; then

@@ -1,7 +1,9 @@
 """Containers with no network, no capabilities, and limits on memory and processes."""
 
 import socket
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import Any, ClassVar
@@ -21,6 +23,9 @@ from tarebench.sandbox.images import Images
 from tarebench.sandbox.shell import Shell
 
 LABEL = "tarebench.run"
+_NAME_LOOPBACK = "echo 127.0.0.1 localhost sandbox >/etc/hosts; exec bash"
+Started = tuple[str, Any]
+"""A container's id, and the socket attached to its shell."""
 
 
 @contextmanager
@@ -43,6 +48,8 @@ class DockerSandboxes(Sandboxes):
     """Which variant of a task's image is pulled."""
     keep_images: int | None = Field(default=None, ge=1, exclude=True)
     """How many of the images that the run pulls stay on disk. It is no part of a run's identity."""
+    _spares: deque[Future[Started]] = PrivateAttr(default_factory=deque)
+    _starter: ThreadPoolExecutor = PrivateAttr(default_factory=ThreadPoolExecutor)
     _kits: dict[Kit, str] = PrivateAttr(default_factory=dict)
 
     @cached_property
@@ -109,34 +116,63 @@ class DockerSandboxes(Sandboxes):
 
     @contextmanager
     def launch(self, task: Task, mounts: Sequence[Mount] = ()) -> Iterator[Sandbox]:
-        image = self.image_id(task)
+        image, ours = self.image_id(task), not (task.image or task.build)
         with engine_faults():
-            # The shell is the first process, which nothing inside can kill. Its input closes when the
-            # driver dies, and the engine then removes the container.
-            container = self.client.containers.create(
-                image,
-                entrypoint=["bash"],
-                hostname="sandbox",
-                mounts=[self._mount(mount) for mount in mounts],
-                stdin_open=True,
-                auto_remove=True,
-                log_config=docker.types.LogConfig(type="none"),
-                **self.confinement(),
+            container, stream = (
+                self._spare(image) if ours and not mounts else self._start(image, mounts, ours)
             )
         try:
-            with engine_faults():
-                stream: Any = container.attach_socket(params={"stdin": 1, "stdout": 1, "stream": 1})
-                container.start()
             channel: socket.socket = getattr(stream, "_sock", stream)
             with closing(stream._response), closing(Shell(channel, framed=True)) as shell:
-                yield Sandbox(shell, task.workdir, task.prelude, image, container.id)
+                yield Sandbox(shell, task.workdir, task.prelude, image, container)
         except BaseException:
-            with suppress(DockerException, RequestException):
-                container.remove(force=True, v=True)
+            self._remove(container)
             raise
+
+    def _spare(self, image: str) -> Started:
+        """An unused container of the default image. The next is started meanwhile, so no trial waits."""
+        try:
+            ready = self._spares.popleft()
+        except IndexError:
+            started = self._start(image, (), ours=True)
+        else:
+            started = ready.result()
+        self._spares.append(self._starter.submit(self._start, image, (), ours=True))
+        return started
+
+    def _start(self, image: str, mounts: Sequence[Mount], ours: bool) -> Started:
+        # The shell is the first process, which nothing inside can kill. Its input closes when the
+        # driver dies, and the engine then removes the container.
+        container = self.client.containers.create(
+            image,
+            entrypoint=["bash", "-c", _NAME_LOOPBACK] if ours else ["bash"],
+            hostname="sandbox",
+            mounts=[self._mount(mount) for mount in mounts],
+            stdin_open=True,
+            auto_remove=True,
+            log_config=docker.types.LogConfig(type="none"),
+            # Setting up even the empty network takes a third of a start. All that it adds to the
+            # loopback is /etc/hosts, which in our own image the shell can write.
+            network_disabled=ours,
+            **self.confinement(),
+        )
+        try:
+            stream = container.attach_socket(params={"stdin": 1, "stdout": 1, "stream": 1})
+            container.start()
+        except BaseException:
+            self._remove(str(container.id))
+            raise
+        return str(container.id), stream
+
+    def _remove(self, container: str) -> None:
+        with suppress(DockerException, RequestException):
+            self.client.api.remove_container(container, force=True, v=True)
 
     def close(self) -> None:
         super().close()
+        while self._spares:
+            with suppress(IndexError, DockerException, RequestException):
+                self._spares.popleft().result()[1]._response.close()
         self._sweep()
         with suppress(DockerException, RequestException):
             self.images.shed(everything=True)
@@ -147,7 +183,6 @@ class DockerSandboxes(Sandboxes):
             for container in self.client.api.containers(
                 all=True, filters={"label": f"{LABEL}={self._owner}"}
             ):
-                with suppress(DockerException):
-                    self.client.api.remove_container(container["Id"], force=True, v=True)
+                self._remove(container["Id"])
                 with suppress(DockerException):
                     self.client.api.wait(container["Id"], timeout=30, condition="removed")

@@ -25,7 +25,7 @@ export TAREBENCH_STATE=$(mktemp -d "${TMPDIR:-/tmp}/.tarebench.XXXXXX")
 start() {
   [ -d "$TAREBENCH_STATE" ] || mkdir -p "$TAREBENCH_STATE"
   printf %s "$2" >"$TAREBENCH_STATE/command"
-  head -c "$3" >"$TAREBENCH_STATE/input"
+  { [ "$3" = 0 ] || head -c "$3"; } >"$TAREBENCH_STATE/input"
   printf '%s:' "$1"
   ( trap - PIPE
     { bash -c 'eval "$(<"$TAREBENCH_STATE/command")"' <"$TAREBENCH_STATE/input" 2>&1

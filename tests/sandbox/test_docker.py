@@ -14,6 +14,10 @@ TASK = Task(id="t", prompt="", digest="")
 def test_a_container_is_confined(docker):
     with docker.open(TASK) as box:
         assert box.run("ls /sys/class/net").text.split() == ["lo"]
+        serve = (
+            "from socket import *; create_connection((s := create_server(('localhost', 0))).getsockname())"
+        )
+        assert box.run(f'python -c "{serve}"').status == 0
         assert box.run("grep CapEff /proc/self/status").text.split()[1] == "0" * 16
         [label] = [f"{key}={value}" for key, value in docker.confinement()["labels"].items()]
         config = docker.client.containers.list(filters={"label": label}, ignore_removed=True)[0].attrs
@@ -32,11 +36,11 @@ def test_a_killed_driver_leaves_no_container(docker):
 from tarebench.core.task import Task
 from tarebench.sandbox import SANDBOXES
 with SANDBOXES.build({"kind": "docker"}).open(Task(id="t", prompt="", digest="")) as box:
-    print(box.run("grep -om1 'containers/[0-9a-f]*' /proc/self/mountinfo").text.strip(), flush=True)
+    print(box.container, flush=True)
     box.run("sleep 600")
 """
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True) as driver:
-        container = docker.client.containers.get(driver.stdout.readline().strip().partition("/")[2])
+        container = docker.client.containers.get(driver.stdout.readline().strip())
         driver.kill()
     with suppress(NotFound):
         container.wait(timeout=60, condition="removed")

@@ -153,9 +153,11 @@ def test_a_registered_migration_earns_rung_c_and_loses_its_lock_with_another_met
         ["-c", "user.name=t", "-c", "user.email=t@t", "commit", "-m", "Lock"],
     ):
         subprocess.run(["git", *words], check=True, capture_output=True)
-    refused = paid(*design, "analysis.metric=equiv_distil_act", experiment="model_migration")
+    refused = paid(
+        *design, "analysis.metric=equiv_distil_act", experiment="model_migration", exploratory=False
+    )
     assert refused.code == 2 and "differs from its lock" in refused.err and not upstream.seen
-    result = paid(*design, experiment="model_migration")
+    result = paid(*design, experiment="model_migration", exploratory=False)
     assert (result.summary["evidence"], result.summary["registered"]) == ("C", True)
     regraded = cli("migration", result.run.path, "--metric", "equiv_distil_act", "--json")
     assert not json.loads(regraded.out)["registered"]
