@@ -1,6 +1,5 @@
 """Containers with no network, no capabilities, and limits on memory and processes."""
 
-import socket
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -122,7 +121,7 @@ class DockerSandboxes(Sandboxes):
                 self._spare(image) if ours and not mounts else self._start(image, mounts, ours)
             )
         try:
-            channel: socket.socket = getattr(stream, "_sock", stream)
+            channel: Any = getattr(stream, "_sock", stream)
             with closing(stream._response), closing(Shell(channel, framed=True)) as shell:
                 yield Sandbox(shell, task.workdir, task.prelude, image, container)
         except BaseException:
