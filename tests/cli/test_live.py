@@ -117,7 +117,7 @@ def test_a_wrong_set_up_is_refused_before_the_command_runs(cli, tmp_path, upstre
 def test_a_command_that_is_missing_or_makes_no_call_records_nothing(cli, tmp_path, upstream):
     wrap = ["wrap", "--upstream", upstream.url, "--store", "store", "--"]
     assert cli(*wrap, "./no-such-agent").code == 127
-    assert "No model call came through" in cli(*wrap, "true").err
+    assert "No session was recorded" in cli(*wrap, "true").err
     assert Holdout(tmp_path / "store").sessions() == []
 
 
