@@ -12,11 +12,12 @@ from tarebench.analysis.contrast import Mask, Paired, compare
 from tarebench.analysis.readouts import composed, policies
 from tarebench.analysis.summary import Contrast, GateResult, Summary
 from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
-from tarebench.analysis.words import count, spoken
+from tarebench.analysis.words import spoken
 from tarebench.core.design import Design, Pair
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.models import validate
+from tarebench.core.text import count
 from tarebench.stats.spending import levels
 
 MAX_ARMS = 50

@@ -1,6 +1,7 @@
 """A summary for a terminal, or in Markdown. Names are always text, never markup."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -9,36 +10,34 @@ from rich.text import Text
 
 from tarebench.analysis.sections import Section, heading, notes, sections
 from tarebench.analysis.summary import Summary
-from tarebench.analysis.words import plain
+from tarebench.core.text import plain, readable
 
 
 def render(summary: Summary, full: bool = False) -> RenderableType:
     """The tables, then the verdict. `full` adds mediators, endings, cross-checks and categories."""
     style = "bold yellow" if summary.evidence == "simulated" else "bold"
     parts: list[RenderableType] = [Text(plain(heading(summary)), style), Text()]
-    for section in sections(summary, full):
-        parts += [
-            *([Text(plain(section.title), "bold")] if section.title else []),
-            rich_table(section),
-            Text(),
-        ]
+    parts += tables(sections(summary, full))
     parts += [Text(plain(note), "dim") for note in notes(summary)]
     parts += [Text(f"Warning: {plain(warning)}", "yellow") for warning in summary.warnings]
-    return Group(*parts, Text(), _text(summary.verdict, "bold"))
+    return Group(*parts, Text(), Text(readable(summary.verdict), "bold"))
 
 
-def _text(cell: str, style: str = "") -> Text:
-    return Text("\n".join(map(plain, cell.split("\n"))), style)
+def tables(found: Iterable[Section]) -> Iterator[RenderableType]:
+    """Each under its title, and followed by an empty line."""
+    for section in found:
+        yield from [Text(plain(section.title), "bold")] if section.title else []
+        yield from (_table(section), Text())
 
 
-def rich_table(section: Section) -> Table:
+def _table(section: Section) -> Table:
     columns = [
-        Column(_text(name), justify="left" if index < section.labels else "right", overflow="fold")
+        Column(Text(readable(name)), justify="left" if index < section.labels else "right", overflow="fold")
         for index, name in enumerate(section.header)
     ]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in section.rows:
-        table.add_row(*map(_text, row))
+        table.add_row(*(Text(readable(cell)) for cell in row))
     return table
 
 

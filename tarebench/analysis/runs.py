@@ -10,12 +10,13 @@ from tarebench.analysis.judge import judge
 from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
-from tarebench.analysis.words import count, spoken
+from tarebench.analysis.words import spoken
 from tarebench.core.design import Design, Pair
 from tarebench.core.experiment import Experiment
 from tarebench.core.ladder import Facts
 from tarebench.core.models import validate
 from tarebench.core.records import Manifest
+from tarebench.core.text import count
 from tarebench.store import Run
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tarebench.analysis.summary import ArmSummary, CheckResult, Contrast, Delegation, Summary
-from tarebench.analysis.words import count, exploratory, figure, percent, points, reading, span
+from tarebench.analysis.words import SIMULATED_HEADING, exploratory, figure, percent, points, reading, span
+from tarebench.core.text import count
 
 _LISTED = 20
 _EVIDENCE = {
-    "simulated": "SIMULATED, not evidence about any model or tool",
+    "simulated": SIMULATED_HEADING,
     "unverified": "unverified",
     "C": "evidence C, a real model on a constructed suite",
     "D": "evidence D, a real model on real tasks",

@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import Field
 
 from tarebench.core.estimate import Estimate
+from tarebench.core.ladder import Rung
 from tarebench.core.models import Frozen, Json, Stored
 from tarebench.stats.interval import Interval
 from tarebench.stats.verdict import Quality
 
-Evidence = Literal["simulated", "unverified", "A", "B", "C", "D", "E"]
 Cost = Literal["cheaper", "dearer", "inconclusive", "not_attributable"]
 Status = Literal["pass", "fail", "undecided"]
 
@@ -195,7 +195,7 @@ class Composed(Frozen):
 class Summary(Stored):
     experiment: str | None = None
     run_id: str | None = None
-    evidence: Evidence
+    evidence: Rung
     registered: bool = False
     imported: bool
     complete: bool = True

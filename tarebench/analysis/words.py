@@ -4,16 +4,12 @@ from collections.abc import Callable, Iterator
 
 from tarebench.analysis.summary import Contrast, Summary
 from tarebench.core.estimate import Estimate
+from tarebench.core.text import count, plain
 from tarebench.stats.interval import MIN_TASKS
 
-
-def plain(text: str) -> str:
-    """A name with its control characters spelt out, so that it cannot steer a terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+SIMULATED = "Simulated: these figures test the harness and say nothing about a real model or tool."
+SIMULATED_HEADING = "SIMULATED, not evidence about any model or tool"
+EXPLORATORY = "Exploratory: this was not registered beforehand, so its design may have followed the data."
 
 
 def points(change: float) -> str:
@@ -48,9 +44,9 @@ def exploratory(summary: Summary) -> bool:
 
 def _lines(summary: Summary) -> Iterator[str]:
     if summary.evidence == "simulated":
-        yield "Simulated: these figures test the harness and say nothing about a real model or tool."
+        yield SIMULATED
     if exploratory(summary):
-        yield "Exploratory: this was not registered beforehand, so its design may have followed the data."
+        yield EXPLORATORY
     if not summary.complete:
         yield (
             f"The run is incomplete, with {summary.blocks:,} of {summary.planned_blocks:,} blocks graded, "

@@ -7,6 +7,7 @@ from rich.text import Text
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import show
 from tarebench.config import compose
+from tarebench.core.text import readable
 from tarebench.studies.doctor import examine
 
 _STYLES = {"ok": "green", "note": "yellow", "missing": "bold red"}
@@ -28,8 +29,7 @@ def main(args: Namespace) -> int:
         table.add_column(no_wrap=not wraps, overflow="fold")
     for one in findings:
         text = one.detail + (f"\nFix: {one.fix}" if one.fix else "")
-        text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-        table.add_row(Text(one.status, _STYLES[one.status]), one.check, Text(text))
+        table.add_row(Text(one.status, _STYLES[one.status]), one.check, Text(readable(text)))
     verdict = f"Nothing that {config.name} needs is missing." if ready else f"{config.name} cannot run yet."
     data = {
         "schema": 1,

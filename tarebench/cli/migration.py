@@ -1,9 +1,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from rich.console import Group
+
 from tarebench.analysis.migration import Rules, read_rows, render, report
 from tarebench.analysis.migration.rules import COMPRESSED
 from tarebench.analysis.readers import Pricer
+from tarebench.analysis.report import tables
 from tarebench.cli.analyze import add_format, parse_day, table_format
 from tarebench.cli.options import add_json
 from tarebench.cli.output import complain, show
@@ -70,7 +73,7 @@ def main(args: Namespace) -> int:
     else:
         summary = _of_rows(args)
     if args.status:
-        show(summary["progress"], report.tabulate(report.progress(summary)), as_json=args.json)
+        show(summary["progress"], Group(*tables([report.progress(summary)])), as_json=args.json)
     else:
         show(summary, render(summary, everything=args.cases), as_json=args.json)
     return 0

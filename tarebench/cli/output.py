@@ -5,6 +5,8 @@ import sys
 
 from rich.console import Console, RenderableType
 
+from tarebench.core.text import readable
+
 
 def show(data: object, view: RenderableType, *, as_json: bool) -> None:
     if as_json:
@@ -15,4 +17,4 @@ def show(data: object, view: RenderableType, *, as_json: bool) -> None:
 
 def complain(message: str) -> None:
     """A message may quote a file, a model or a provider, so control characters are shown and not obeyed."""
-    print("".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message), file=sys.stderr)
+    print(readable(message), file=sys.stderr)

@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from pydantic import RootModel
 
 from tarebench.analysis.readers import Pricer, Source, analyze_sources, read_trials
-from tarebench.analysis.words import plain
 from tarebench.cli.analyze import add_format, table_format
 from tarebench.cli.options import add_json
 from tarebench.config.compose import user_folders
@@ -15,6 +14,7 @@ from tarebench.core.design import Design
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import Facts
 from tarebench.core.models import Json, read_yaml, validate
+from tarebench.core.text import plain
 from tarebench.publish.checkin import Labels, publish, refresh
 from tarebench.publish.results import Credit, Result
 from tarebench.store import Run

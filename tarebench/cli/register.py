@@ -3,10 +3,10 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.analysis.words import plain
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.config import compose
 from tarebench.core.errors import InputError
+from tarebench.core.text import plain
 from tarebench.publish.register import register
 from tarebench.store.history import History
 

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.analysis.words import count
 from tarebench.cli.output import complain
+from tarebench.core.text import count
 from tarebench.publish.site import build
 
 

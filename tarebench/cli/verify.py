@@ -2,9 +2,9 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.analysis.words import count, plain
 from tarebench.cli.options import add_json
 from tarebench.core.errors import InputError
+from tarebench.core.text import count, plain
 from tarebench.publish.verify import Rerun, verify
 
 

@@ -12,8 +12,8 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from tarebench.analysis.words import count, plain
 from tarebench.core.models import Frozen, Json, validate
+from tarebench.core.text import count, plain
 from tarebench.stats import verdict
 from tarebench.stats.interval import Interval
 from tarebench.stats.power import Forecast, Layout

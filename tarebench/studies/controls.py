@@ -10,7 +10,6 @@ from pathlib import Path
 from rich.text import Text
 
 from tarebench import __version__
-from tarebench.analysis.words import count, plain
 from tarebench.core.config import Config
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.kinds import Spec
@@ -18,6 +17,7 @@ from tarebench.core.models import Json, Stored
 from tarebench.core.privacy import scrub
 from tarebench.core.records import SuiteInfo
 from tarebench.core.task import Task
+from tarebench.core.text import count, plain
 from tarebench.grading import GRADERS, Grader
 from tarebench.runner.preflight import choose_sandboxes
 from tarebench.sandbox import Sandboxes

@@ -17,12 +17,12 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from tarebench import __version__
-from tarebench.analysis.words import count, plain
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Json, Stored, digest
 from tarebench.core.privacy import scrub
+from tarebench.core.text import count, plain
 from tarebench.runner.preflight import differences
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse

@@ -1,19 +1,18 @@
 """The holdout's report as tables of plain text, which the terminal and the page both lay out."""
 
-from collections.abc import Iterable, Iterator
-
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tarebench.analysis.holdout.summary import HoldoutSummary
 from tarebench.analysis.holdout.words import notes
-from tarebench.analysis.report import rich_table
+from tarebench.analysis.report import tables
 from tarebench.analysis.sections import Section, dollars
-from tarebench.analysis.words import figure, percent, plain
+from tarebench.analysis.words import SIMULATED_HEADING, figure, percent
 from tarebench.core.estimate import Estimate
+from tarebench.core.text import plain
 
 _EVIDENCE = {
-    "simulated": "SIMULATED, not evidence about any model or tool",
+    "simulated": SIMULATED_HEADING,
     "D": "evidence D, live work against a randomised control",
 }
 _BEGAN = {"start": "first session", "model": "new model", "silent": "silent change"}
@@ -37,12 +36,6 @@ def render(summary: HoldoutSummary) -> RenderableType:
         Text(),
         verdict,
     )
-
-
-def tables(found: Iterable[Section]) -> Iterator[RenderableType]:
-    for section in found:
-        yield from [Text(plain(section.title), "bold")] if section.title else []
-        yield from (rich_table(section), Text())
 
 
 def sections(summary: HoldoutSummary) -> list[Section]:

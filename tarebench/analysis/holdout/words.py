@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tarebench.analysis.holdout.summary import HoldoutSummary, Need
 from tarebench.analysis.sections import dollars
-from tarebench.analysis.words import count, figure, percent, plain
+from tarebench.analysis.words import SIMULATED, figure, percent
+from tarebench.core.text import count, plain
 
 LEFT_OUT = {
     "outside_window": "outside the window",
@@ -43,7 +44,7 @@ def _lines(summary: HoldoutSummary) -> Iterator[str]:
         return
     settings, era = summary.settings, summary.eras[-1]
     if summary.evidence == "simulated":
-        yield "Simulated: these figures test the harness and say nothing about a real model or tool."
+        yield SIMULATED
     if summary.overridden and (fixed := summary.fixed_in_advance):
         yield (
             f"Exploratory: {fixed.method} with a cap of {dollars(fixed.cap_usd)} was fixed in advance, "

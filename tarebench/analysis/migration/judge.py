@@ -10,10 +10,10 @@ from tarebench.analysis.gates import status_of
 from tarebench.analysis.migration.rules import ACTED, COMPRESSED, CONTROL, RATES, SELF, Rules, Threshold
 from tarebench.analysis.migration.words import verdict
 from tarebench.analysis.summary import estimate, finite
-from tarebench.analysis.words import count
 from tarebench.core.design import Check
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.models import Json
+from tarebench.core.text import count
 from tarebench.stats.interval import MIN_TASKS, Interval
 from tarebench.stats.paired import mean_change
 from tarebench.stats.rates import wilson

@@ -7,13 +7,14 @@ from rich.text import Text
 
 from tarebench.analysis.migration.rules import COMPRESSED, RATES, view_name
 from tarebench.analysis.migration.words import change, rate
-from tarebench.analysis.report import rich_table
+from tarebench.analysis.report import tables
 from tarebench.analysis.sections import Section, dollars
-from tarebench.analysis.words import count, percent, plain
+from tarebench.analysis.words import SIMULATED_HEADING, percent
 from tarebench.core.models import Json
+from tarebench.core.text import count, plain
 
 _EVIDENCE = {
-    "simulated": "SIMULATED, not evidence about any model or tool",
+    "simulated": SIMULATED_HEADING,
     "C": "evidence C, a real model on decision points",
 }
 _FIGURES: dict[str, Callable[[float], str]] = {
@@ -57,8 +58,7 @@ def render(summary: Json, everything: bool = False) -> RenderableType:
     heading = f"{name}: {_EVIDENCE.get(summary['evidence'], summary['evidence'])}"
     heading += ", registered" * summary["registered"]
     parts: list[RenderableType] = [Text(plain(heading), "bold"), Text()]
-    for section in sections(summary, everything):
-        parts += [tabulate(section), Text()]
+    parts += tables(sections(summary, everything))
     spend = f" Spend {dollars(summary['spend_usd'])}." if summary["spend_usd"] else ""
     if summary.get("unknown_calls"):
         spend += f" With calls of unknown cost, at most {dollars(summary['spend_upper_usd'])}."
@@ -69,10 +69,6 @@ def render(summary: Json, everything: bool = False) -> RenderableType:
         if candidate["explanation"]:
             parts.append(Text(plain(f"The mechanism for {name}, as written: {candidate['explanation']}")))
     return Group(*parts, Text(), Text(summary["verdict"], "bold"))
-
-
-def tabulate(section: Section) -> RenderableType:
-    return Group(Text(plain(section.title), "bold"), rich_table(section))
 
 
 def _variants(summary: Json) -> Section:

@@ -8,8 +8,8 @@ import pandas as pd
 from tarebench.analysis.migration.rules import COMPRESSED, CONTROL, RATES, SELF
 from tarebench.analysis.readers import Format, Pricer, Table, read_table
 from tarebench.analysis.readers.pricing import Used
-from tarebench.analysis.words import count
 from tarebench.core.errors import InputError
+from tarebench.core.text import count
 
 KEY = ["variant", "case_id", "rep"]
 _TOKENS = {

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from tarebench.analysis.migration.rules import CONTROL, SELF, view_name
-from tarebench.analysis.words import count, figure, plain, points
+from tarebench.analysis.words import EXPLORATORY, SIMULATED, figure, points
 from tarebench.core.estimate import Estimate
 from tarebench.core.models import Json
+from tarebench.core.text import count, plain
 from tarebench.stats.interval import MIN_TASKS
 
 
@@ -24,9 +25,9 @@ def verdict(summary: Json) -> str:
 def _lines(summary: Json) -> Iterator[str]:
     rules = summary["rules"]
     if summary["evidence"] == "simulated":
-        yield "Simulated: these figures test the harness and say nothing about a real model or tool."
+        yield SIMULATED
     elif not (summary["registered"] or summary["imported"]):
-        yield "Exploratory: this was not registered beforehand, so its design may have followed the data."
+        yield EXPLORATORY
     if not summary["complete"]:
         yield "The run is incomplete, so all of this is provisional, and nothing passes."
     if (cases := summary["held_out_cases"]) < MIN_TASKS:

@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from tarebench.analysis.readers.pricing import Pricer
-from tarebench.analysis.words import count
 from tarebench.core.errors import InputError, suggest
+from tarebench.core.text import count
 
 Amount = Annotated[float, Field(ge=0, lt=1e15)]
 Moment = Annotated[datetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))]

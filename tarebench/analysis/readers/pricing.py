@@ -8,9 +8,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from tarebench.analysis.words import count
 from tarebench.core.errors import InputError
 from tarebench.core.prices import TOKEN_CLASSES, Catalog, Price
+from tarebench.core.text import count
 
 
 class Used(NamedTuple):

@@ -22,9 +22,9 @@ from tarebench.analysis.readers.tables import (
     spelling,
 )
 from tarebench.analysis.readers.trials import ALIASES, trials
-from tarebench.analysis.words import count
 from tarebench.core.errors import InputError
 from tarebench.core.models import validate
+from tarebench.core.text import count
 
 
 class Source(NamedTuple):

@@ -8,10 +8,10 @@ from pydantic import RootModel
 
 from tarebench.analysis.readers.files import read_json, read_text
 from tarebench.analysis.readers.logs import Foreign, Reading
-from tarebench.analysis.words import count
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.models import validate
+from tarebench.core.text import count
 
 Result = tuple[float | None, str]
 """A grade and an ending."""

@@ -8,10 +8,10 @@ import pandas as pd
 from tarebench.analysis.readers.cells import Table, flag
 from tarebench.analysis.readers.pricing import Pricer, Used
 from tarebench.analysis.readers.tables import Aliases, spelling
-from tarebench.analysis.words import count
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.prices import TOKEN_CLASSES
+from tarebench.core.text import count
 
 _FIGURES: Aliases = {
     "cost_usd": ["cost total_cost total_cost_usd cost_dollars instance_cost usd dollars spend spend_usd"],

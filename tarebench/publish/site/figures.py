@@ -14,6 +14,7 @@ from tarebench.analysis import sections, words
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.estimate import Estimate
 from tarebench.core.ladder import RUNGS, Rung, reaches
+from tarebench.core.text import readable
 
 
 class PageError(InputError):
@@ -86,10 +87,6 @@ class Figures:
         # Out of the tab order: a table would be hundreds of stops, and its source line is one.
         link = Markup('<a class="figure" href="{}" data-rung="{}" title="{}" tabindex="-1">{}</a>')
         return link.format(self._source.href, rung, readable(f"Rung {rung}: {where}"), readable(text))
-
-
-def readable(text: str) -> str:
-    return "\n".join(map(words.plain, text.split("\n")))
 
 
 def _number(value: float) -> str:

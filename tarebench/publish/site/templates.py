@@ -15,8 +15,9 @@ from tarebench import __version__
 from tarebench.analysis import Summary, sections
 from tarebench.core.installed import shipped
 from tarebench.core.ladder import MEANINGS
+from tarebench.core.text import readable
 from tarebench.publish.site import axis
-from tarebench.publish.site.figures import SHOWN, Figures, PageError, readable, span
+from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
 
 _EXPRESSION = "\0"
 _TYPED = re.compile(

@@ -8,9 +8,9 @@ import pandas as pd
 
 from tarebench.analysis.summary import finite
 from tarebench.analysis.table import DOLLARS, TOKENS, pair, total
-from tarebench.analysis.words import plain
 from tarebench.core.models import Json
 from tarebench.core.records import Manifest
+from tarebench.core.text import plain
 
 LISTED = 500
 

@@ -11,13 +11,13 @@ from pydantic import ConfigDict
 
 from tarebench.analysis.migration import Rules, judge
 from tarebench.analysis.migration.rows import KEY
-from tarebench.analysis.words import count
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Trial
 from tarebench.core.ladder import Facts
 from tarebench.core.models import Json, Stored
 from tarebench.core.records import Call
+from tarebench.core.text import count
 from tarebench.store import Run
 from tarebench.store.rows import Rows, parse
 from tarebench.studies.equivalence.cases import Decision

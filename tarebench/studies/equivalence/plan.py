@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from rich.console import Group
 from rich.text import Text
 
-from tarebench.analysis.migration.report import tabulate
+from tarebench.analysis.report import tables
 from tarebench.analysis.sections import Section, dollars
-from tarebench.analysis.words import count
 from tarebench.core.errors import InputError
 from tarebench.core.messages import encode
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
+from tarebench.core.text import count
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.paired import cases_to_clear, chance_to_clear
 from tarebench.studies.assumptions import Assumptions
@@ -105,7 +105,7 @@ def _view(setup: Setup, data: Json, assumed: Assumptions) -> Group:
         f"{data['chance_of_passing']:.0%} of the time, given a paired sd of {PAIRED_SD}.",
     ]
     return Group(
-        tabulate(Section(title, ["variant", "model", "effort", "likely"], rows, 3)),
-        Text("\n" + "\n".join(lines)),
+        *tables([Section(title, ["variant", "model", "effort", "likely"], rows, 3)]),
+        Text("\n".join(lines)),
         *(Text(f"Warning: {warning}", "yellow") for warning in data["warnings"]),
     )

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tarebench.analysis.words import count, plain
 from tarebench.core.models import Json
+from tarebench.core.text import count, plain
 from tarebench.studies.estimates.replay_view import table
 from tarebench.studies.estimates.spend import dollars, omissions
 

@@ -9,10 +9,10 @@ from datetime import UTC, date
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tarebench.analysis.words import count, plain
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
+from tarebench.core.text import count, plain
 from tarebench.studies.estimates.bill import ALL_MODELS, NO_MODEL, Bill, model_id
 from tarebench.studies.estimates.replay_view import table
 from tarebench.studies.estimates.spend import Spent, dollars, omissions

@@ -5,8 +5,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tarebench.analysis.words import count, percent, plain
+from tarebench.analysis.words import percent
 from tarebench.core.models import Json
+from tarebench.core.text import count, plain
 from tarebench.studies.estimates.spend import dollars, omissions
 
 _PATHS = {

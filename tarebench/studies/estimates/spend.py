@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tarebench.analysis.words import count
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import Rung
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Usage
 from tarebench.core.records import MAIN_THREAD, Call, Charge
+from tarebench.core.text import count
 from tarebench.gateway.meter import read_usage, settle
 from tarebench.store import Run
 from tarebench.tasks.trajectories import Skipped, claude_code

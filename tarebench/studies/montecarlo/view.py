@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tarebench.analysis.holdout import view
+from tarebench.analysis import report
 from tarebench.analysis.sections import Section
-from tarebench.analysis.words import plain
 from tarebench.core.models import Json
+from tarebench.core.text import plain
 
 _NAMES = {
     "uncapped": "false alarms, whole costs",
@@ -113,5 +113,5 @@ def render(summary: Json) -> RenderableType:
     heading = Text(
         plain(f"{summary['experiment']}: SIMULATED, evidence about the statistics only"), "bold yellow"
     )
-    shown = view.tables(Section(**table) for table in summary["tables"])
+    shown = report.tables(Section(**table) for table in summary["tables"])
     return Group(heading, Text(), *shown, Text(summary["verdict"], "bold"))

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from tarebench.analysis.folding import Folded
 from tarebench.analysis.pilot import Pilot, measure
-from tarebench.analysis.words import count
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
 from tarebench.core.models import Json
+from tarebench.core.text import count
 from tarebench.runner.setup import Setup
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.power import MAX_REPEATS, Forecast, Layout, needed

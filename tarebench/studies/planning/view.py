@@ -7,8 +7,8 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from tarebench.analysis.words import count, plain
 from tarebench.core.models import Json
+from tarebench.core.text import count, plain
 from tarebench.stats.power import MAX_REPEATS, MAX_TASKS
 
 _TOKENS = ("turns", "prompt_tokens", "output_tokens", "tool_tokens")
