@@ -1,10 +1,11 @@
 import json
 import sys
+import time
 
 import pytest
 
 from tarebench.core.records import Spawn
-from tarebench.interventions import INTERVENTIONS, SpawnRequest
+from tarebench.interventions import INTERVENTIONS, SpawnRequest, classifier
 from tests.support.metered import CATALOG
 
 SMALL, MID, FRONTIER = "claude-haiku-5-5", "claude-sonnet-5-5", "claude-opus-5-5"
@@ -54,6 +55,66 @@ def route(router, prompt, model=MID, **request):
 def test_each_guardrail_records_its_reason(settings, prompt, requested, chosen, reason):
     spawn = route(settings, prompt, requested)
     assert (spawn.requested_model, spawn.chosen_model, spawn.reason) == (requested, chosen, reason)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "tier"),
+    [
+        ("I'm tidying the parser. I need you to list the files that import it. Don't fix anything.", "small"),
+        ('Search the docs for "race condition".', "small"),
+        ("BUG-7\nExpected: the dialog closes\nActual: TypeError on click", "mid"),
+        ("Find the date filter and fix it, with a regression test.", "mid"),
+        ("Add failover to the broker with no downtime.", "frontier"),
+        ("", None),
+        ("Hello there, how are you?", None),
+        ("Hi! What's up?", None),
+        ("Fix it.", None),
+        ("qwfp zxcv 1234 ???", None),
+    ],
+)
+def test_the_ask_is_found_anywhere_and_doubt_abstains(prompt, tier):
+    assert INTERVENTIONS.build({"kind": "router"}).guess(prompt) == tier
+
+
+@pytest.mark.parametrize(
+    ("prompt", "sensitive"),
+    [
+        ("Rename getAPIKeyHeader.", True),
+        ("Where is DEPLOY_TOKEN read?", True),
+        ('Run "git push origin main --force".', True),
+        ("Remove last year's backups.", True),
+        ("Delete the unused import, then delete the bucket.", True),
+        ("Make the lexer print the access token.", True),
+        ("Delete the unused import.", False),
+        ("Remove unused imports from all files.", False),
+        ("List the tokens that the lexer emits.", False),
+        ("Which column is the primary key?", False),
+    ],
+)
+def test_a_risky_word_is_sensitive_unless_its_sense_is_plainly_ordinary(prompt, sensitive):
+    assert classifier.shows("sensitive", prompt) == sensitive
+
+
+def test_a_prompt_too_long_to_read_is_never_downshifted():
+    prompt = EASY + " " * classifier.MAX_PROMPT_CHARACTERS
+    assert route({}, prompt).reason == "abstained"
+    assert route({"command": saying('{"tier": "small"}')}, prompt).reason == "sensitive"
+
+
+@pytest.mark.parametrize("unit", ["a", "1", "a/", "a-", "key ", "remove ", '"', "don't ", ". "])
+def test_repetitive_text_is_read_quickly(unit):
+    prompt = unit * (classifier.MAX_PROMPT_CHARACTERS // len(unit))
+    start = time.process_time()
+    classifier.classify(prompt)
+    classifier.shows("sensitive", prompt)
+    assert time.process_time() - start < 2
+
+
+def test_the_version_follows_the_thresholds_too(monkeypatch):
+    router = INTERVENTIONS.build({"kind": "router"})
+    before = router.versions()
+    monkeypatch.setitem(classifier.cues(), "complex_from", 99)
+    assert router.versions() != before
 
 
 def test_a_pinned_model_is_kept_and_a_quota_runs_out():
