@@ -11,13 +11,14 @@ from aiohttp import web
 from pydantic import model_validator
 
 from tarebench.agent.base import Agent, Assignment
-from tarebench.agent.tap import Tap, refusal, thread_of
+from tarebench.agent.tap import Tap
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.kit import Program, exports
 from tarebench.core.messages import parse_request
 from tarebench.core.models import Json
 from tarebench.core.records import MAIN_THREAD
+from tarebench.core.relaying import THREAD_HEADER, refusal, thread_of
 from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, Process
 
 KIT = "/kit"
@@ -154,7 +155,7 @@ class _Door(Tap):
         if http.path == "/v1/messages" and len(self._latest) < 1000:
             self._latest[thread or self._job.thread] = body
         named = not thread and self._job.thread != MAIN_THREAD
-        return await self.forward(http, body, {"x-tarebench-thread": self._job.thread} if named else {})
+        return await self.forward(http, body, {THREAD_HEADER: self._job.thread} if named else {})
 
     def threads(self) -> list[Json]:
         """Each conversation, as it was last sent."""

@@ -10,12 +10,9 @@ import aiohttp
 from aiohttp import web
 
 from tarebench.core.messages import error_body
+from tarebench.core.relaying import onward, refusal, token_of
 from tarebench.core.serving import Server
 
-_PER_HOP = {
-    *("host", "connection", "keep-alive", "te", "upgrade", "expect"),
-    *("content-length", "transfer-encoding", "content-encoding", "accept-encoding"),
-}
 Answered = Callable[[aiohttp.ClientResponse], None]
 
 
@@ -81,8 +78,7 @@ class Tap(Server):
             yield
 
     async def _admit(self, http: web.Request) -> web.StreamResponse:
-        token = http.headers.get("x-api-key") or http.headers.get("authorization", "").removeprefix("Bearer ")
-        if token != self._token:
+        if token_of(http) != self._token:
             return refusal(401, "authentication_error", "This token is not this trial's.")
         try:
             body = await http.read()
@@ -98,29 +94,17 @@ class Tap(Server):
         answered: Answered | None,
         response: web.StreamResponse,
     ) -> None:
-        url, headers = f"http://localhost{http.rel_url}", _onward(http.headers) | dict(extra)
+        url, headers = f"http://localhost{http.rel_url}", onward(http.headers) | dict(extra)
         async with self._http.request(
             http.method, url, data=body, headers=headers, allow_redirects=False
         ) as answer:
             if answered:
                 answered(answer)
             response.set_status(answer.status)
-            response.headers.update(_onward(answer.headers))
+            response.headers.update(onward(answer.headers))
             # A client that left is no fault of the target's.
             with suppress(ConnectionError):
                 await response.prepare(http)
             async for chunk in answer.content.iter_any():
                 with suppress(ConnectionError):
                     await response.write(chunk)
-
-
-def _onward(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name.lower(): value for name, value in headers.items() if name.lower() not in _PER_HOP}
-
-
-def thread_of(http: web.Request) -> str | None:
-    return http.headers.get("x-tarebench-thread") or http.headers.get("x-claude-code-agent-id")
-
-
-def refusal(status: int, kind: str, message: str) -> web.Response:
-    return web.json_response(error_body(kind, message), status=status, headers={"x-should-retry": "false"})

@@ -12,7 +12,7 @@ import pandas as pd
 from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model
-from tarebench.core.records import MAIN_THREAD, Call, Manifest, Spawn
+from tarebench.core.records import Call, Manifest, Spawn
 from tarebench.store import Run
 
 Key = tuple[str, str, int]
@@ -55,7 +55,7 @@ class TrialRow:
                 row[DOLLARS[kind]] += dollars.get(kind, 0) * charge.factor
 
     def _role(self, call: Call) -> str:
-        if call.thread.partition(":")[0] != MAIN_THREAD:
+        if call.by_subagent:
             return "subagent"
         reads_report, self.delegated = self.delegated, not _DELEGATING.isdisjoint(call.tools_called)
         return "coordination" if reads_report or self.delegated else "parent"

@@ -54,8 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     log = logging.getLogger("tarebench")
     log.handlers, log.level, log.propagate = [logging.StreamHandler()], logging.INFO, False
+    # What follows a wrapped command is that command's own. Elsewhere, options may stand anywhere.
+    parse = parser.parse_args if name == "wrap" else parser.parse_intermixed_args
     try:
-        return int(command.main(parser.parse_intermixed_args(argv[len(name.split()) :])))
+        return int(command.main(parse(argv[len(name.split()) :])))
     except InputError as error:
         complain(f"error: {error}")
         return 2

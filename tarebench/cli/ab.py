@@ -4,9 +4,9 @@ from pathlib import Path
 
 from tarebench.analysis import holdout
 from tarebench.analysis.holdout import HoldoutSummary, Settings, view, words
-from tarebench.cli.analyze import add_format, table_format
 from tarebench.cli.options import add_json
 from tarebench.cli.output import complain, show
+from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.models import validate
 from tarebench.store.holdout import Holdout

@@ -1,16 +1,13 @@
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import date
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pydantic import RootModel
-
 from tarebench.analysis import markdown, render
-from tarebench.analysis.readers import Format, Pricer, Source, analyze_sources
-from tarebench.cli.options import add_json
+from tarebench.analysis.readers import Pricer, Source, analyze_sources
+from tarebench.cli.options import add_config_dir, add_json, day
 from tarebench.cli.output import show
+from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
-from tarebench.core.models import Json, read_yaml
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -32,49 +29,16 @@ def arguments(parser: ArgumentParser) -> None:
     add_format(parser)
 
     prices = parser.add_argument_group("pricing rows that have tokens and no cost")
-    prices.add_argument(
-        "--date", type=parse_day, metavar="YYYY-MM-DD", help="use this day's prices for every row"
-    )
+    prices.add_argument("--date", type=day, metavar="YYYY-MM-DD", help="use this day's prices for every row")
     prices.add_argument("--model", default="", help="the model of rows that name none")
     prices.add_argument("--no-pricing", action="store_true", help="leave their cost unknown")
-    prices.add_argument("--config-dir", type=Path, metavar="DIR", help="holds your prices/ (default: ./conf)")
-
-
-def add_format(parser: ArgumentParser) -> None:
-    """The options that the table reader's errors name."""
-    tables = parser.add_argument_group("reading tables")
-    tables.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="FIELD=COLUMN",
-        help="the column that holds a field, as in solved=ok; FIELD= leaves the field out",
-    )
-    tables.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
-    tables.add_argument("--encoding", default=Format.encoding, help="of the text (default: UTF-8)")
-
-
-def table_format(args: Namespace) -> Format:
-    columns: dict[str, str] = {}
-    for text in args.column:
-        field, equals, column = (part.strip() for part in text.partition("="))
-        if not equals or columns.setdefault(field, column) != column:
-            raise InputError(f"--column {text}: write FIELD=COLUMN, once for a field, as in solved=ok.")
-    return Format(columns, args.decimal, args.encoding)
-
-
-def parse_day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"write the day as 2026-10-03, not {text!r}") from None
+    add_config_dir(parser)
 
 
 def main(args: Namespace) -> int:
     if args.json and args.markdown:
         raise InputError("Give --json or --markdown, not both.")
-    design = read_yaml(RootModel[Json], args.design).root if args.design else {}
-    design |= {key: value for key in ("control", "margin", "alpha") if (value := vars(args)[key]) is not None}
+    design = design_of(args, "control", "margin", "alpha")
     pricer = Pricer(user_folders(args.config_dir), args.date, args.model, enabled=not args.no_pricing)
     summary = analyze_sources(
         [Source.parse(text) for text in args.sources], design, table_format(args), pricer

@@ -1,8 +1,7 @@
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import UTC, date, datetime
-from pathlib import Path
+from argparse import ArgumentParser, Namespace
+from datetime import UTC, datetime
 
-from tarebench.cli.options import add_json
+from tarebench.cli.options import add_json, add_prices, expanded, share
 from tarebench.cli.output import show
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
@@ -35,37 +34,6 @@ def arguments(parser: ArgumentParser) -> None:
         factors.add_argument(f"--{name.replace('_', '-')}", type=share, metavar="SHARE", help=meaning)
     add_prices(parser)
     add_json(parser)
-
-
-def add_prices(parser: ArgumentParser) -> None:
-    parser.add_argument("--date", type=_day, metavar="YYYY-MM-DD", help="whose prices (default: today's)")
-    parser.add_argument(
-        "--config-dir", type=Path, metavar="DIR", help="your own conf folder (default: ./conf)"
-    )
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"write the day as 2026-10-03, not {text!r}") from None
-
-
-def expanded(path: str | Path) -> Path:
-    try:
-        return Path(path).expanduser()
-    except RuntimeError:
-        raise InputError(f"There is no home folder for {path}.") from None
-
-
-def share(text: str) -> float:
-    try:
-        value = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        value = -1
-    if not 0 <= value <= 1:
-        raise ArgumentTypeError(f"write a share from 0 to 1, or a percentage such as 40%, not {text!r}")
-    return value
 
 
 def main(args: Namespace) -> int:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tarebench.cli.options import add_config_dir, port, share
 from tarebench.cli.output import complain
 from tarebench.core.errors import InputError
 from tarebench.core.models import Frozen, validate
@@ -42,21 +43,14 @@ def arguments(parser: ArgumentParser) -> None:
     add("--store", type=Path, metavar="DIR", help="the records (default: ~/.local/state/tarebench/holdout)")
     add("--cap-usd", "--cap", type=float, metavar="USD", help="on a session's cost, set once (default: 500)")
     add("--method", choices=["betting", "bernstein"], help="the headline's, set once (default: betting)")
-    add("--config-dir", type=Path, metavar="DIR", help="your own conf folder (default: ./conf)")
-
-
-def port(text: str) -> int:
-    if not (text.isdecimal() and int(text) < 65536):
-        raise ArgumentTypeError("write a port from 0 to 65535")
-    return int(text)
+    add_config_dir(parser)
 
 
 def _rate(text: str) -> float:
-    number = text.strip().replace(",", ".")
-    with suppress(ValueError):
-        if 0 <= (rate := float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)) <= 1:
-            return rate
-    raise ArgumentTypeError(f"write a share from 0 to 1, such as 0.05 or 5%, not {text!r} (see also ${RATE})")
+    try:
+        return share(text)
+    except ArgumentTypeError as error:
+        raise ArgumentTypeError(f"{error} (see also ${RATE})") from None
 
 
 def _folders(conf_dir: Path | None) -> tuple[Path, ...]:
@@ -127,9 +121,8 @@ def holdout(
         serving(plan, arm.proxy, book, listen) as gateway,
     ):
         name = arm.label.partition("@")[0] + (" (no change)" if arm.label == "plain" else "")
-        share = f"{100 * args.rate:g}% of new sessions"
         say(
-            f"Holdout rate: {share}. Treatment: {name}. Upstream: {upstream}"
+            f"Holdout rate: {100 * args.rate:g}% of new sessions. Treatment: {name}. Upstream: {upstream}"
             if args.rate
             else f"The holdout is off (rate 0%): every new session gets {name}. Upstream: {upstream}"
         )

@@ -7,10 +7,10 @@ from tarebench.analysis.migration import Rules, read_rows, render, report
 from tarebench.analysis.migration.rules import COMPRESSED
 from tarebench.analysis.readers import Pricer
 from tarebench.analysis.report import tables
-from tarebench.cli.analyze import add_format, parse_day, table_format
-from tarebench.cli.options import add_json
+from tarebench.cli.options import add_config_dir, add_json, day
 from tarebench.cli.output import complain, show
 from tarebench.cli.report import write_page
+from tarebench.cli.tables import add_format, table_format
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.models import Json, validate
@@ -52,9 +52,9 @@ def arguments(parser: ArgumentParser) -> None:
     runs.add_argument("--status", action="store_true", help="show only what has run")
 
     rows = parser.add_argument_group("rows from elsewhere")
-    rows.add_argument("--date", type=parse_day, metavar="YYYY-MM-DD", help="price tokens as of this day")
+    rows.add_argument("--date", type=day, metavar="YYYY-MM-DD", help="price tokens as of this day")
     rows.add_argument("--no-pricing", action="store_true", help="leave the cost of tokens unknown")
-    rows.add_argument("--config-dir", type=Path, metavar="DIR", help="holds your prices/ (default: ./conf)")
+    add_config_dir(parser)
     rows.add_argument("--mix-harnesses", action="store_true", help="accept rows of several harness versions")
     rows.add_argument("--real-model", action="store_true", help="a real model answered, which earns rung C")
     rows.add_argument("--out", type=Path, metavar="DIR", help="keep them as a folder for `tarebench publish`")

@@ -2,7 +2,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from pydantic import ValidationError
 
-from tarebench.cli.options import add_json, add_overrides
+from tarebench.cli.options import add_json, add_overrides, number
 from tarebench.cli.output import show
 from tarebench.config import compose
 from tarebench.core.errors import InputError
@@ -40,10 +40,6 @@ def main(args: Namespace) -> int:
     report = STUDIES.build(config.study, "study").plan(config, assumed)
     show(report.data, report.view, as_json=args.json)
     return 0
-
-
-def number(text: str) -> float:
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
 def _option(name: str) -> str:

@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from tarebench.cli import live
+from tarebench.cli.options import port
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--port", type=live.port, default=8484, help="a loopback port; 0 is any free one (default: 8484)"
+        "--port", type=port, default=8484, help="a loopback port; 0 is any free one (default: 8484)"
     )
     live.arguments(parser)
     parser.epilog = "It prints its address. Give that to your agent as ANTHROPIC_BASE_URL."

@@ -4,16 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pydantic import RootModel
-
 from tarebench.analysis.readers import Pricer, Source, analyze_sources, read_trials
-from tarebench.cli.analyze import add_format, table_format
 from tarebench.cli.options import add_json
+from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.config.compose import user_folders
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import Facts
-from tarebench.core.models import Json, read_yaml, validate
+from tarebench.core.models import validate
 from tarebench.core.text import plain
 from tarebench.publish.checkin import Labels, publish, refresh
 from tarebench.publish.results import Credit, Result
@@ -106,8 +104,7 @@ def _import(args: Namespace, labels: Labels) -> Result:
         raise InputError(
             f"{first} is not a run's folder. Rows from elsewhere need --credit, --source and --licence."
         )
-    design = read_yaml(RootModel[Json], args.design).root if args.design else {}
-    design |= {key: value for key in ("control", "margin") if (value := vars(args)[key]) is not None}
+    design = design_of(args, "control", "margin")
     sources, form = [Source.parse(text) for text in args.sources], table_format(args)
     # This refuses what `analyze` would, in the same words, and spells the control as the rows do.
     design["control"] = analyze_sources(sources, design, form, Pricer(user_folders())).control

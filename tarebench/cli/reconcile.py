@@ -1,10 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.cli.analyze import add_format, table_format
-from tarebench.cli.ceiling import share
-from tarebench.cli.options import add_json
+from tarebench.cli.options import add_config_dir, add_json, share
 from tarebench.cli.output import show
+from tarebench.cli.tables import add_format, table_format
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
 from tarebench.core.prices import Catalog
@@ -26,7 +25,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--api-key", metavar="NAME", help="keep the bill's rows of the key with this name")
     parser.add_argument("--workspace", metavar="NAME", help="keep the bill's rows of this workspace")
     parser.add_argument("--tolerance", type=share, default=0.01, metavar="SHARE", help="(default: 1%%)")
-    parser.add_argument("--config-dir", type=Path, metavar="DIR", help="holds your prices/ (default: ./conf)")
+    add_config_dir(parser)
     add_json(parser)
     add_format(parser)
 

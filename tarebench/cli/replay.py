@@ -5,8 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from tarebench.cli.ceiling import add_prices, expanded
-from tarebench.cli.options import add_json
+from tarebench.cli.options import add_json, add_prices, expanded
 from tarebench.cli.output import show
 from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError, suggest

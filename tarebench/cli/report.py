@@ -2,19 +2,11 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from rich.console import RenderableType
-from rich.pretty import Pretty
-from rich.text import Text
-
-from tarebench.analysis import render, summarize
 from tarebench.cli.options import add_json
 from tarebench.cli.output import complain, show
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
-from tarebench.publish.results import read_document
-from tarebench.store import Run
-from tarebench.studies import STUDIES
-from tarebench.studies.offline import Offline
+from tarebench.publish.checkin import study_of
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -23,24 +15,13 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    kind, data, view = _judge(Run(args.run))
-    show(data, view, as_json=args.json)
+    study = study_of(args.run)
+    data = study.recompute(args.run)
+    show(data, study.render(data), as_json=args.json)
     # A published folder holds only the files that were hashed, and its page is the site's.
     if not (args.run / "publication.json").exists():
-        write_page(args.run, kind, data)
+        write_page(args.run, study.kind, data)
     return 0
-
-
-def _judge(run: Run) -> tuple[str, Json, RenderableType]:
-    spec = read_document(run.path / "manifest.json").get("study") if run.exists else None
-    if spec is None:
-        summary = summarize(run)
-        return "benchmark", summary.to_dict(), render(summary, full=True)
-    study = STUDIES.build(spec, "study")
-    data = study.recompute(run.path)
-    if isinstance(study, Offline):
-        return study.kind, data, study.render(data)
-    return study.kind, data, Text(data["verdict"]) if "verdict" in data else Pretty(data)
 
 
 def write_page(folder: Path, study: str, summary: Json) -> None:

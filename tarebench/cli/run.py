@@ -27,6 +27,6 @@ def main(args: Namespace) -> int:
         complain(f"  {shlex.join(['tarebench', *args.argv])}")
         return 1
     complain(f"The rows and summary.json are in {config.folder}")
-    if config.next and config.provider.get("kind") == "simulated":
+    if config.next and config.simulated:
         complain(f"\n{config.next.rstrip()}")
     return 0

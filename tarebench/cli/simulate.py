@@ -3,25 +3,22 @@ import threading
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from tarebench.cli.options import add_overrides
+from tarebench.cli.options import add_overrides, port
 from tarebench.cli.output import complain
 from tarebench.config import compose
-from tarebench.core.errors import InputError
 from tarebench.runner.setup import Setup
 from tarebench.simulator import SimulatedProvider
 
 
 def arguments(parser: ArgumentParser) -> None:
     add_overrides(parser)
-    parser.add_argument("--port", type=int, default=0, help="a loopback port (default: any free one)")
+    parser.add_argument("--port", type=port, default=0, help="a loopback port (default: any free one)")
     parser.epilog = (
         "It knows the fixes of the experiment's tasks (default: quickstart), and prints its address."
     )
 
 
 def main(args: Namespace) -> int:
-    if not 0 <= args.port < 65536:
-        raise InputError("--port must be from 0 to 65535.")
     default = (
         [] if any("experiment=" in override for override in args.overrides) else ["+experiment=quickstart"]
     )

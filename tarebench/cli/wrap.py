@@ -24,8 +24,6 @@ def arguments(parser: ArgumentParser) -> None:
         "command", nargs=REMAINDER, metavar="-- COMMAND", help="your agent, and its arguments"
     )
     parser.usage = "%(prog)s [options] -- COMMAND [ARGUMENT ...]"
-    # Options after the command are the command's own.
-    parser.parse_intermixed_args = parser.parse_args  # type: ignore[method-assign]
 
 
 def main(args: Namespace) -> int:

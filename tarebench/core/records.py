@@ -68,6 +68,10 @@ class Call(Stored):
         return sum((charge.usage for charge in self.charges), Usage())
 
     @property
+    def by_subagent(self) -> bool:
+        return self.thread.partition(":")[0] != MAIN_THREAD
+
+    @property
     def answered(self) -> bool:
         """Whether a whole reply came back, so that the agent's work rests on this call."""
         return self.state == "ended" and self.error is None

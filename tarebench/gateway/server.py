@@ -17,6 +17,7 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.core.provider import Provider
 from tarebench.core.records import MAIN_THREAD
+from tarebench.core.relaying import THREAD_HEADER, onward, refusal, thread_of, token_of
 from tarebench.core.serving import Server
 from tarebench.core.streams import event, events
 from tarebench.core.tags import tagged
@@ -25,12 +26,6 @@ from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session, Stopped
 from tarebench.gateway.upstream import Origin, Upstream
-
-_THREAD_HEADERS = ("x-tarebench-thread", "x-claude-code-agent-id")
-_NOT_FORWARDED = {
-    *("host", "connection", "keep-alive", "te", "upgrade", "expect", "proxy-authorization", "set-cookie"),
-    *("content-length", "transfer-encoding", "content-encoding", "accept-encoding", "x-tarebench-thread"),
-}
 
 T = TypeVar("T")
 
@@ -86,18 +81,17 @@ class Gateway(Server):
         self._folder.cleanup()
 
     async def _handle(self, http: web.Request) -> web.StreamResponse:
-        token = http.headers.get("x-api-key") or http.headers.get("authorization", "").removeprefix("Bearer ")
-        if not (session := self._sessions.get(token)):
-            return _error(401, "authentication_error", "This token belongs to no running trial.")
+        if not (session := self._sessions.get(token_of(http))):
+            return refusal(401, "authentication_error", "This token belongs to no running trial.")
         session.requests += 1
         client = _Client(http)
         try:
             return await self._serve(session, client)
         except web.HTTPRequestEntityTooLarge:
-            return _error(413, "request_too_large", "A request may hold at most 32 MiB.")
+            return refusal(413, "request_too_large", "A request may hold at most 32 MiB.")
         except Stopped:
             # 402 is the answer that clients do not retry.
-            ended = _error(402, "billing_error", f"This trial has ended: {session.ending}.")
+            ended = refusal(402, "billing_error", f"This trial has ended: {session.ending}.")
             return ended if client.stream is None else client.stream
         finally:
             session.requests -= 1
@@ -107,12 +101,12 @@ class Gateway(Server):
         try:
             request = parse_request(await http.read())
         except (ValueError, ConnectionError) as error:
-            return _error(400, "invalid_request_error", str(error))
+            return refusal(400, "invalid_request_error", str(error))
         if meter.unbounded(request):
-            return _error(
+            return refusal(
                 400, "invalid_request_error", "Tools that run at the provider are not allowed in a trial."
             )
-        thread = next((http.headers[name] for name in _THREAD_HEADERS if name in http.headers), MAIN_THREAD)
+        thread = thread_of(http) or MAIN_THREAD
         origin = Origin(http.path_qs, _forwarded(http.headers), ascii(thread)[1:-1][:64], request["model"])
         if http.path.endswith("count_tokens"):
             return _as_received(await self._upstream.ask_free(session, origin, request))
@@ -187,12 +181,8 @@ async def _intervene(session: Session, step: Callable[..., T], *arguments: objec
 
 
 def _forwarded(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name.lower(): value for name, value in headers.items() if name.lower() not in _NOT_FORWARDED}
+    return onward(headers, "set-cookie", THREAD_HEADER)
 
 
 def _as_received(reply: Reply) -> web.Response:
     return web.Response(status=reply.status or 502, body=bytes(reply.body), headers=_forwarded(reply.headers))
-
-
-def _error(status: int, kind: str, message: str) -> web.Response:
-    return web.json_response(error_body(kind, message), status=status, headers={"x-should-retry": "false"})

@@ -37,6 +37,8 @@ class Session:
         self._answering: set[str] = set()
         self.served: dict[str, str | None] = {}
         """The model that last answered each thread."""
+        self.parent_models: set[str] = set()
+        """Those that answered the agent itself, in any phase, as against its subagents."""
         self.ending: Ending | None = None
         self.detail = ""
         self.broken: dict[str, int] = {}
@@ -76,6 +78,8 @@ class Session:
         if call.answered:
             self.steps += 1
             self.served[call.thread] = call.served_model
+            if not call.by_subagent:
+                self.parent_models.add(call.served_model or call.sent_model)
             self.spent += call.known_usd
             self.spent_upper += call.upper_usd
             self._answering.add(call.requested_model)

@@ -9,7 +9,8 @@ from tarebench.core.errors import InputError
 from tarebench.core.lock import Lock
 from tarebench.core.models import validate
 from tarebench.core.privacy import without_secrets
-from tarebench.runner.registration import departures, listed
+from tarebench.runner.changes import listed
+from tarebench.runner.registration import departures
 from tarebench.store import locks
 from tarebench.store.history import History
 from tarebench.studies import STUDIES

@@ -23,7 +23,7 @@ from tarebench.core.ladder import Rung
 from tarebench.core.lock import Lock
 from tarebench.core.models import Frozen, Json, Stored
 from tarebench.store import Run, locks
-from tarebench.store.rows import parse
+from tarebench.store.rows import read
 from tarebench.studies import table
 
 Status = Literal["complete", "stopped", "superseded"]
@@ -71,7 +71,7 @@ class _Summary(_Document):
 
 def read_document(path: Path, model: type[Stored] = _Document) -> Json:
     try:
-        return parse(model, path.read_bytes(), str(path)).model_dump(mode="json")
+        return read(model, path).model_dump(mode="json")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -86,7 +86,7 @@ class Result:
         file = path / "publication.json"
         if not file.is_file():
             raise InputError(f"{path} has no publication.json. Add a result with `tarebench publish`.")
-        return cls(path, parse(Publication, file.read_bytes(), str(file)))
+        return cls(path, read(Publication, file))
 
     @property
     def name(self) -> str:

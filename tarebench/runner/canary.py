@@ -18,7 +18,7 @@ from tarebench.runner.engine import Workplace
 from tarebench.runner.rig import Rig
 from tarebench.runner.work import Work
 from tarebench.sandbox import Sandbox
-from tarebench.store.rows import parse
+from tarebench.store.rows import read
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ def _pin(place: Workplace, arms: dict[str, Arm]) -> None:
     }
     path = place.run.path / "images.json"
     if path.exists() and place.run.outcomes.path.exists():
-        before = parse(Pins, path.read_bytes(), str(path)).images
+        before = read(Pins, path).images
         if changed := [name for name in images if images[name] != before.get(name)]:
             raise InputError(
                 f"An image of the arm {changed[0]} has changed since its earlier trials. Restore those in "

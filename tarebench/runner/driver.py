@@ -87,6 +87,9 @@ class Driver:
             self._give_up()
         self._flush(drop=not self.stop)
 
+    def interrupt(self) -> None:
+        self.stop = Stop(Ending.INTERRUPTED, "interrupted")
+
     def finish(self) -> None:
         """Record the trials that were running when the engine was shut down."""
         while self._running:

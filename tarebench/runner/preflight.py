@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib import metadata
 
@@ -14,8 +13,9 @@ from tarebench.core.records import Manifest
 from tarebench.core.task import Task
 from tarebench.interventions import SpawnRequest
 from tarebench.interventions.router import Router
+from tarebench.runner.changes import refuse_changes
 from tarebench.runner.setup import Setup
-from tarebench.sandbox import SANDBOXES, Sandboxes
+from tarebench.sandbox import Sandboxes, preferred
 from tarebench.store import Run
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def check(setup: Setup) -> None:
 def choose_sandboxes(spec: Spec, *, trusted: bool, used_before: str | None = None) -> Sandboxes:
     """`auto` is Docker if an engine answers. It falls back to this machine only for `trusted` commands."""
     auto = spec.get("kind") == "auto"
-    sandboxes = SANDBOXES.build({**spec, "kind": "docker"} if auto else spec, "sandbox")
+    sandboxes = preferred(spec)
     if auto and trusted and used_before == "local":
         return choose_sandboxes({"kind": "local"}, trusted=True)
     try:
@@ -90,13 +90,7 @@ def open_run(run: Run, wanted: Manifest) -> Manifest:
         # The id stays, because it labels any container that a killed driver left.
         run.save(wanted.model_copy(update={"run_id": run.manifest.run_id}) if run.exists else wanted)
         return run.manifest
-    if changed := list(differences(_identity(run.manifest), _identity(wanted))):
-        more = f"\n  and {len(changed) - 8} more" if len(changed) > 8 else ""
-        raise InputError(
-            f"{run.path} holds a run with other settings, and one run cannot mix the two:\n  "
-            + "\n  ".join(changed[:8])
-            + f"{more}\nRestore them to resume it, or start a new run with out=DIR."
-        )
+    refuse_changes(run.path, _identity(run.manifest), _identity(wanted))
     if run.manifest.registration and not wanted.registration:
         run.save(run.manifest.model_copy(update={"registration": None}))
     # The stored prices stand. Models that were priced since are added.
@@ -114,13 +108,3 @@ def _identity(manifest: Manifest) -> Json:
     identity["suite"]["tasks"] = {task.id: task.digest[:12] for task in manifest.suite.tasks}
     del identity["versions"]["tarebench"], identity["experiment"]["hypothesis"]
     return identity
-
-
-def differences(was: object, now: object, path: str = "") -> Iterator[str]:
-    if isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
-        was, now = dict(enumerate(was)), dict(enumerate(now))
-    if isinstance(was, dict) and isinstance(now, dict):
-        for key in {**was, **now}:
-            yield from differences(was.get(key), now.get(key), f"{path}.{key}")
-    elif was != now:
-        yield f"{path.removeprefix('.').removeprefix('experiment.')}: was {was!r:.80}, now {now!r:.80}"

@@ -16,12 +16,13 @@ from pydantic_core import from_json
 
 from tarebench.agent import Assignment
 from tarebench.agent.command import KIT
-from tarebench.agent.tap import Tap, thread_of
+from tarebench.agent.tap import Tap
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.kit import Kit
 from tarebench.core.models import digest
 from tarebench.core.records import MAIN_THREAD
+from tarebench.core.relaying import THREAD_HEADER, thread_of
 from tarebench.core.task import Task
 from tarebench.interventions.programs import Proxy
 from tarebench.sandbox import Sandboxes
@@ -140,7 +141,7 @@ class _Entry(Tap):
         flight = _flight(http, body)
         self._flights.append(flight)
         try:
-            response = await self.forward(http, body, {"x-tarebench-thread": flight.thread}, self._read_claim)
+            response = await self.forward(http, body, {THREAD_HEADER: flight.thread}, self._read_claim)
         finally:
             self._flights.remove(flight)
         if response.status == 200 and not flight.followed:
@@ -192,4 +193,4 @@ class _Exit(Tap):
                 self._proxy.acted(secrets.token_hex(8))
 
         thread = named or (threads.pop() if len(threads) == 1 else UNKNOWN_THREAD)
-        return await self.forward(http, body, {"x-tarebench-thread": thread}, answered)
+        return await self.forward(http, body, {THREAD_HEADER: thread}, answered)

@@ -1,7 +1,7 @@
 """Whether a run is registered: its lock is committed, and it matches."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from tarebench.core.config import Config
@@ -9,21 +9,14 @@ from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
 from tarebench.core.lock import Lock, Registration, Terms
 from tarebench.core.privacy import without_secrets
-from tarebench.runner.preflight import differences
+from tarebench.runner.changes import differences, listed
 from tarebench.store import locks
 from tarebench.store.history import History
 
 log = logging.getLogger(__name__)
 
-_LISTED = 12
 _EXPLORE = "To run it unregistered, add exploratory=true. Its results are then labelled exploratory."
 _AMEND = "give the same settings to `tarebench register` with --amend REASON, and commit the amendment"
-
-
-def listed(lines: Iterable[str]) -> str:
-    found = list(lines)
-    more = [f"and {len(found) - _LISTED} more"] if len(found) > _LISTED else []
-    return "".join(f"\n  {line}" for line in [*found[:_LISTED], *more])
 
 
 def departures(lock: Lock, config: Config, terms: Terms) -> list[str]:

@@ -12,7 +12,7 @@ from tarebench.core.prices import Model
 from tarebench.core.records import Manifest, SuiteInfo, TaskInfo
 from tarebench.core.task import Task
 from tarebench.runner.setup import Setup
-from tarebench.sandbox import SANDBOXES
+from tarebench.sandbox import preferred
 
 _OF_THE_MACHINE = ("runs_in", "engine_socket", "build_network")
 
@@ -20,14 +20,11 @@ _OF_THE_MACHINE = ("runs_in", "engine_socket", "build_network")
 def of_setup(setup: Setup, lock: Lock | None = None) -> Terms:
     """With a `lock`, what that left open is left open here too, so that the two can be compared."""
     left_open: dict[str, str] = {}
-    sandbox = setup.config.sandbox
     fixed = _shared(
         setup.experiment,
         setup.provider.model_dump(mode="json", exclude=setup.provider.operational),
         # A paid run never falls back to this machine.
-        SANDBOXES.build(
-            {**sandbox, "kind": "docker"} if sandbox.get("kind") == "auto" else sandbox, "sandbox"
-        ).model_dump(mode="json"),
+        preferred(setup.config.sandbox).model_dump(mode="json"),
         setup.suite.info([]).model_copy(update={"grader": setup.grader.model_dump(mode="json")}),
     )
     fixed["upstream"] = setup.provider.upstream(setup.models(), setup.catalog)

@@ -10,7 +10,7 @@ from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.experiment import Limits, Trial
 from tarebench.core.models import Json
-from tarebench.core.records import MAIN_THREAD, Call, Manifest
+from tarebench.core.records import MAIN_THREAD, Manifest
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway, Session
 from tarebench.runner.rig import Rig
@@ -18,16 +18,6 @@ from tarebench.sandbox import Sandbox
 
 _REWORK_NOTE = "\nAn earlier attempt did not finish this. What it changed is still in the repository.\n"
 _VISIBLE_TESTS_SECONDS = 300
-
-
-class _Session(Session):
-    parent_models: frozenset[str] = frozenset()
-    """Those that answered the agent itself, in any phase, as against its subagents."""
-
-    def count(self, call: Call) -> None:
-        super().count(call)
-        if call.answered and call.thread.partition(":")[0] == MAIN_THREAD:
-            self.parent_models |= {call.served_model or call.sent_model}
 
 
 class Work:
@@ -46,7 +36,7 @@ class Work:
         arm, interventions = rig.arm, rig.interventions
         self._rig = rig
         self._gateway = gateway
-        self.session = _Session(
+        self.session = Session(
             trial, attempt, experiment.key(trial), limits or experiment.limits, interventions
         )
         self.assignment = Assignment(

@@ -1,6 +1,6 @@
 """Places where an agent's commands run."""
 
-from tarebench.core.kinds import Kinds
+from tarebench.core.kinds import Kinds, Spec
 from tarebench.sandbox.base import Sandbox, Sandboxes
 from tarebench.sandbox.shell import Result
 
@@ -10,4 +10,9 @@ SANDBOXES: Kinds[Sandboxes] = Kinds(
     local="tarebench.sandbox.local:LocalSandboxes",
 )
 
-__all__ = ["SANDBOXES", "Result", "Sandbox", "Sandboxes"]
+__all__ = ["SANDBOXES", "Result", "Sandbox", "Sandboxes", "preferred"]
+
+
+def preferred(spec: Spec) -> Sandboxes:
+    """The sandboxes that `spec` asks for first. For `auto`, those are Docker's."""
+    return SANDBOXES.build(spec | {"kind": "docker"} if spec.get("kind") == "auto" else spec, "sandbox")

@@ -13,7 +13,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.experiment import Trial
 from tarebench.core.models import Json
 from tarebench.core.records import Call, Manifest, Outcome
-from tarebench.store.rows import Rows, parse, write_whole
+from tarebench.store.rows import R, Rows, read, write_whole
 
 
 class Run:
@@ -35,8 +35,20 @@ class Run:
     def manifest(self) -> Manifest:
         if not self.exists:
             raise InputError(f"{self.path} is not a run's folder: it has no manifest.json.")
-        path = self.path / "manifest.json"
-        return parse(Manifest, path.read_bytes(), str(path))
+        return self.read_manifest(Manifest)
+
+    def read_manifest(self, model: type[R]) -> R:
+        """For a study whose manifest has a shape of its own."""
+        return read(model, self.path / "manifest.json")
+
+    def earlier(self, model: type[R]) -> R | None:
+        """The manifest of the work in the folder, if there is any. Work of another kind is refused."""
+        if not (self.exists or any(self.path.glob("*.jsonl")) or (self.path / "summary.json").exists()):
+            return None
+        try:
+            return self.read_manifest(model)
+        except (FileNotFoundError, InputError):
+            raise InputError(f"{self.path} holds other work. Choose another folder with out=DIR.") from None
 
     def save(self, manifest: Manifest) -> None:
         self.write("manifest.json", manifest.model_dump_json(indent=1).encode() + b"\n")
@@ -81,7 +93,7 @@ class Run:
 
     def ungraded(self, trial: Trial) -> Outcome | None:
         path = self._ungraded(trial)
-        return parse(Outcome, path.read_bytes(), str(path)) if path.exists() else None
+        return read(Outcome, path) if path.exists() else None
 
     def patch(self, outcome: Outcome) -> bytes:
         return (self.path / self.artifact("patches", outcome.trial, outcome.attempt, "diff")).read_bytes()

@@ -27,6 +27,10 @@ def parse(model: type[R], data: bytes, where: str) -> R:
             raise InputError(f"{where} is damaged: {error}") from None
 
 
+def read(model: type[R], path: Path) -> R:
+    return parse(model, path.read_bytes(), str(path))
+
+
 class Rows(Generic[R]):
     """A row counts once its newline is written. A torn last line is ignored, then overwritten."""
 

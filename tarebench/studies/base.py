@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.console import RenderableType
+from rich.pretty import Pretty
+from rich.text import Text
 
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Kind
 from tarebench.core.lock import Lock, Terms
 from tarebench.core.models import Json
+from tarebench.core.text import readable
 from tarebench.studies.assumptions import Assumptions
 
 
@@ -43,6 +46,16 @@ class Study(Kind):
         The data has `arms`, `tasks`, `trials`, `likely_usd`, `worst_usd` and `warnings`.
         """
         raise InputError(f"The study {self.kind!r} does not say what it would cost.")
+
+    def free(self, config: Config, does: str, **fields: object) -> Report:
+        """The plan of a study that calls no model."""
+        data: Json = {"schema": 1, "experiment": config.name, "study": self.kind, "arms": [], "tasks": 0}
+        data |= {"trials": 0, "likely_usd": 0.0, "worst_usd": 0.0, "warnings": []}
+        return Report(data | fields, Text(f"{config.name} {does}, $0."))
+
+    def render(self, summary: Json) -> RenderableType:
+        """All of a summary, for a terminal."""
+        return Text(readable(summary["verdict"])) if "verdict" in summary else Pretty(summary)
 
     def public(self, folder: Path) -> dict[str, bytes]:
         """The manifest and the rows by file name, with no prompt, patch, key, path or private address.

@@ -4,20 +4,18 @@ The analysis is imported where it is used, so that the first trial does not wait
 """
 
 import logging
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
+
+from rich.console import RenderableType
 
 from tarebench.core.config import Config
 from tarebench.core.endings import Ending
 from tarebench.core.lock import Lock, Terms
 from tarebench.core.models import Json
 from tarebench.core.task import Task
-from tarebench.runner import preflight, registration, terms
+from tarebench.runner import preflight, registration, signals, terms
 from tarebench.runner.canary import canary
 from tarebench.runner.driver import Driver, Stop
 from tarebench.runner.engine import ENGINES, Engine, Workplace
@@ -67,6 +65,11 @@ class Benchmark(Study):
         data = forecast.plan(Setup.of(config), assumed)
         return Report(data, view.render(data))
 
+    def render(self, summary: Json) -> RenderableType:
+        from tarebench.analysis import Summary, render
+
+        return render(Summary.model_validate(summary), full=True)
+
     def public(self, folder: Path) -> dict[str, bytes]:
         return {
             "manifest.json": public.manifest(Run(folder).manifest),
@@ -106,7 +109,7 @@ def _drive(setup: Setup, run: Run, tasks: list[Task], sandboxes: Sandboxes, engi
             "%s %s: %s in %s sandboxes, writing to %s", verb, config.name, size, sandboxes.kind, run.path
         )
         progress = Progress(driver, len(blocks), len(experiment.arms), simulated=not provider.paid)
-        with _stopping_on_signals(driver), progress:
+        with signals.stopping(driver.interrupt), progress:
             try:
                 with engine.start(place) as submit:
                     for count in experiment.analysis.stages(len(blocks)):
@@ -124,23 +127,6 @@ def _stopped_at_look(run: Run) -> bool:
     from tarebench.analysis import summarize
 
     return summarize(run).stopped_at_look is not None
-
-
-@contextmanager
-def _stopping_on_signals(driver: Driver) -> Iterator[None]:
-    """Ctrl-C sets a flag, so that no row is lost between a trial's end and its record. A second one kills."""
-
-    def ask_to_stop(number: int, _: object) -> None:
-        driver.stop = Stop(Ending.INTERRUPTED, "interrupted")
-        signal.signal(number, signal.SIG_DFL)
-
-    wanted = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, ask_to_stop) for number in wanted}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _shortfall(stop: Stop | None, graded_blocks: int) -> str | None:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from tarebench import __version__
 from tarebench.core.config import Config
-from tarebench.core.errors import Fault, InputError
+from tarebench.core.errors import Fault
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Json, Stored
 from tarebench.core.privacy import scrub
@@ -19,13 +19,15 @@ from tarebench.core.records import SuiteInfo
 from tarebench.core.task import Task
 from tarebench.core.text import count, plain
 from tarebench.grading import GRADERS, Grader
+from tarebench.runner.changes import refuse_changes
 from tarebench.runner.preflight import choose_sandboxes
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
-from tarebench.store.rows import Rows, parse
+from tarebench.store.rows import Rows
 from tarebench.studies import public
 from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
+from tarebench.studies.task_check import reference
 from tarebench.tasks import SUITES
 
 log = logging.getLogger(__name__)
@@ -50,11 +52,6 @@ class Graded(Stored):
     no_patch: bool
 
 
-def _manifest(folder: Path) -> ControlsManifest:
-    path = folder / "manifest.json"
-    return parse(ControlsManifest, path.read_bytes(), str(path))
-
-
 class Controls(Study):
     def run(self, config: Config) -> Report:
         suite = SUITES.build(config.suite, "suite")
@@ -72,7 +69,8 @@ class Controls(Study):
         )
         folder, rows = Run(config.folder), Rows(config.folder / "rows.jsonl", Graded)
         with folder.locked(), closing(sandboxes), closing(grader):
-            _refuse_other_work(folder, manifest)
+            if was := folder.earlier(ControlsManifest):
+                refuse_changes(folder.path, *(each.model_dump(exclude={"rerun"}) for each in (was, manifest)))
             folder.write_json("manifest.json", manifest.model_dump(mode="json"))
             done = {row.task for row in rows}
             tasks = [task for task in tasks if task.id not in done]
@@ -88,15 +86,16 @@ class Controls(Study):
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         tasks = len(SUITES.build(config.suite, "suite").outline())
-        data: Json = {"schema": 1, "experiment": config.name, "study": self.kind, "arms": [], "tasks": tasks}
-        data |= {"trials": 0, "likely_usd": 0.0, "worst_usd": 0.0, "warnings": []}
-        return Report(data, Text(f"{config.name} grades {count(tasks, 'task')} twice, with no model: $0."))
+        return self.free(config, f"grades {count(tasks, 'task')} twice, with no model", tasks=tasks)
 
     def public(self, folder: Path) -> dict[str, bytes]:
         return public.whole(folder, "manifest.json", "rows.jsonl")
 
     def recompute(self, folder: Path) -> Json:
-        manifest, rows = _manifest(folder), list(Rows(folder / "rows.jsonl", Graded))
+        manifest, rows = (
+            Run(folder).read_manifest(ControlsManifest),
+            list(Rows(folder / "rows.jsonl", Graded)),
+        )
         gold = {"tasks": sum(row.gold is not None for row in rows), "solved": sum(bool(r.gold) for r in rows)}
         no_patch = {"tasks": len(rows), "solved": sum(row.no_patch for row in rows)}
         unsound = sorted(row.task for row in rows if row.gold is False or row.no_patch)
@@ -122,14 +121,10 @@ class Controls(Study):
 
 
 def _grade(grader: Grader, sandboxes: Sandboxes, task: Task) -> Graded | None:
-    """The reference takes the path that an agent's change would."""
     try:
         gold = None
         if task.solution:
-            with sandboxes.open(task) as sandbox:
-                grader.begin(task, sandbox)
-                sandbox.run(task.solution.script, timeout=600)
-                patch = grader.take(task, sandbox, sandboxes)
+            _, patch = reference(task, task.solution, grader, sandboxes)
             gold = bool(patch and grader.grade(task, patch, sandboxes).solved)
         no_patch = grader.grade(task, b"", sandboxes).solved
     except Fault as fault:
@@ -137,14 +132,3 @@ def _grade(grader: Grader, sandboxes: Sandboxes, task: Task) -> Graded | None:
         return None
     log.info("%s: reference passes: %s; untouched passes: %s", plain(task.id), gold, no_patch)
     return Graded(task=task.id, image=scrub(task.image), gold=gold, no_patch=no_patch)
-
-
-def _refuse_other_work(folder: Run, wanted: ControlsManifest) -> None:
-    if not (folder.exists or any(folder.path.glob("*.jsonl")) or any(folder.path.glob("summary.json"))):
-        return
-    try:
-        same = _manifest(folder.path).model_copy(update={"rerun": wanted.rerun}) == wanted
-    except (FileNotFoundError, InputError):
-        same = False
-    if not same:
-        raise InputError(f"{folder.path} holds other work, or other tasks. Choose another with out=DIR.")

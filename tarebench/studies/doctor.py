@@ -24,7 +24,7 @@ from tarebench.core.provider import Provider
 from tarebench.core.task import Task
 from tarebench.runner.engine import ENGINES
 from tarebench.runner.setup import PROVIDERS, Setup
-from tarebench.sandbox import SANDBOXES
+from tarebench.sandbox import SANDBOXES, preferred
 from tarebench.sandbox.docker import DockerSandboxes
 from tarebench.studies import STUDIES
 from tarebench.studies.equivalence import setup as decisions
@@ -136,7 +136,7 @@ def _sandbox(
 ) -> list[Finding]:
     """`trusted` is whether `sandbox=auto` may fall back to this machine."""
     auto = config.sandbox.get("kind") == "auto"
-    sandboxes = SANDBOXES.build(config.sandbox | ({"kind": "docker"} if auto else {}), "sandbox")
+    sandboxes = preferred(config.sandbox)
     if not isinstance(sandboxes, DockerSandboxes):
         detail = f"sandbox={sandboxes.kind}"
         if own_images and sandboxes.kind == "local":

@@ -13,8 +13,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-from rich.console import RenderableType
-from rich.text import Text
 
 from tarebench import __version__
 from tarebench.core.config import Config
@@ -23,9 +21,9 @@ from tarebench.core.kinds import Spec
 from tarebench.core.models import Json, Stored, digest
 from tarebench.core.privacy import scrub
 from tarebench.core.text import count, plain
-from tarebench.runner.preflight import differences
+from tarebench.runner.changes import refuse_changes
 from tarebench.store import Run
-from tarebench.store.rows import Rows, parse
+from tarebench.store.rows import Rows
 from tarebench.studies import public
 from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
@@ -42,6 +40,9 @@ class OfflineManifest(Stored):
     versions: dict[str, str]
     rerun: str = ""
 
+    def identity(self) -> Json:
+        return self.model_dump(mode="json", exclude={"hypothesis", "rerun"})
+
 
 class Row(Stored):
     cell: str
@@ -49,8 +50,7 @@ class Row(Stored):
 
 
 def read(folder: Path) -> tuple[OfflineManifest, list[Row]]:
-    path = folder / "manifest.json"
-    return parse(OfflineManifest, path.read_bytes(), str(path)), list(Rows(folder / "rows.jsonl", Row))
+    return Run(folder).read_manifest(OfflineManifest), list(Rows(folder / "rows.jsonl", Row))
 
 
 class Offline(Study):
@@ -65,9 +65,6 @@ class Offline(Study):
     @abstractmethod
     def tabulate(self, figures: dict[str, Json]) -> Json:
         """The study's own part of the summary, from every cell's figures and from nothing else."""
-
-    @abstractmethod
-    def render(self, summary: Json) -> RenderableType: ...
 
     def versions(self) -> dict[str, str]:
         return {"tarebench": __version__, "numpy": version("numpy"), "scipy": version("scipy")}
@@ -101,7 +98,8 @@ class Offline(Study):
             rerun=config.command,
         )
         with folder.locked():
-            _refuse_other_work(folder, manifest)
+            if (was := folder.earlier(OfflineManifest)) and rows.path.exists():
+                refuse_changes(folder.path, was.identity(), manifest.identity())
             folder.write_json("manifest.json", manifest.model_dump(mode="json"))
             cells, done = self.cells(), {row.cell for row in rows}
             for number, cell in enumerate(cells, 1):
@@ -122,35 +120,4 @@ class Offline(Study):
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         cells = len(self.cells())
-        data = {
-            "schema": 1,
-            "experiment": config.name,
-            "study": self.kind,
-            "arms": [],
-            "tasks": 0,
-            "trials": 0,
-        }
-        data |= {"cells": cells, "likely_usd": 0.0, "worst_usd": 0.0, "warnings": []}
-        return Report(data, Text(f"{config.name} runs offline: {count(cells, 'cell')}, no trials, $0."))
-
-
-def _refuse_other_work(folder: Run, wanted: OfflineManifest) -> None:
-    taken = [path.name for name in ("*.jsonl", "summary.json") for path in folder.path.glob(name)]
-    if not taken and not folder.exists:
-        return
-    try:
-        was, _ = read(folder.path)
-    except (FileNotFoundError, InputError) as error:
-        why = f" ({error})" if "rows.jsonl" in taken and folder.exists else ""
-        raise InputError(
-            f"{folder.path} holds other work{why}. Choose another folder with out=DIR."
-        ) from None
-    before, now = (
-        manifest.model_dump(mode="json", exclude={"hypothesis", "rerun"}) for manifest in (was, wanted)
-    )
-    if taken and (changed := list(differences(before, now))):
-        raise InputError(
-            f"{folder.path} holds this study with other settings:\n  "
-            + "\n  ".join(changed[:8])
-            + "\nRestore them to resume it, or start again with out=DIR."
-        )
+        return self.free(config, f"runs offline: {count(cells, 'cell')}, no trials", cells=cells)

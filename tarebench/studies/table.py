@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 from pydantic import ConfigDict
+from rich.console import RenderableType
 
-from tarebench.analysis import analyze
+from tarebench.analysis import Summary, analyze, render
 from tarebench.core.config import Config
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
@@ -14,7 +15,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.ladder import Facts
 from tarebench.core.models import Json, Stored
 from tarebench.store import Run
-from tarebench.store.rows import Rows, parse
+from tarebench.store.rows import Rows
 from tarebench.studies import public
 from tarebench.studies.base import Report, Study
 
@@ -58,12 +59,14 @@ class Table(Study):
         lines = (json.dumps({"schema": 1, "solved": None, **row}) + "\n" for row in known)
         run.write("rows.jsonl", "".join(lines).encode())
 
+    def render(self, summary: Json) -> RenderableType:
+        return render(Summary.model_validate(summary), full=True)
+
     def public(self, folder: Path) -> dict[str, bytes]:
         return public.whole(folder, "manifest.json", "rows.jsonl")
 
     def recompute(self, folder: Path) -> Json:
-        path = folder / "manifest.json"
-        name = parse(TableManifest, path.read_bytes(), str(path)).experiment
+        name = Run(folder).read_manifest(TableManifest).experiment
         summary = analyze(trials(folder), design=self.design)
         facts = {"experiment": name, "evidence": self.facts.rung(), "warnings": self.notes + summary.warnings}
         return summary.model_copy(update=facts).to_dict()

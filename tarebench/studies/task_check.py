@@ -7,9 +7,9 @@ from contextlib import closing
 
 from tarebench.core.errors import Fault
 from tarebench.core.models import Frozen
-from tarebench.core.task import Task
+from tarebench.core.task import Solution, Task
 from tarebench.grading import Grader
-from tarebench.sandbox import Sandboxes
+from tarebench.sandbox import Result, Sandboxes
 
 
 class Checked(Frozen):
@@ -18,21 +18,26 @@ class Checked(Frozen):
     log: str = ""
 
 
+def reference(
+    task: Task, solution: Solution, grader: Grader, sandboxes: Sandboxes
+) -> tuple[Result, bytes | None]:
+    """The solution takes the path that an agent's change would: made in a sandbox, and taken out."""
+    with sandboxes.open(task) as sandbox:
+        grader.begin(task, sandbox)
+        return sandbox.run(solution.script, timeout=600), grader.take(task, sandbox, sandboxes)
+
+
 def check_tasks(tasks: list[Task], grader: Grader, sandboxes: Sandboxes, workers: int) -> Iterator[Checked]:
-    """The reference takes the path that an agent's change would: made in a sandbox, taken out, graded."""
 
     def check(task: Task) -> Checked:
         if not task.solution:
             return Checked(task=task.id, problem="it has no reference solution")
         try:
-            with sandboxes.open(task) as sandbox:
-                grader.begin(task, sandbox)
-                made = sandbox.run(task.solution.script, timeout=600)
-                patch = grader.take(task, sandbox, sandboxes)
+            made, patch = reference(task, task.solution, grader, sandboxes)
             if made.status != 0 or not patch:
                 return Checked(task=task.id, problem="the reference gives no patch", log=made.text)
-            if not (reference := grader.grade(task, patch, sandboxes)).solved:
-                return Checked(task=task.id, problem="the reference fails", log=reference.log)
+            if not (grade := grader.grade(task, patch, sandboxes)).solved:
+                return Checked(task=task.id, problem="the reference fails", log=grade.log)
             if grader.grade(task, b"", sandboxes).solved:
                 return Checked(task=task.id, problem="the untouched repository passes")
         except Fault as fault:

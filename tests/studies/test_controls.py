@@ -19,5 +19,5 @@ def test_a_task_that_is_solved_already_and_a_wrong_reference_are_both_named(cli)
     )
     again = cli(*CONTROLS)
     assert again.out == first.out and "reference passes" not in again.err
-    assert "other tasks" in cli(*CONTROLS, "suite.limit=1").err
+    assert "suite.tasks: was" in cli(*CONTROLS, "suite.limit=1").err
     assert cli("publish", "runs/grader_controls").code == 0 == cli("verify").code

@@ -10,12 +10,9 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from tarebench.core.messages import error_body
+from tarebench.core.relaying import HOP_HEADERS
 from tarebench.gateway.replies import Reply
 
-_HOP = {
-    *("host", "connection", "keep-alive", "te", "trailer", "upgrade", "expect", "transfer-encoding"),
-    *("proxy-authorization", "proxy-connection"),
-}
 _OURS = {"x-tarebench-session", "x-tarebench-project", "x-tarebench-thread", "x-tarebench-for"}
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -67,7 +64,7 @@ def outgoing(http: web.Request) -> CIMultiDict[str]:
 
 
 def _without(headers: Mapping[str, str], *names: str) -> CIMultiDict[str]:
-    dropped = {*_HOP, *names}
+    dropped = {*HOP_HEADERS, *names}
     return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in dropped)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tarebench.core.errors import InputError
 from tarebench.core.models import Stored
-from tarebench.store.rows import parse, write_whole
+from tarebench.store.rows import read, write_whole
 
 RECORD = ".tarebench-site.json"
 
@@ -30,7 +30,7 @@ def write(out: Path, files: Mapping[str, bytes | Path]) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Name a folder with --out DIR.")
     record, wanted = out / RECORD, {name: _hash(content) for name, content in files.items()}
-    before = parse(Written, record.read_bytes(), str(record)).files if record.exists() else {}
+    before = read(Written, record).files if record.exists() else {}
 
     def is_ours(name: str) -> bool:
         path = out / name

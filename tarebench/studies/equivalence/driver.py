@@ -2,7 +2,6 @@
 
 import logging
 import random
-import signal
 import threading
 import time
 from collections import defaultdict, deque
@@ -18,6 +17,7 @@ from tarebench.core.messages import encode
 from tarebench.core.provider import Provider
 from tarebench.gateway import Gateway, Ledger
 from tarebench.gateway.meter import worst_case
+from tarebench.runner import signals
 from tarebench.simulator import SimulatedProvider, Simulator
 from tarebench.simulator.decisions import DecisionPolicy, Script
 from tarebench.studies.equivalence import views
@@ -73,7 +73,7 @@ class Driver:
         with (
             self._serving(provider) as serving,
             Gateway(serving, manifest.prices, self._ledger) as gateway,
-            self._stopping_on_signals(),
+            signals.stopping(self._interrupt),
             ThreadPoolExecutor(workers) as pool,
         ):
             asker, reported = Asker(manifest, gateway), time.monotonic()
@@ -179,21 +179,9 @@ class Driver:
         with Simulator(policy, self._folder.manifest.prices, provider) as simulator:
             yield provider.model_copy(update={"base_url": simulator.url})
 
-    @contextmanager
-    def _stopping_on_signals(self) -> Iterator[None]:
-        """Views that are being asked are paid for, so they finish. A second Ctrl-C kills."""
-
-        def stop(number: int, _: object) -> None:
-            self._stop = "interrupted"
-            signal.signal(number, signal.SIG_DFL)
-
-        main = threading.current_thread() is threading.main_thread()
-        before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM) if main}
-        try:
-            yield
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
+    def _interrupt(self) -> None:
+        """Views that are being asked are paid for, so they finish."""
+        self._stop = "interrupted"
 
 
 def _kind(failed: Answer) -> tuple[str, str] | None:

@@ -19,7 +19,7 @@ from tarebench.core.models import Json, Stored
 from tarebench.core.records import Call
 from tarebench.core.text import count
 from tarebench.store import Run
-from tarebench.store.rows import Rows, parse
+from tarebench.store.rows import Rows
 from tarebench.studies.equivalence.cases import Decision
 from tarebench.studies.equivalence.records import Answer, Manifest
 from tarebench.studies.equivalence.views import VIEWS
@@ -57,8 +57,7 @@ class Folder:
 
     @cached_property
     def manifest(self) -> Manifest:
-        path = self.run.path / "manifest.json"
-        return parse(Manifest, path.read_bytes(), str(path))
+        return self.run.read_manifest(Manifest)
 
     def save(self, manifest: Manifest) -> None:
         self.run.write_json("manifest.json", manifest.model_dump(mode="json"))

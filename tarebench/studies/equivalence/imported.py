@@ -6,14 +6,15 @@ from typing import Any, Literal
 
 import pandas as pd
 from pydantic import Field
+from rich.console import RenderableType
 
-from tarebench.analysis.migration import RATES, Rules, judge
+from tarebench.analysis.migration import RATES, Rules, judge, render
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import Facts
 from tarebench.core.models import Json
 from tarebench.store import Run
-from tarebench.store.rows import Rows, parse
+from tarebench.store.rows import Rows
 from tarebench.studies import public
 from tarebench.studies.base import Report, Study
 from tarebench.studies.equivalence.folder import Row, frame, lines
@@ -45,12 +46,14 @@ class MigrationTable(Study):
         run.write("rows.jsonl", lines([Row.model_validate(_known(row)) for row in rows.to_dict("records")]))
         run.write_json("summary.json", self.recompute(folder))
 
+    def render(self, summary: Json) -> RenderableType:
+        return render(summary)
+
     def public(self, folder: Path) -> dict[str, bytes]:
         return public.whole(folder, "manifest.json", "rows.jsonl")
 
     def recompute(self, folder: Path) -> Json:
-        path = folder / "manifest.json"
-        name = parse(TableManifest, path.read_bytes(), str(path)).experiment
+        name = Run(folder).read_manifest(TableManifest).experiment
         return self.judge(frame(list(Rows(folder / "rows.jsonl", Row))), name)
 
 

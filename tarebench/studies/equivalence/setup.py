@@ -13,8 +13,7 @@ from tarebench.core.lock import Lock, Terms
 from tarebench.core.models import Json, digest, validate
 from tarebench.core.prices import Catalog
 from tarebench.core.provider import Provider
-from tarebench.runner.preflight import differences
-from tarebench.runner.registration import listed
+from tarebench.runner.changes import refuse_changes
 from tarebench.runner.setup import PROVIDERS
 from tarebench.simulator import SimulatedProvider
 from tarebench.studies.equivalence import harness, views
@@ -156,18 +155,11 @@ def recorded_terms(manifest: Manifest, lock: Lock) -> Json:
 
 def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
     """Start the run, or make sure that the one in the folder is the same experiment."""
-    path = folder.run.path
-    if not any(file.stat().st_size for file in path.glob("*.jsonl")):
-        if (path / "summary.json").exists() and not folder.run.exists:
-            raise InputError(f"{path} holds other work. Choose another folder with out=DIR.")
+    path, was = folder.run.path, folder.run.earlier(Manifest)
+    if not (was and any(file.stat().st_size for file in path.glob("*.jsonl"))):
         folder.save(wanted)
         return
-    was = stored(folder)
-    if changed := list(differences(_identity(was), _identity(wanted))):
-        raise InputError(
-            f"{path} holds a run with other settings, and one run cannot mix the two:{listed(changed)}\n"
-            "Restore them to resume it, or start a new run with out=DIR."
-        )
+    refuse_changes(path, _identity(was), _identity(wanted))
     others = {answer.harness for answer in folder.answers} - {harness.version()}
     if (others or was.versions["prompts"] != wanted.versions["prompts"]) and not mix_harnesses:
         raise InputError(
@@ -177,13 +169,6 @@ def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
         )
     same_prompts = was.versions["prompts"] == wanted.versions["prompts"]
     folder.save(was.model_copy(update={"registration": wanted.registration if same_prompts else None}))
-
-
-def stored(folder: Folder) -> Manifest:
-    try:
-        return folder.manifest
-    except (FileNotFoundError, InputError):
-        raise InputError(f"{folder.run.path} holds other work. Choose another folder with out=DIR.") from None
 
 
 def _identity(manifest: Manifest) -> Json:

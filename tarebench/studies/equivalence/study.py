@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from pydantic import Field
+from rich.console import RenderableType
 
 from tarebench.analysis.migration import render
 from tarebench.core.config import Config
@@ -19,7 +20,7 @@ from tarebench.studies.base import Report, Study
 from tarebench.studies.equivalence import plan, setup
 from tarebench.studies.equivalence.driver import Driver
 from tarebench.studies.equivalence.folder import Folder, lines
-from tarebench.studies.equivalence.records import GraderName
+from tarebench.studies.equivalence.records import GraderName, Manifest
 from tarebench.studies.equivalence.setup import Setup
 
 log = logging.getLogger(__name__)
@@ -41,8 +42,8 @@ class Equivalence(Study):
     def run(self, config: Config) -> Report:
         parts, folder = Setup.of(config, self.model_dump()), Folder(config.folder)
         parts.check()
-        if folder.run.call_rows.path.exists():
-            registered = registration.resume(config, setup.stored(folder).registration)
+        if folder.run.started and (was := folder.run.earlier(Manifest)):
+            registered = registration.resume(config, was.registration)
         else:
             registered = registration.begin(config, parts.terms)
         cases = parts.suite.draw(config.seed)
@@ -64,6 +65,9 @@ class Equivalence(Study):
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         return plan.plan(Setup.of(config, self.model_dump()), assumed)
+
+    def render(self, summary: Json) -> RenderableType:
+        return render(summary)
 
     def public(self, folder: Path) -> dict[str, bytes]:
         run = Folder(folder)

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from pydantic import NonNegativeInt
-from rich.text import Text
+from rich.console import RenderableType
 
 from tarebench import __version__
 from tarebench.core.config import Config
@@ -18,7 +18,7 @@ from tarebench.core.models import Frozen, Json, Stored
 from tarebench.core.prices import Catalog, Usage
 from tarebench.core.privacy import scrub
 from tarebench.store import Run
-from tarebench.store.rows import Rows, parse
+from tarebench.store.rows import Rows
 from tarebench.studies import public
 from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
@@ -170,13 +170,7 @@ class Replay(Study):
             versions |= {k: v for each in build(name, specs) for k, v in each.versions().items()}
         replayer = Replayer(arms, catalog, day, catalog.resolve(config.model))
         with folder.locked():
-            if folder.exists or any(folder.path.glob("*.jsonl")):
-                try:
-                    _manifest(folder.path)
-                except (InputError, OSError):
-                    raise InputError(
-                        f"{folder.path} holds other work. Choose another with out=DIR."
-                    ) from None
+            folder.earlier(ReplayManifest)
             pins = None if self.paths else load_pins(self.pins).only(*self.files)
             paths = fetch(pins) if pins else [path.expanduser() for path in self.paths]
             rows = list(replay(paths, replayer, skipped))
@@ -199,14 +193,20 @@ class Replay(Study):
         return Report(summary, render(summary))
 
     def recompute(self, folder: Path) -> Json:
-        manifest, rows = _manifest(folder), list(Rows(folder / "rows.jsonl", ReplayRow))
+        manifest, rows = (
+            Run(folder).read_manifest(ReplayManifest),
+            list(Rows(folder / "rows.jsonl", ReplayRow)),
+        )
         if len(rows) != manifest.trajectories:
             raise InputError(f"rows.jsonl has {len(rows)} rows, and its manifest {manifest.trajectories}.")
         summary = summarize(rows, list(manifest.arms), manifest.day, manifest.skipped, manifest.recorded)
         return summary | {"experiment": manifest.experiment, "credit": manifest.pins and manifest.pins.credit}
 
     def public(self, folder: Path) -> dict[str, bytes]:
-        manifest, rows = _manifest(folder), list(Rows(folder / "rows.jsonl", ReplayRow))
+        manifest, rows = (
+            Run(folder).read_manifest(ReplayManifest),
+            list(Rows(folder / "rows.jsonl", ReplayRow)),
+        )
         data = manifest.model_dump(mode="json")
         data |= {"study": scrub(data["study"] | {"paths": []}), "arms": scrub(data["arms"])}
         if not manifest.pins:
@@ -215,9 +215,12 @@ class Replay(Study):
         return {"manifest.json": public.document(data), "rows.jsonl": _lines(rows)}
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
-        data = {"schema": 1, "experiment": config.name, "study": self.kind, "arms": list(_arms(config))}
-        data |= {"tasks": 0, "trials": 0, "likely_usd": 0.0, "worst_usd": 0.0, "warnings": []}
-        return Report(data, Text(f"{config.name} replays recorded runs and calls no model: no trials, $0."))
+        return self.free(
+            config, "replays recorded runs and calls no model: no trials", arms=list(_arms(config))
+        )
+
+    def render(self, summary: Json) -> RenderableType:
+        return render(summary)
 
 
 def _arms(config: Config) -> dict[str, list[Spec]]:
@@ -227,10 +230,6 @@ def _arms(config: Config) -> dict[str, list[Spec]]:
     if not arms:
         raise InputError("A replay needs an arm that has interventions.")
     return arms
-
-
-def _manifest(folder: Path) -> ReplayManifest:
-    return parse(ReplayManifest, (folder / "manifest.json").read_bytes(), str(folder / "manifest.json"))
 
 
 def _lines(rows: Sequence[ReplayRow]) -> bytes:

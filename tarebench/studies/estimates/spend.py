@@ -114,7 +114,7 @@ def _metered(file: Path, catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
         arms, evidence = {}, "B"
     parents: dict[object, str] = {}
     for call in _calls(file, skipped):
-        attempt, subagent = (call.trial, call.attempt), call.thread.partition(":")[0] != MAIN_THREAD
+        attempt, subagent = (call.trial, call.attempt), call.by_subagent
         if not subagent:
             parents[attempt] = call.requested_model
         yield Spent(
