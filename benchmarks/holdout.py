@@ -4,15 +4,12 @@ python benchmarks/holdout.py [SESSIONS]
 """
 
 import argparse
-import resource
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from support.timing import timed
 
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Call
@@ -57,16 +54,6 @@ def fill(folder: Path, frame: pd.DataFrame) -> None:
     store.close()
 
 
-def timed(label: str, *arguments: str) -> None:
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(
-        [sys.executable, "-m", "tarebench", "ab", *arguments], check=True, stdout=subprocess.DEVNULL
-    )
-    seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"{label}: {seconds:.1f} s, {cpu:.1f} s of CPU, {after.ru_maxrss / 1024:.0f} MB")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sessions", type=int, nargs="?", default=100_000)
@@ -75,8 +62,13 @@ if __name__ == "__main__":
         file = Path(scratch, "sessions.csv")
         sessions(n).to_csv(file, index=False)
         for method in ("betting", "bernstein"):
-            timed(f"{n:,} sessions from a table, {method}", "--sessions", str(file), "--method", method)
+            timed(f"{n:,} sessions from a table, {method}", "ab", "--sessions", str(file), "--method", method)
         fill(Path(scratch), sessions(n))
         timed(
-            f"{n:,} sessions from a store, with the page", "--store", scratch, "--html", f"{scratch}/ab.html"
+            f"{n:,} sessions from a store, with the page",
+            "ab",
+            "--store",
+            scratch,
+            "--html",
+            f"{scratch}/ab.html",
         )

@@ -1,4 +1,4 @@
-"""Quick, seeded versions of benchmarks/analysis.py."""
+"""Quick, seeded versions of the calibration study's cells."""
 
 import numpy as np
 import pytest
