@@ -3,7 +3,7 @@
 #
 # A pattern is a regular expression that matches whole words of the lower-cased text. A line break may only come
 # before a `|`. Repeat nothing without a bound but the characters of one word, so that matching stays linear.
-schema: 2
+schema: 1
 
 # A frontier score from here up shows `complex`, and rules out the lower tiers.
 complex_from: 4
