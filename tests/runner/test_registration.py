@@ -8,7 +8,7 @@ import yaml
 from tarebench.core import installed
 from tarebench.publish.results import registered
 from tarebench.runner import registration
-from tarebench.store import Run
+from tarebench.store import Run, locks
 from tests.support.published import LOCK, commit, git, replace, write_experiment
 
 MINE = ("+experiment=mine", "sandbox=local")
@@ -176,3 +176,10 @@ def test_the_shipped_locks_match_their_experiments(cli, monkeypatch):
         if entry.state == "not yet run":
             result = cli("register", f"+experiment={entry.experiment}")
             assert "already registers" in result.out, result.err
+
+
+@pytest.mark.parametrize("name", locks.experiments(installed.shipped("conf", "prereg")))
+def test_each_shipped_experiment_still_matches_its_lock(cli, name):
+    shutil.copytree(installed.shipped("conf", "prereg"), "conf/prereg")
+    result = cli("register", f"+experiment={name}")
+    assert "already registers this" in result.out, result.err
