@@ -50,7 +50,8 @@ class Paired:
     def has(self, keep: Mask) -> Mask:
         return self.by_task(keep) > 0
 
-    def effect(self, alpha: float, design: Design) -> Effect:
+    def effect(self, alpha: float, design: Design, *, decides: bool = True) -> Effect:
+        """One that `decides` nothing samples fewer swaps. Its level is exact all the same."""
         repeats = self.by_task(np.ones(len(self.arm)))
         change = Interval(math.nan, -1, 1)
         if len(repeats):
@@ -61,14 +62,16 @@ class Paired:
         return Effect(
             tasks=len(self.tasks),
             solve_rate_change=estimate(change, method),
-            cost_per_solved_ratio=self._ratio(alpha),
+            cost_per_solved_ratio=self._ratio(alpha, decides),
         )
 
-    def _ratio(self, alpha: float) -> Estimate:
+    def _ratio(self, alpha: float, decides: bool) -> Estimate:
         def interval(totals: Floats) -> Interval:
             if len(totals) < MIN_TASKS:
                 return Interval(float(ratio.ratio(totals.sum(axis=0))), 0, math.inf)
-            draws = min(200_000, max(16_383 if len(totals) <= 2000 else 3999, math.ceil(40 / alpha)))
+            draws = min(
+                200_000, max(16_383 if decides and len(totals) <= 2000 else 3999, math.ceil(40 / alpha))
+            )
             return ratio.randomisation(totals, np.random.default_rng(self.seed), alpha, draws)
 
         method = "studentised randomisation test within tasks, inverted"
@@ -130,7 +133,7 @@ def compare(
         gap=_gap(paired.arm[paired.priced], paired.control[paired.priced]),
         categories={
             name: Paired(blocks.within((name,), pair.arm, pair.control), pair, seed).effect(
-                design.alpha, design
+                design.alpha, design, decides=False
             )
             for name in categories
         },

@@ -6,8 +6,8 @@ from tarebench.analysis.readers import Pricer, Source, analyze_sources
 from tarebench.cli.options import add_config_dir, add_json, day
 from tarebench.cli.output import show
 from tarebench.cli.tables import add_format, design_of, table_format
-from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
+from tarebench.core.installed import user_folders
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 from tarebench.cli.options import add_json, add_prices, expanded, share
 from tarebench.cli.output import show
-from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
+from tarebench.core.installed import user_folders
 from tarebench.core.prices import Catalog
 from tarebench.studies.estimates.ceiling import Factors, from_calls, from_prices, price_gap
 from tarebench.studies.estimates.ceiling_view import render

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from tarebench.cli.options import add_config_dir, port, share
 from tarebench.cli.output import complain
 from tarebench.core.errors import InputError
+from tarebench.core.installed import user_folders
 from tarebench.core.models import Frozen, validate
 from tarebench.core.prices import BaseUrl, Catalog
 from tarebench.core.provider import KNOWN_HOSTS, Provider
@@ -53,14 +54,6 @@ def _rate(text: str) -> float:
         raise ArgumentTypeError(f"{error} (see also ${RATE})") from None
 
 
-def _folders(conf_dir: Path | None) -> tuple[Path, ...]:
-    if not conf_dir and not Path("conf").is_dir():
-        return ()
-    from tarebench.config.compose import user_folders  # Hydra would be a third of the start.
-
-    return user_folders(conf_dir)
-
-
 def say(message: str) -> None:
     with suppress(OSError):  # A closed terminal must not fail a request.
         complain(f"tarebench: {message}")
@@ -81,7 +74,7 @@ def holdout(
     args: Namespace, listen: int = 0, wrap_id: str | None = None, project: str = ""
 ) -> Iterator[tuple[LiveGateway, Book]]:
     """Check everything, then serve. The user is told the rate."""
-    folders = _folders(args.config_dir)
+    folders = user_folders(args.config_dir)
     addresses = {"upstream": past_outer(args.upstream, args.provider), "via": args.via}
     given = validate(_Addresses, addresses, "An address")
     if bool(args.via) != bool(args.meter_port):

@@ -11,8 +11,8 @@ from tarebench.cli.options import add_config_dir, add_json, day
 from tarebench.cli.output import complain, show
 from tarebench.cli.report import write_page
 from tarebench.cli.tables import add_format, table_format
-from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError, suggest
+from tarebench.core.installed import user_folders
 from tarebench.core.models import Json, validate
 from tarebench.publish.checkin import study_of
 from tarebench.studies.equivalence.folder import Folder

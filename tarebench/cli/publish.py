@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from tarebench.analysis.readers import Pricer, Source, analyze_sources, read_trials
 from tarebench.cli.options import add_json
 from tarebench.cli.tables import add_format, design_of, table_format
-from tarebench.config.compose import user_folders
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
+from tarebench.core.installed import user_folders
 from tarebench.core.ladder import Facts
 from tarebench.core.models import validate
 from tarebench.core.text import plain

@@ -4,8 +4,8 @@ from pathlib import Path
 from tarebench.cli.options import add_config_dir, add_json, share
 from tarebench.cli.output import show
 from tarebench.cli.tables import add_format, table_format
-from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
+from tarebench.core.installed import user_folders
 from tarebench.core.prices import Catalog
 from tarebench.studies.estimates.bill import read_bill
 from tarebench.studies.estimates.reconcile import reconcile, render

@@ -7,9 +7,8 @@ from pydantic import BaseModel, Field
 
 from tarebench.cli.options import add_json, add_prices, expanded
 from tarebench.cli.output import show
-from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError, suggest
-from tarebench.core.installed import shipped
+from tarebench.core.installed import shipped, user_folders
 from tarebench.core.kinds import Spec
 from tarebench.core.models import read_yaml
 from tarebench.core.prices import Catalog

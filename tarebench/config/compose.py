@@ -14,20 +14,10 @@ from omegaconf.errors import OmegaConfBaseException
 
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError, suggest
-from tarebench.core.installed import shipped
+from tarebench.core.installed import shipped, user_folders
 from tarebench.core.models import validate
 
 _GROUPS = ("experiment", "agent", "suite", "provider", "sandbox", "engine")
-
-
-def user_folders(conf_dir: Path | None = None) -> tuple[Path, ...]:
-    """The folder named, or else ./conf, unless it is the shipped one."""
-    if conf_dir and not conf_dir.is_dir():
-        raise InputError(f"--config-dir: there is no folder {conf_dir}.")
-    folder = (conf_dir or Path("conf")).resolve()
-    # A clone of tarebench holds the shipped folder too, even when a wheel built from it is running.
-    ours = folder == shipped("conf") or (folder.parent / "tarebench/config/compose.py").is_file()
-    return (folder,) if folder.is_dir() and not ours else ()
 
 
 def choices(group: str, conf_dir: Path | None = None) -> list[str]:

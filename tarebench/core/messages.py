@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from tarebench.core.models import Json
 
@@ -38,7 +38,10 @@ def _objects(value: object) -> bool:
 
 
 def encode(value: Json) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+    try:
+        return to_json(value)
+    except ValueError:  # A model can write half of a surrogate pair, which only an escape can carry.
+        return json.dumps(value, separators=(",", ":")).encode()
 
 
 def blocks(content: str | list[Json] | None) -> list[Json]:

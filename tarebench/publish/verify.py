@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from tarebench.config.compose import user_folders
 from tarebench.core.errors import InputError
+from tarebench.core.installed import user_folders
 from tarebench.core.models import Json, validate
 from tarebench.core.prices import Catalog
 from tarebench.publish import figures
