@@ -88,7 +88,12 @@ class Run:
 
     def keep_ungraded(self, outcome: Outcome, patch: bytes) -> None:
         """Save an agent's finished work, so that a fault or a kill from here on costs no money."""
-        self.write(self.artifact("patches", outcome.trial, outcome.attempt, "diff"), patch)
+        saved = self.path / self.artifact("patches", outcome.trial, outcome.attempt, "diff")
+        write_whole(saved, patch)
+        # After a power cut, an outcome that had outlived its calls would look cheap.
+        for path in filter(Path.exists, (self.call_rows.path, saved)):
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
         write_whole(self._ungraded(outcome.trial), outcome.model_dump_json().encode())
 
     def ungraded(self, trial: Trial) -> Outcome | None:

@@ -5,6 +5,7 @@ import anthropic
 import httpx2
 import pytest
 
+from tarebench.core.messages import encode
 from tests.support.metered import ASK, KEY, metered, new_session
 from tests.support.upstream import call, error, message
 
@@ -95,3 +96,7 @@ def test_an_error_that_quotes_the_key_does_not_reach_the_agent_or_the_log(upstre
     with metered(upstream.url) as m, pytest.raises(anthropic.BadRequestError) as caught:
         m.client.messages.create(**ASK)
     assert KEY not in str(caught.value) + str(m.rows) and len(upstream.seen) == 1
+
+
+def test_half_of_a_surrogate_pair_is_passed_on_as_it_came():
+    assert json.loads(encode({"text": "é \ud83d"})) == {"text": "é \ud83d"}

@@ -1,3 +1,4 @@
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -45,3 +46,14 @@ def test_two_drivers_cannot_share_a_folder(tmp_path):
 
 def test_a_tasks_name_cannot_leave_the_folder():
     assert Run.artifact("patches", TRIAL, 0, "diff").parts == ("patches", "a", "..%2Ft.0.0.diff")
+
+
+def test_a_trials_calls_and_patch_are_on_the_disk_before_its_work_counts_as_saved(tmp_path, monkeypatch):
+    run, flushed = Run(tmp_path), []
+    run.call_rows.path.touch()
+    monkeypatch.setattr(
+        os, "fsync", lambda file: flushed.append((os.fstat(file).st_ino, run.ungraded(TRIAL)))
+    )
+    run.keep_ungraded(ROW, b"patch")
+    files = run.call_rows.path, tmp_path / run.artifact("patches", TRIAL, 0, "diff")
+    assert flushed == [(path.stat().st_ino, None) for path in files] and run.ungraded(TRIAL) == ROW
