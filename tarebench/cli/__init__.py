@@ -42,6 +42,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = next((name for name in COMMANDS if argv[: len(name.split())] == name.split()), None)
     if name is None:
         return _guide(argv)
+    try:
+        return _run(name, argv)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 1
+
+
+def _run(name: str, argv: list[str]) -> int:
 
     from tarebench.cli.output import complain
     from tarebench.core.errors import Fault, InputError
@@ -65,9 +73,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except (Fault, OSError) as error:
         complain(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        complain("Interrupted.")
         return 1
 
 

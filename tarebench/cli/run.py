@@ -17,13 +17,17 @@ def main(args: Namespace) -> int:
     overrides = (*args.overrides, *(["exploratory=true"] if args.exploratory else []))
     config = compose(overrides, args.config_dir).model_copy(update={"overrides": overrides})
     study = STUDIES.build(config.study, "study")
-    report = study.run(config)
-    show(report.data, report.view, as_json=args.json)
-    from tarebench.cli.report import write_page  # Slow to import, so not before the trials.
+    try:
+        report = study.run(config)
+        show(report.data, report.view, as_json=args.json)
+        from tarebench.cli.report import write_page  # Slow to import, so not before the trials.
 
-    write_page(config.folder, study.kind, report.data)
-    if report.stopped:
-        complain(f"\nStopped: {report.stopped.rstrip('.')}.\nFinished trials are kept. To resume:")
+        write_page(config.folder, study.kind, report.data)
+        stopped = report.stopped
+    except KeyboardInterrupt:
+        stopped = "interrupted"
+    if stopped:
+        complain(f"\nStopped: {stopped.rstrip('.')}.\nFinished trials are kept. To resume:")
         complain(f"  {shlex.join(['tarebench', *args.argv])}")
         return 1
     complain(f"The rows and summary.json are in {config.folder}")

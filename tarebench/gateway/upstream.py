@@ -43,6 +43,7 @@ class Upstream:
         self._provider = provider
         self._catalog = catalog
         self._ledger = ledger
+        self._asking = asyncio.Lock()
         self._served: dict[str, set[str]] = defaultdict(set)
         """The models that have answered for each model, and so may again."""
 
@@ -53,7 +54,6 @@ class Upstream:
         model, route = self._route(session, request["model"])
         body = encode(request)
         for tries in range(self._provider.retries + 1):
-            session.admit()
             began, now = time.monotonic(), datetime.now(UTC)
             call = Call(
                 id=secrets.token_hex(8),
@@ -117,11 +117,17 @@ class Upstream:
         self._served[model].add(known)
 
     async def _begin(self, session: Session, call: Call) -> None:
+        since = time.monotonic()
         try:
-            while (answer := self._ledger.begin(call)) == "wait":
-                await asyncio.sleep(0.05)
-                session.excuse(0.05)
-                session.admit()
+            # One asks at a time, in order of arrival, since on a cluster each question is a round trip.
+            async with self._asking:
+                while True:
+                    session.excuse((now := time.monotonic()) - since)
+                    since = now
+                    session.admit()
+                    if (answer := self._ledger.begin(call)) != "wait":
+                        break
+                    await asyncio.sleep(0.05)
         except OSError as error:
             raise session.stop(Ending.INTERRUPTED, f"the log of calls cannot be written: {error}") from None
         if answer == "refuse":

@@ -1,12 +1,15 @@
 """`engine=dask`, on the driver's side: trials run on a cluster, and ask here before they log or spend."""
 
+import os
 import pickle
 import secrets
 import threading
+import time
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +18,7 @@ from pydantic import Field
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
+from tarebench.core.models import Json
 from tarebench.core.records import Call, Outcome
 from tarebench.runner import station
 from tarebench.runner.engine import Engine, Submit, Workplace
@@ -23,13 +27,15 @@ from tarebench.runner.worker import Job
 if TYPE_CHECKING:
     from distributed import Client
 
+_NO_SCHEDULER = "the Dask scheduler was lost"
+
 
 class DaskEngine(Engine):
     address: str | None = None
     """The scheduler's. Without one, `processes` workers are started on this machine."""
     processes: int = Field(default=2, ge=1)
     timeout_s: float = Field(default=30, gt=0)
-    """How long the scheduler, a first worker or the driver may take to answer."""
+    """How long the scheduler or the driver may be silent, or the cluster be without a worker."""
 
     def check(self) -> None:
         require("distributed", extra="dask")
@@ -49,9 +55,8 @@ class DaskEngine(Engine):
                 self.timeout_s,
             )
             with closing(_Desk(client, place, orders)) as desk:
-                for address, problem in client.run(station.open_here, orders).items():
-                    if problem:
-                        raise InputError(f"The Dask worker at {address} is not ready: {problem}")
+                for problem in filter(None, client.run(station.open_here, orders).values()):
+                    raise InputError(problem)
                 yield desk.submit
 
     @contextmanager
@@ -74,6 +79,9 @@ class DaskEngine(Engine):
                 raise InputError(
                     f"No Dask cluster with a worker answers at {self.address}: {error}"
                 ) from None
+            if not self.address:
+                # A terminal's Ctrl-C is for the driver, which lets the calls in flight end.
+                client.run(os.setsid)
             yield client
 
 
@@ -87,44 +95,71 @@ class _Desk:
         self._requests = Queue(orders.channel, client)
         self._lock = threading.Lock()
         self._unclaimed: set[tuple[str, int]] = set()
-        self._running: dict[tuple[str, int], tuple[Any, Future[Outcome]]] = {}
+        self._running: dict[tuple[str, int], tuple[Outcome, Future[Outcome]]] = {}
+        """Each trial with the outcome that it has if none comes back."""
+        self._remote: dict[tuple[str, int], Any] = {}
+        self._closed = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def submit(self, job: Job) -> Future[Outcome]:
-        key, result, began = (job.trial.id, job.attempt), Future[Outcome](), datetime.now(UTC)
-
-        def finish(remote: Any) -> None:
-            try:
-                outcome = remote.result()
-            except BaseException as error:
-                fault = {"ending": Ending.ENGINE_FAULT, "detail": f"the Dask worker was lost: {error!r:.500}"}
-                outcome = Outcome(trial=job.trial, attempt=job.attempt, started_at=began, seconds=0, **fault)
-            with self._lock:
-                del self._running[key]
-                self._place.ledger.abandon(job.trial, job.attempt)
-            result.set_result(outcome)
-
+        key, result = (job.trial.id, job.attempt), Future[Outcome]()
+        fields = {"trial": job.trial, "attempt": job.attempt, "started_at": datetime.now(UTC), "seconds": 0}
+        # Each engine builds the default image for itself, so only a named image has one id everywhere.
+        image = job.image if job.task.image else None
         with self._lock:
             self._unclaimed.add(key)
-            # Each engine builds the default image for itself, so only a named image has one id everywhere.
-            image = job.image if job.task.image else None
-            remote = self._client.submit(
+            self._running[key] = Outcome(ending=Ending.INTERRUPTED, **fields), result
+        try:
+            self._remote[key] = remote = self._client.submit(
                 station.attempt, self._orders, job.trial, job.attempt, image, pure=False, retries=0
             )
-            self._running[key] = remote, result
-        remote.add_done_callback(finish)
+            remote.add_done_callback(partial(self._collect, key))
+        except Exception:  # Dask's error for a client that has closed has no class of its own.
+            self._end(key, {"detail": _NO_SCHEDULER})
         return result
 
+    def _collect(self, key: tuple[str, int], remote: Any) -> None:
+        try:
+            fields = dict(remote.result())
+            if fields["ending"] == Ending.INTERRUPTED and not fields["detail"] and not self._closed.is_set():
+                fields["detail"] = "a Dask worker did not hear from the driver within engine.timeout_s"
+        except InputError as error:
+            fields = {"detail": str(error)}
+        except CancelledError:
+            fields = {"detail": _NO_SCHEDULER}
+        except BaseException as error:
+            fields = {"ending": Ending.ENGINE_FAULT, "detail": f"the Dask worker was lost: {error!r:.500}"}
+        self._end(key, fields)
+
+    def _end(self, key: tuple[str, int], fields: Json) -> None:
+        """The first word on a trial stands."""
+        with self._lock:
+            self._remote.pop(key, None)
+            if running := self._running.pop(key, None):
+                outcome, result = running
+                self._place.ledger.abandon(outcome.trial, outcome.attempt)
+                result.set_result(outcome.model_copy(update=fields))
+
+    def _watch(self) -> None:
+        """Dask would wait for ever for a worker to come back."""
+        seen, patience = time.monotonic(), self._orders.timeout_s
+        while not self._closed.wait(min(1, patience / 3)):
+            with suppress(Exception):
+                if self._client.nthreads(callback_timeout=patience):
+                    seen = time.monotonic()
+            if time.monotonic() - seen > patience:
+                for key in list(self._running):
+                    self._end(key, {"detail": f"no Dask worker has answered for {patience:g} s"})
+
     def close(self) -> None:
+        self._closed.set()
         with suppress(Exception):
             self._client.run(station.close_here, self._orders.channel, on_error="ignore")
-        with self._lock:
-            left = list(self._running.values())
-        for remote, result in left:
-            if not wait([result], timeout=1).done:
-                remote.cancel()
-        wait([result for _, result in left])
+        wait([result for _, result in list(self._running.values())], timeout=2)
+        for key in list(self._running):
+            self._end(key, {})
         with suppress(Exception):
             self._requests.put(b"")
             self._thread.join()

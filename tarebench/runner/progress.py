@@ -1,6 +1,8 @@
 """Trials done, spend against the budget, and time left: live on a terminal, plain lines elsewhere."""
 
+import sys
 import time
+from contextlib import suppress
 from datetime import timedelta
 from typing import Self
 
@@ -27,13 +29,20 @@ class Progress:
     def __enter__(self) -> Self:
         if self._console.is_terminal:
             self._live.start()
+            self._console.show_cursor()  # Or a kill would leave it hidden.
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._live.stop()
-        self._console.print(self._status()[2], soft_wrap=True)
+        # A terminal or pipe that has closed must not keep the run from its summary.
+        with suppress(OSError):
+            self._live.stop()
+            print(self._status()[2], file=sys.stderr)
 
     def tick(self) -> None:
+        with suppress(OSError):
+            self._show()
+
+    def _show(self) -> None:
         done, total, line = self._status()
         if self._console.is_terminal:
             row = Table.grid(padding=(0, 1))
@@ -41,7 +50,7 @@ class Progress:
             self._live.update(row, refresh=True)
         elif time.monotonic() - self._printed >= PLAIN_EVERY_SECONDS:
             self._printed = time.monotonic()
-            self._console.print(line, soft_wrap=True)
+            print(line, file=sys.stderr)
 
     def _status(self) -> tuple[int, int, str]:
         ledger, dropped = self._driver.ledger, len(self._driver.dropped)

@@ -57,13 +57,7 @@ class Setup:
 
     def parts(self) -> list[Kind]:
         """Every arm's agent and interventions, and the grader."""
-        arms = self.experiment.arms.values()
-        agents = [AGENTS.build(arm.agent) for arm in arms]
-        return [
-            *agents,
-            *(INTERVENTIONS.build(spec) for arm in arms for spec in arm.interventions),
-            self.grader,
-        ]
+        return [*arm_parts(self.experiment), self.grader]
 
     def models(self) -> set[str]:
         """Every model that a trial may call."""
@@ -77,6 +71,12 @@ class Setup:
             }
             names |= {name for spec in arm.interventions for name in INTERVENTIONS.build(spec).models()}
         return {self.catalog.resolve(name) for name in names if name}
+
+
+def arm_parts(experiment: Experiment) -> list[Kind]:
+    arms = experiment.arms.values()
+    agents = [AGENTS.build(arm.agent) for arm in arms]
+    return [*agents, *(INTERVENTIONS.build(spec) for arm in arms for spec in arm.interventions)]
 
 
 def _arm(config: Config, name: str, written: Json, catalog: Catalog) -> Arm:

@@ -12,10 +12,14 @@ def stopping(ask_to_stop: Callable[[], None]) -> Iterator[None]:
 
     def handle(number: int, _: object) -> None:
         ask_to_stop()
-        signal.signal(number, signal.SIG_DFL)
+        if number != signal.SIGHUP:  # A closing terminal sends this one twice.
+            signal.signal(number, signal.SIG_DFL)
 
-    wanted = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, handle) for number in wanted}
+    wanted = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        wanted.append(signal.SIGHUP)
+    main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, handle) for number in wanted if main}
     try:
         yield
     finally:

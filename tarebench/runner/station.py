@@ -17,7 +17,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.records import Manifest, Outcome
 from tarebench.gateway import Gateway, Ledger
 from tarebench.grading import GRADERS
-from tarebench.runner.setup import PROVIDERS
+from tarebench.runner.setup import PROVIDERS, arm_parts
 from tarebench.runner.worker import Job, Worker
 from tarebench.sandbox import SANDBOXES
 from tarebench.store import Run
@@ -77,8 +77,15 @@ class _Station:
             )
         self.tasks = {task.id: task for task in tasks}
         sandboxes, grader = SANDBOXES.build(orders.sandbox), GRADERS.build(manifest.suite.grader)
-        for part in (sandboxes, grader):
+        parts = [sandboxes, grader, *arm_parts(manifest.experiment)]
+        for part in parts:
             part.check()
+        found = {name: version for part in parts for name, version in part.versions().items()}
+        for name in sorted(name for name in found if found[name] != manifest.versions.get(name)):
+            raise InputError(
+                f"its {name.partition('@')[0]} differs from the driver's. Install the same release and "
+                "extras, and start it in a folder with the same files."
+            )
         with ExitStack() as stack:
             provider = stack.enter_context(
                 PROVIDERS.build(orders.provider).serving(manifest.experiment, tasks, manifest.prices)
@@ -111,7 +118,10 @@ _lock = threading.Lock()
 def _station(orders: Orders, dask_worker: Any) -> _Station:
     with _lock:
         if orders.channel not in _stations:
-            _stations[orders.channel] = _Station(orders, dask_worker.client)
+            try:
+                _stations[orders.channel] = _Station(orders, dask_worker.client)
+            except (InputError, Fault) as error:
+                raise InputError(f"The Dask worker at {dask_worker.address} is not ready: {error}") from None
         if station := _stations[orders.channel]:
             return station
     raise InputError("the run has ended")
@@ -128,7 +138,7 @@ async def open_here(orders: Orders, dask_worker: Any) -> str | None:
     """What keeps this worker from taking part, if anything. Dask runs this on its event loop."""
     try:
         await asyncio.to_thread(_station, orders, dask_worker)
-    except (InputError, Fault) as error:
+    except InputError as error:
         return str(error)
     return None
 

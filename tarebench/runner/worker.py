@@ -78,6 +78,7 @@ class Worker:
             work = Work(self._run.manifest, job.trial, job.attempt, job.task, rig, sandbox, self._gateway)
             try:
                 fields, patch = work.do(lambda: self._grader.take(job.task, sandbox, self._sandboxes))
+                sandbox.check_disk()
             finally:
                 transcript = json.dumps({"schema": 1, "threads": work.assignment.transcript})
                 self._run.write(

@@ -1,6 +1,7 @@
 """A task's workspace, and the part that opens one."""
 
 import io
+import re
 import shlex
 import tarfile
 from abc import abstractmethod
@@ -18,6 +19,9 @@ from tarebench.core.kinds import Kind
 from tarebench.core.kit import Kit
 from tarebench.core.task import Task
 from tarebench.sandbox.shell import Result, Shell
+
+_NO_SPACE = b"No space left on device"
+_FREE_KIB = re.compile(r" [1-9]\d* +\d+ +(\d+) +\d+% ")
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,18 @@ class Sandbox:
         workdir = shlex.quote(self.workdir)
         enter = f"[ -d {workdir} ] || mkdir -p {workdir}; cd {workdir} || exit"
         script = f"{self.prelude}\n{enter}; eval {shlex.quote(command)}"
-        return self.shell.run(script, timeout=timeout, cap=cap, stdin=stdin)
+        result = self.shell.run(script, timeout=timeout, cap=cap, stdin=stdin)
+        if _NO_SPACE in result.output:
+            self.check_disk()
+        return result
+
+    def check_disk(self) -> None:
+        """Stop the run if the disk is full. Writes fail then, and every arm would be scored as failing."""
+        said = self.shell.run(
+            f'df -Pk {shlex.quote(self.workdir)} "$TAREBENCH_STATE"', timeout=60, cap=10_000
+        )
+        if _NO_SPACE in said.output or any(int(free) < 1024 for free in _FREE_KIB.findall(said.text)):
+            raise Fault(Ending.INTERRUPTED, "the disk under the sandboxes is full. Free some space")
 
     def must(self, command: str, *, stdin: bytes = b"") -> Result:
         """Run a step of our own, whose failure is the machine's and not the agent's."""

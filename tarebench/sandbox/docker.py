@@ -122,7 +122,10 @@ class DockerSandboxes(Sandboxes):
             )
         try:
             channel: Any = getattr(stream, "_sock", stream)
-            with closing(stream._response), closing(Shell(channel, framed=True)) as shell:
+            with (
+                closing(stream._response),
+                closing(Shell(channel, framed=True, pids=self.confinement()["pids_limit"])) as shell,
+            ):
                 yield Sandbox(shell, task.workdir, task.prelude, image, container)
         except BaseException:
             self._remove(container)

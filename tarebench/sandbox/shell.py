@@ -17,24 +17,33 @@ from tarebench.core.errors import Fault
 # driver dies, and takes its command with it. With job control, each command gets a process group.
 # `cat` keeps a child that escaped the group from writing into a later command's output.
 # Its own folder has a dot name, so that `rm -rf /tmp/*` spares it.
+# It traps no signal but to ignore it, since a container's first process gets only those that it traps.
+# If children that escaped have used up the container's processes, it could not fork, so it ends them all.
 _SUPERVISOR = r"""
 exec 2>/dev/null
 set -m
-trap '' PIPE
+trap '' PIPE INT
 export TAREBENCH_STATE=$(mktemp -d "${TMPDIR:-/tmp}/.tarebench.XXXXXX")
 start() {
+  make_room
   [ -d "$TAREBENCH_STATE" ] || mkdir -p "$TAREBENCH_STATE"
-  printf %s "$2" >"$TAREBENCH_STATE/command"
-  { [ "$3" = 0 ] || head -c "$3"; } >"$TAREBENCH_STATE/input"
   printf '%s:' "$1"
-  ( trap - PIPE
+  { printf %s "$2" >"$TAREBENCH_STATE/command"
+    if [ "$3" = 0 ]; then : >"$TAREBENCH_STATE/input"
+    else head -c "$3" | { cat >"$TAREBENCH_STATE/input" || cat >/dev/null; }; fi; } 2>&1
+  ( trap - PIPE INT
     { bash -c 'eval "$(<"$TAREBENCH_STATE/command")"' <"$TAREBENCH_STATE/input" 2>&1
       printf '%s=%03d' "$1" $?; } | cat ) &
   job=$!
 }
 probe() { kill -0 "$job" || printf '%s=137' "$1"; }
 stop() { [ -z "$job" ] || kill -9 -- "-$job"; wait; job=; }
-trap 'stop; eval "$cleanup"' EXIT
+make_room() {
+  [ "$$" = 1 ] || return
+  set -- /proc/[0-9]*/task/*
+  [ "$#" -lt $((pids - 8)) ] || kill -9 -1
+}
+[ -z "$cleanup" ] || trap 'stop; eval "$cleanup"' EXIT
 """
 _PROBE_SECONDS = 0.25
 _ANSWER_SECONDS = 120
@@ -56,13 +65,14 @@ class Result:
 class Shell:
     """Drives the supervisor over `channel`. Docker frames what it sends; a local process does not."""
 
-    def __init__(self, channel: socket.socket, *, framed: bool, cleanup: str = "") -> None:
+    def __init__(self, channel: socket.socket, *, framed: bool, cleanup: str = "", pids: int = 0) -> None:
+        """A container gives its limit of `pids`, and a local process the command that cleans up after it."""
         self._channel = channel
         self._framed = framed
         self._lock = threading.Lock()
         self._unread = b""
         channel.settimeout(_ANSWER_SECONDS)
-        self._send(f"{_SUPERVISOR}cleanup={shlex.quote(cleanup)}\n".encode())
+        self._send(f"cleanup={shlex.quote(cleanup)} pids={pids}{_SUPERVISOR}".encode())
 
     def run(self, command: str, *, timeout: float, cap: int, stdin: bytes = b"") -> Result:
         mark = secrets.token_hex(12)

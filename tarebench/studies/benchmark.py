@@ -4,6 +4,7 @@ The analysis is imported where it is used, so that the first trial does not wait
 """
 
 import logging
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -97,27 +98,35 @@ def _drive(setup: Setup, run: Run, tasks: list[Task], sandboxes: Sandboxes, engi
     if not any(map(driver.pending, blocks)) or (driver.graded and _stopped_at_look(run)):
         sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed driver left.
         return None
-    with setup.provider.serving(experiment, tasks, manifest.prices) as provider:
+    with setup.provider.serving(experiment, tasks, manifest.prices) as provider, ExitStack() as later:
         place = Workplace(run, driver.ledger, provider, sandboxes, setup.grader, config)
         sandboxes.start(manifest.run_id, tasks)
         setup.grader.start(sandboxes)
-        if reason := canary(place, tasks[0]):
-            return Stop(Ending.TOOL_CRASH, reason)
-        size = f"{len(tasks)} tasks × {len(experiment.arms)} arms × {experiment.repeats}"
-        verb = "Resuming" if driver.graded else "Running"
-        log.info(
-            "%s %s: %s in %s sandboxes, writing to %s", verb, config.name, size, sandboxes.kind, run.path
-        )
-        progress = Progress(driver, len(blocks), len(experiment.arms), simulated=not provider.paid)
-        with signals.stopping(driver.interrupt), progress:
-            try:
-                with engine.start(place) as submit:
-                    for count in experiment.analysis.stages(len(blocks)):
-                        driver.drive(blocks[:count], submit, progress.tick)
-                        if driver.stop or (count < len(blocks) and _stopped_at_look(run)):
-                            break
-            finally:
-                driver.finish()
+        try:
+            with engine.start(place) as submit:
+                if reason := canary(place, tasks[0]):
+                    return Stop(Ending.TOOL_CRASH, reason)
+                size = f"{len(tasks)} tasks × {len(experiment.arms)} arms × {experiment.repeats}"
+                verb = "Resuming" if driver.graded else "Running"
+                log.info(
+                    "%s %s: %s in %s sandboxes, writing to %s",
+                    verb,
+                    config.name,
+                    size,
+                    sandboxes.kind,
+                    run.path,
+                )
+                # These two outlast the engine, whose last trials are still to be recorded.
+                later.enter_context(signals.stopping(driver.interrupt))
+                progress = later.enter_context(
+                    Progress(driver, len(blocks), len(experiment.arms), simulated=not provider.paid)
+                )
+                for count in experiment.analysis.stages(len(blocks)):
+                    driver.drive(blocks[:count], submit, progress.tick)
+                    if driver.stop or (count < len(blocks) and _stopped_at_look(run)):
+                        break
+        finally:
+            driver.finish()
     return driver.stop
 
 

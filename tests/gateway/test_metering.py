@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date
@@ -201,3 +202,13 @@ def test_a_stream_reads_the_same_however_it_is_split(text, size, write):
     for start in range(0, len(data), size):
         reader.feed(data[start : start + size])
     assert reader.complete and {key: reader.message[key] for key in reply} == reply
+
+
+def test_all_of_a_wait_for_the_budget_is_given_back_however_slow_the_ledger(upstream):
+    with metered(upstream.url, seconds=60) as m:
+        answers, begin = ["wait"] * 3, m.ledger.begin
+        m.ledger.begin = lambda call: (time.sleep(0.5) or answers.pop()) if answers else begin(call)
+        deadline = time.monotonic() + m.session.seconds_left()
+        m.client.messages.create(**ASK)
+        assert time.monotonic() + m.session.seconds_left() >= deadline + 1.5
+        assert not answers and len(upstream.seen) == 1

@@ -1,7 +1,12 @@
 """engine=dask, with real worker processes on loopback."""
 
+import json
 import os
 import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
 
 import pytest
 
@@ -61,3 +66,55 @@ def test_a_cluster_that_is_absent_or_not_ready_is_an_error_before_any_spend(
     assert result.code == 2 and "is not ready: ONLY_HERE is not set" in result.err
     result = run(*paid, "engine.address=tcp://127.0.0.1:1", "engine.timeout_s=0.5")
     assert result.code == 2 and "No Dask cluster" in result.err and not upstream.seen
+
+
+def test_a_worker_with_its_own_copy_of_a_tool_is_refused_before_any_spend(run, cluster, upstream, tmp_path):
+    (theirs := tmp_path / "theirs").mkdir()
+    Path("rules.md").write_text("Be brief.")
+    (theirs / "rules.md").write_text("Be thorough.")
+    with distributed.Client(cluster, set_as_default=False) as client:
+        client.run(os.chdir, theirs)
+    arm = "arms.aa.interventions=[{kind: instructions, file: rules.md}]"
+    result = run(
+        *upstream.paid, "budget_usd=5", "engine=dask", f"engine.address={cluster.scheduler_address}", arm
+    )
+    assert result.code == 2 and "differs from the driver's" in result.err and not upstream.seen
+
+
+@pytest.mark.parametrize("victim", ["scheduler", "worker"])
+def test_a_cluster_that_goes_away_stops_the_run_and_drops_nothing(run, upstream, tmp_path, victim):
+    def start(name, *options):
+        command = [sys.executable, "-m", f"distributed.cli.dask_{name}", "--scheduler-file=cluster.json"]
+        return subprocess.Popen(
+            [*command, "--host=127.0.0.1", "--no-dashboard", *options], stderr=subprocess.DEVNULL
+        )
+
+    processes = {"scheduler": start("scheduler", "--port=0"), "worker": start("worker", "--no-nanny")}
+    upstream.answer = lambda request: processes[victim].kill() or message()
+    try:
+        with distributed.Client(scheduler_file="cluster.json", timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=60)
+            engine = ["engine=dask", f"engine.address={client.scheduler.address}", "engine.timeout_s=4"]
+        result = run(*upstream.paid, *engine, "budget_usd=5", "suite.limit=1", "workers=1")
+    finally:
+        for process in processes.values():
+            process.kill()
+            process.wait()
+    assert result.code == 1 and "Dask" in result.err and "To resume" in result.err
+    assert result.summary["spend_upper_usd"] >= upstream.dollars > 0
+    assert run(*upstream.paid, "budget_usd=5", "suite.limit=1").summary["blocks"] == 1
+
+
+def test_ctrl_c_in_a_terminal_lets_the_calls_of_local_workers_end(upstream, tmp_path):
+    reached, gate = threading.Event(), threading.Event()
+    upstream.answer = lambda request: reached.set() or message(gate=gate)
+    command = [sys.executable, "-m", "suites.run", "+experiment=quickstart", "sandbox=local", *upstream.paid]
+    command += ["budget_usd=5", "engine=dask", "engine.processes=1", "workers=1", f"out={tmp_path}", "--json"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **pipes) as driver:
+        assert reached.wait(120)
+        os.killpg(driver.pid, signal.SIGINT)
+        threading.Timer(1, gate.set).start()
+        out, err = driver.communicate(timeout=120)
+    assert driver.returncode == 1 and "To resume" in err and "Traceback" not in err
+    assert json.loads(out)["unknown_calls"] == 0

@@ -133,6 +133,19 @@ def test_a_full_disk_stops_the_run_before_an_unlogged_call(run, upstream, paid, 
     assert_nothing_lost(run(*paid), upstream)
 
 
+@pytest.mark.parametrize("fill", ["cat /dev/zero >/tmp/junk", "cat /dev/zero >junk 2>/dev/null"])
+def test_a_full_disk_under_the_sandboxes_scores_nobody(run, upstream, paid, docker, monkeypatch, fill):
+    small, usual = dict.fromkeys(["/tmp", "/workspace"], "size=4m"), type(docker).confinement
+    upstream.commands[0] = fill
+    with monkeypatch.context() as patch:
+        patch.setattr(type(docker), "confinement", lambda self: usual(self) | {"tmpfs": small})
+        result = run(*paid, "suite.limit=1", sandbox="docker")
+    assert result.code == 1 and {outcome.ending for outcome in result.outcomes} == {"interrupted"}
+    assert "disk under the sandboxes is full" in result.err
+    upstream.commands[0] = "echo No space left on device"
+    assert_nothing_lost(run(*paid, "suite.limit=1", sandbox="docker"), upstream, trials=2)
+
+
 class Cable(socketserver.ThreadingUnixStreamServer):
     """Stands between the driver and the engine, until it is cut."""
 

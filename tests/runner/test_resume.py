@@ -115,7 +115,7 @@ def test_a_graders_fault_costs_a_regrade_and_no_new_call(run, upstream, monkeypa
     assert len(upstream.seen) == 16
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_in_mid_call_loses_nothing(run, upstream, tmp_path, number):
     reached, gate = threading.Event(), threading.Event()
 
@@ -133,7 +133,7 @@ def test_a_signal_in_mid_call_loses_nothing(run, upstream, tmp_path, number):
             driver.wait()
         gate.set()
         said = driver.communicate(timeout=120)[1]
-    if number == signal.SIGINT:
+    if number != signal.SIGKILL:
         assert driver.returncode == 1 and "To resume" in said and "Traceback" not in said
     upstream.answer = lambda request: message()
     result = run(*overrides)

@@ -27,7 +27,14 @@ def test_a_container_is_confined(docker):
 
 def test_killing_every_process_spares_the_channel(docker):
     with docker.open(TASK) as box:
-        box.run("kill -9 -1; kill -9 1")
+        box.run("for signal in {1..31}; do kill -$signal 1; done; kill -9 -1")
+        assert box.run("echo fine").text == "fine\n"
+
+
+def test_escaped_children_that_use_up_the_processes_spare_the_channel(docker):
+    fork = "import os, time\nwhile 1:\n try: os.fork() or time.sleep(999)\n except OSError: open('full', 'w')"
+    with docker.open(TASK) as box:
+        box.run(f'setsid python -c "{fork}" >/dev/null 2>&1 & until [ -e full ]; do :; done')
         assert box.run("echo fine").text == "fine\n"
 
 
