@@ -24,6 +24,7 @@ Step = list[tuple[str, Json]]
 _HANDLE = re.compile(r"handle=([0-9a-f]{8})")
 _PART = re.compile(r"\(Part (\d+) of (\d+)\.\)")
 _CLOSING = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
+_LOOK_UP = "Find where the tests are and list the files. Do not edit anything."
 _THINKING_WORDS = {"low": 10, "medium": 40, "high": 100, "xhigh": 160, "max": 240}
 
 
@@ -163,8 +164,9 @@ class Policy:
 
 
 def _spawns(task: Task, tool: Json) -> list[Json]:
-    """One subagent for each numbered piece of the prompt, or one for the whole. The last applies the fix."""
+    """A look-up, then a subagent for each numbered piece, or one for the whole. The last applies the fix."""
     pieces = re.findall(r"^\s*\d+\. (.+(?:\n {2,}\S.*)*)", task.prompt, re.MULTILINE)[:6] or [task.prompt]
+    pieces.insert(0, _LOOK_UP)
     wanted = tool.get("input_schema", {}).get("properties", {})
     extras = {"description": "Do one part", "subagent_type": "general-purpose", "run_in_background": False}
     return [

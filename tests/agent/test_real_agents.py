@@ -44,11 +44,11 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
         assert (outcome.ending, outcome.solved) == ("finished", True)
         assert outcome.claims["cost_usd"] == pytest.approx(sum(c.cost_usd for c in result.calls_of(arm)))
     routed = result.by_arm["tools"]
-    [spawn] = routed.spawns
-    assert (spawn.requested_model, spawn.served_model) == ("claude-sonnet-5-5", "claude-haiku-5-5")
+    models = [(spawn.requested_model, spawn.served_model) for spawn in routed.spawns]
+    assert models == [("claude-sonnet-5-5", "claude-haiku-5-5")] * 2
     assert {(call.thread, call.served_model, call.effort) for call in result.calls_of("tools")} == {
         ("main", "claude-sonnet-5-5", "medium"),
-        (spawn.thread, "claude-haiku-5-5", "medium"),
+        *((spawn.thread, "claude-haiku-5-5", "medium") for spawn in routed.spawns),
     }
     assert all(routed.actions[kind] for kind in ("router", "wrapper", "hook", "instructions"))
     sent = json.dumps(threads(result, "tools"))
@@ -56,7 +56,7 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
     assert "A note from the hook." in sent
 
     # Unattended, opusplan never plans. The short report must not let that pass for a planning arm.
-    assert [spawn.served_model for spawn in result.by_arm["control"].spawns] == ["claude-sonnet-5-5"]
+    assert [spawn.served_model for spawn in result.by_arm["control"].spawns] == ["claude-sonnet-5-5"] * 2
     assert result.summary["warnings"] == [
         "In 1 trial of control, the agent never planned on its plan_model. "
         "The arm was served by claude-sonnet-5-5."
