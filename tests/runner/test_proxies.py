@@ -61,7 +61,7 @@ def test_threads_survive_a_proxy_that_drops_headers_and_its_crash_is_the_arms(ex
     arms = {name: {"interventions": [proxy(f"{name}.py")]} for name in ("bare", "frail")}
     result = experiment(arms, "provider.delegate_chance=1", agent={"delegation": True}, files=files)
     threads = {arm: {call.thread for call in result.calls_of(arm)} for arm in ("control", "bare")}
-    assert threads["bare"] == threads["control"] == {"main", "sub-1"}
+    assert threads["bare"] == threads["control"] == {"main", "sub-1", "sub-2"}
     assert result.by_arm["bare"].solved
     assert result.by_arm["bare"].actions == {"proxy": 0}
     assert result.by_arm["frail"].ending == "tool_crash"
