@@ -43,6 +43,12 @@ class Call(Stored):
     """`main`, a phase of it such as `main:plan`, or a subagent's id."""
     purpose: str = "turn"
     """`turn` for the agent's own requests, `expand` for the gateway's re-queries."""
+    request: int | None = None
+    """Numbers the distinct requests of an attempt, so all tries of one share it. Older rows have none."""
+    waited_s: float = 0.0
+    """How long the provider, the budget or a paused machine held this thread up since its last answer."""
+    prefix_kept: bool | None = None
+    """After a wait: whether the prompt begins with the whole of the thread's last answered one."""
     started_at: datetime
     requested_model: str
     sent_model: str
@@ -62,6 +68,8 @@ class Call(Stored):
     known_usd: float = 0.0
     upper_usd: float
     """The most that the call can have cost. Equal to `cost_usd` when that is known."""
+    stated_usd: float | None = None
+    """What the upstream itself says that the call cost, where it says so."""
 
     @property
     def usage(self) -> Usage:
