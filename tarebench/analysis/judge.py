@@ -10,7 +10,7 @@ from tarebench.analysis import gates
 from tarebench.analysis.arms import describe
 from tarebench.analysis.contrast import Mask, Paired, compare
 from tarebench.analysis.readouts import composed, policies
-from tarebench.analysis.summary import Contrast, GateResult, Summary
+from tarebench.analysis.summary import RULES, Contrast, GateResult, Summary
 from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
 from tarebench.analysis.words import spoken
 from tarebench.core.design import Design, Pair
@@ -28,7 +28,12 @@ Attribution = Callable[[Blocks, Pair], Mask | None]
 
 
 def analyze(
-    rows: pd.DataFrame, control: str | None = None, design: Design | None = None, *, seed: int = 0
+    rows: pd.DataFrame,
+    control: str | None = None,
+    design: Design | None = None,
+    *,
+    seed: int = 0,
+    rules: int = RULES,
 ) -> Summary:
     """The verdict on rows from elsewhere, one per trial. They are marked imported and unverified.
 
@@ -70,7 +75,7 @@ def analyze(
         faults[arm][ending or "no_grade"] += 1
     # Rows carry no running order, so a design with looks is judged at its last.
     alpha = levels(design.alpha, [*design.looks, 1.0], design.spending)[-1]
-    summary = judge(table, arms, design, alpha, _recorded, faults, seed)
+    summary = judge(table, arms, design, alpha, _recorded, faults, seed, rules)
     if not summary.blocks:
         raise InputError(_why_unpaired(table, design.control))
     return spoken(_doubting_absences(summary, table))
@@ -104,6 +109,7 @@ def judge(
     attribution: Attribution,
     faults: Mapping[str, Mapping[str, int]],
     seed: int,
+    rules: int = RULES,
 ) -> Summary:
     """A summary without its verdict, at the level `alpha`. Its provenance and spend are the rows' own."""
     arms = [design.control, *(arm for arm in arms if arm != design.control)]
@@ -129,6 +135,7 @@ def judge(
     results = tuple(_gates(blocks, design, contrasts, attribution, seed)) if contrasts else ()
     spend, unknown = float(table.cost_usd.sum()), int(table.cost_usd.isna().sum())
     return Summary(
+        rules=rules,
         evidence="unverified",
         imported=True,
         spend_usd=spend,

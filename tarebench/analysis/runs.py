@@ -8,7 +8,7 @@ from tarebench.analysis.contrast import Mask
 from tarebench.analysis.folding import Folded
 from tarebench.analysis.judge import judge
 from tarebench.analysis.looks import budgets, stops
-from tarebench.analysis.summary import Look, Summary
+from tarebench.analysis.summary import RULES, Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
 from tarebench.analysis.words import spoken
 from tarebench.core.design import Design, Pair
@@ -20,7 +20,7 @@ from tarebench.core.text import count
 from tarebench.store import Run
 
 
-def summarize(run: Run) -> Summary:
+def summarize(run: Run, *, rules: int = RULES) -> Summary:
     """The verdict on a run, finished or not. It depends on nothing but the run's manifest and rows."""
     manifest = run.manifest
     experiment, design = manifest.experiment, manifest.experiment.analysis
@@ -36,7 +36,9 @@ def summarize(run: Run) -> Summary:
 
     def judged(blocks: int, alpha: float) -> Summary:
         attribution = partial(_differed, experiment, folded)
-        return judge(table[places < blocks], arms, design, alpha, attribution, folded.faults, experiment.seed)
+        return judge(
+            table[places < blocks], arms, design, alpha, attribution, folded.faults, experiment.seed, rules
+        )
 
     looks: list[Look] = []
     alphas = budgets(design, len(order))

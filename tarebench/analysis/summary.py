@@ -14,6 +14,9 @@ from tarebench.stats.verdict import Quality
 Cost = Literal["cheaper", "dearer", "inconclusive", "not_attributable"]
 Status = Literal["pass", "fail", "undecided"]
 
+RULES = 2
+"""Today's rules for a verdict. Under rules 1 the graded trials alone decide."""
+
 
 def finite(number: float) -> float | None:
     return float(number) if math.isfinite(number) else None
@@ -193,6 +196,8 @@ class Composed(Frozen):
 
 
 class Summary(Stored):
+    rules: int = 1
+    """The rules under which the verdict was reached. A file that does not say is of rules 1."""
     experiment: str | None = None
     run_id: str | None = None
     evidence: Rung
