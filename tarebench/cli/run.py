@@ -4,7 +4,10 @@ from argparse import ArgumentParser, Namespace
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import complain, show
 from tarebench.config import compose
+from tarebench.core.errors import InputError
+from tarebench.core.text import count
 from tarebench.studies import STUDIES
+from tarebench.studies.benchmark import Benchmark
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -17,12 +20,16 @@ def main(args: Namespace) -> int:
     overrides = (*args.overrides, *(["exploratory=true"] if args.exploratory else []))
     config = compose(overrides, args.config_dir).model_copy(update={"overrides": overrides})
     study = STUDIES.build(config.study, "study")
+    if config.retry_dropped and not isinstance(study, Benchmark):
+        raise InputError(f"retry_dropped is for a benchmark's blocks, and the study {study.kind!r} has none.")
     try:
         report = study.run(config)
         show(report.data, report.view, as_json=args.json)
         from tarebench.cli.report import write_page  # Slow to import, so not before the trials.
 
         write_page(config.folder, study.kind, report.data)
+        if isinstance(study, Benchmark) and report.data["complete"] and report.data["dropped"]:
+            _offer_retry(len(report.data["dropped"]), args.argv)
         stopped = report.stopped
     except KeyboardInterrupt:
         stopped = "interrupted"
@@ -34,3 +41,9 @@ def main(args: Namespace) -> int:
     if config.next and config.simulated:
         complain(f"\n{config.next.rstrip()}")
     return 0
+
+
+def _offer_retry(blocks: int, argv: list[str]) -> None:
+    words = [word for word in argv if not word.lstrip("+").startswith("retry_dropped=")]
+    complain(f"\nThe run dropped {count(blocks, 'block')}. To try again, with earlier attempts still billed:")
+    complain(f"  {shlex.join(['tarebench', *words, 'retry_dropped=true'])}")

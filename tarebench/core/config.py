@@ -10,7 +10,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.models import Frozen, Json
 from tarebench.core.privacy import scrub
 
-_OF_THE_MACHINE = ("out", "workers", "engine")
+_OF_THE_MACHINE = ("out", "workers", "engine", "retry_pause_s", "retry_dropped")
 
 
 class Config(Frozen):
@@ -36,6 +36,10 @@ class Config(Frozen):
     repeats: int = 1
     seed: int = Field(default=0, ge=0)
     retries: int = 2
+    retry_pause_s: float = Field(default=10, ge=0, le=86_400)
+    """The pause after a trial's first engine or grader fault. Each later one is three times as long."""
+    retry_dropped: bool = False
+    """On a resume, try the dropped blocks again."""
     workers: int = Field(default=4, ge=1, le=1024)
     budget_usd: float | None = Field(default=None, gt=0)
     exploratory: bool = False

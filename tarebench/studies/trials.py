@@ -23,8 +23,15 @@ def run_trials(
     config, manifest = setup.config, run.manifest
     experiment = manifest.experiment
     blocks = experiment.blocks([task.id for task in tasks])
-    driver = Driver(run, tasks, config.budget_usd, config.workers)
-    if not any(map(driver.pending, blocks)) or (driver.graded and _stopped_at_look(run)):
+    driver = Driver(
+        run,
+        tasks,
+        config.budget_usd,
+        config.workers,
+        pause_s=config.retry_pause_s,
+        retry_dropped=config.retry_dropped,
+    )
+    if not any(map(driver.pending, blocks[: _last_block(run) if driver.graded else None])):
         sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed driver left.
         return None
     with setup.provider.serving(experiment, tasks, manifest.prices) as provider, ExitStack() as later:
@@ -52,16 +59,17 @@ def run_trials(
                 )
                 for count in experiment.analysis.stages(len(blocks)):
                     driver.drive(blocks[:count], submit, progress.tick)
-                    if driver.stop or (count < len(blocks) and _stopped_at_look(run)):
+                    if driver.stop or (count < len(blocks) and (_last_block(run) or len(blocks)) <= count):
                         break
         finally:
             driver.finish()
     return driver.stop
 
 
-def _stopped_at_look(run: Run) -> bool:
+def _last_block(run: Run) -> int | None:
+    """How many blocks the run has, if a look has ended it."""
     if not run.manifest.experiment.analysis.looks:
-        return False
+        return None
     from tarebench.analysis import summarize
 
-    return summarize(run).stopped_at_look is not None
+    return next((look.blocks for look in summarize(run).looks if look.stopped), None)

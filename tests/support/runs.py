@@ -29,7 +29,8 @@ def run(cli, tmp_path):
 
     def command(*overrides, experiment="quickstart", sandbox="local"):
         folder = tmp_path / "out"
-        result = cli("run", f"+experiment={experiment}", f"sandbox={sandbox}", f"out={folder}", *overrides)
+        usual = [f"+experiment={experiment}", f"sandbox={sandbox}", f"out={folder}", "retry_pause_s=0"]
+        result = cli("run", *usual, *overrides)
         result.run = Run(folder)
         result.outcomes, result.calls = list(result.run.outcomes), list(result.run.calls())
         summary = folder / "summary.json"
