@@ -1,7 +1,9 @@
 """One HTTP exchange with a server of the Messages API, read as it arrives."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
+import socket
+import sys
+from collections.abc import AsyncIterable, Awaitable, Callable, Mapping
 
 import aiohttp
 from yarl import URL
@@ -19,6 +21,23 @@ _NEVER_SENT = (
     aiohttp.ClientHttpProxyError,
     aiohttp.InvalidURL,
 )
+if sys.platform == "darwin":
+    _KEEP_IDLE = socket.TCP_KEEPALIVE
+else:
+    _KEEP_IDLE = socket.TCP_KEEPIDLE
+
+
+def keep_alive_connector() -> aiohttp.TCPConnector:
+    """A connector whose sockets send TCP keep-alive probes, since NATs drop a silent connection."""
+    return aiohttp.TCPConnector(limit=0, socket_factory=_keep_alive_socket)
+
+
+def _keep_alive_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    opened = socket.socket(*address[:3])
+    opened.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for option, value in ((_KEEP_IDLE, 60), (socket.TCP_KEEPINTVL, 60), (socket.TCP_KEEPCNT, 5)):
+        opened.setsockopt(socket.IPPROTO_TCP, option, value)
+    return opened
 
 
 def unanswered() -> Reply:
@@ -29,7 +48,7 @@ async def post(
     http: aiohttp.ClientSession,
     url: str | URL,
     headers: Mapping[str, str],
-    body: bytes | aiohttp.StreamReader,
+    body: bytes | AsyncIterable[bytes],
     reply: Reply,
     relay: Relay | None,
     *,
@@ -53,7 +72,7 @@ async def post(
 async def _read_stream(
     reply: Reply, answer: aiohttp.ClientResponse, relay: Relay | None, to_the_end: bool
 ) -> None:
-    reader, readable = StreamReader(), True
+    reader, readable, held = StreamReader(), True, bytearray()
     async for chunk in answer.content.iter_any():
         try:
             if readable:
@@ -66,9 +85,14 @@ async def _read_stream(
         reply.message = reader.message
         if reader.complete:
             reply.error = reader.error
-        if relay:
-            reply.relayed = True
-            await relay(reply, chunk)
+        reply.own_error = reader.error is not None
+        # What comes before the message is held back, so that an error in its place can be retried unnoticed.
+        held += chunk
+        if reader.message or to_the_end:
+            if relay:
+                reply.relayed = True
+                await relay(reply, bytes(held))
+            held.clear()
         if reader.complete and not to_the_end and chunk.endswith((b"\n\n", b"\r\n\r\n")):
             break
     reply.received = True

@@ -1,5 +1,6 @@
 """From what the provider reported to what it charges."""
 
+from contextlib import suppress
 from datetime import date
 
 from tarebench.core.messages import of_type
@@ -13,6 +14,7 @@ from tarebench.gateway.replies import Reply
 _UNSEEN_TOKENS = 2000
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
 _FREE = {"cost_usd": 0.0, "upper_usd": 0.0}
+_COST_HEADER = "x-litellm-response-cost"
 _PROVIDER_TOOLS = ("web_search", "web_fetch", "code_execution", "advisor", "mcp_toolset")
 
 
@@ -38,11 +40,15 @@ def worst_case(request: Json, body: bytes, model: Model, day: date) -> float:
 def ended(call: Call, request: Json, reply: Reply, latency: float, catalog: Catalog) -> Call:
     error = None if reply.error is None else label(reply.error.get("type")) or "api_error"
     whole = error is None
-    if error == "unreachable" or reply.status not in (None, 200):
+    stated = _stated(reply)
+    if reply.free and not stated:
         cost: Json = _FREE
     else:
         limit = request.get("max_tokens", 0)
         cost = settle(call, reply.message, whole=whole, max_tokens=limit, catalog=catalog)
+        if "cost_usd" not in cost:
+            upper = max(cost.get("upper_usd", call.upper_usd), cost.get("known_usd", 0), stated or 0)
+            cost |= {"upper_usd": upper}
     calls = of_type([reply.message], "tool_use") if whole else ()
     return call.model_copy(
         update={
@@ -54,9 +60,24 @@ def ended(call: Call, request: Json, reply: Reply, latency: float, catalog: Cata
             "stop_reason": label(reply.message.get("stop_reason")),
             "tools_called": tuple(str(label(block.get("name"))) for block in calls)[:100],
             "simulated": SIMULATED_HEADER in reply.headers,
+            "stated_usd": stated,
             **cost,
         }
     )
+
+
+def _stated(reply: Reply) -> float | None:
+    """The dollars that the upstream says the call cost. A zero is what some send when they do not know."""
+    usage = reply.message.get("usage")
+    figures = [usage.get("cost")] if isinstance(usage, dict) else []
+    # A stream's headers are written before its cost is known.
+    if not reply.headers.get("content-type", "").startswith("text/event-stream"):
+        figures.append(reply.headers.get(_COST_HEADER))
+    for figure in figures:
+        with suppress(ValueError):
+            if 0 < (dollars := float(str(figure))) < 1e6:
+                return dollars
+    return None
 
 
 def label(value: object) -> str | None:
@@ -74,6 +95,9 @@ def settle(call: Call, message: Json, *, whole: bool, max_tokens: int, catalog: 
         return {"charges": charges}
     day = call.started_at.date()
     known = sum(charge.dollars(catalog, day) for charge in charges)
+    if not any(charge.usage.prompt for charge in charges) and charges[0].factor:
+        # Every request has a prompt, so this upstream sends zero where it has no count.
+        return {"charges": charges, "known_usd": known}
     if whole and message["usage"].get("output_tokens") is not None:
         return {"charges": charges, "cost_usd": known, "known_usd": known, "upper_usd": known}
     last = charges[-1]

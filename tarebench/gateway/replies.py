@@ -17,6 +17,8 @@ _LIMIT_PHRASES = (
     "specified workspace API usage limits",
 )
 _ACCOUNT_CODES = ("organization_on_hold", "claude_code_version_too_old")
+# With these, as with a CDN's 520 to 527, one hop stopped waiting for the next, whose work may be billed.
+_GAVE_UP = (408, 499, 502, 504)
 
 
 @dataclass
@@ -35,10 +37,14 @@ class Reply:
     """The body ended as HTTP says that it should, whatever it held."""
     relayed: bool = False
     """Some of it has gone to the client, so it cannot be asked for again unnoticed."""
+    own_error: bool = False
+    """`error` came in the Messages API's own form, as against the page of a CDN or a proxy."""
 
     def read_error(self) -> None:
         try:
-            self.error = {**json.loads(self.body)["error"]}
+            body = json.loads(self.body)
+            self.error = {**body["error"]}
+            self.own_error = body.get("type") == "error" and isinstance(self.error.get("type"), str)
         except (ValueError, LookupError, TypeError, RecursionError):
             self.error = {"type": "api_error", "message": self.body[:200].decode(errors="replace")}
 
@@ -46,6 +52,15 @@ class Reply:
         error = self.error or {}
         status = f"{self.status} " if self.status and self.status != 200 else ""
         return f"{status}{error.get('type')}: {error.get('message')}"[:400].encode(errors="replace").decode()
+
+    @property
+    def free(self) -> bool:
+        """Whether the request never left, or the provider itself refused it before it began a message."""
+        kind = (self.error or {}).get("type")
+        if self.status is None:
+            return kind == "unreachable"
+        gave_up = kind == "timeout_error" or self.status in _GAVE_UP or 520 <= self.status <= 527
+        return self.own_error and not self.message and not gave_up
 
     @property
     def stop(self) -> Ending | None:

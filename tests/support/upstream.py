@@ -39,19 +39,33 @@ def error(status, kind="api_error", text="No.", headers=None, **details):
     return {"status": status, "headers": headers or {}, "body": body}
 
 
+def page(status, body="<html>A timeout occurred</html>", kind="text/html", headers=None, billed=None):
+    """Any answer, as its bytes. `billed` is the usage that the server charges for it all the same."""
+    headers = {"content-type": kind, **(headers or {})}
+    return {"status": status, "headers": headers, "body": body.encode(), "billed": billed}
+
+
 def stream_of(reply):
-    opening = {**reply, "content": [], "stop_reason": None, "usage": {**reply["usage"], "output_tokens": 1}}
+    counts = dict(reply["usage"] or {})
+    totals = {key: counts.pop(key) for key in ("output_tokens", "cost") if key in counts}
+    opening = {**reply, "content": [], "stop_reason": None, "usage": {**counts, "output_tokens": 1}}
     events = [{"type": "message_start", "message": opening}, {"type": "ping"}]
     for index, block in enumerate(reply["content"]):
         if block["type"] == "text":
             start, deltas = {**block, "text": ""}, [{"type": "text_delta", "text": c} for c in block["text"]]
-        else:
+        elif block["type"] == "thinking":
+            start = {**block, "thinking": "", "signature": ""}
+            deltas = [{"type": "thinking_delta", "thinking": c} for c in block["thinking"]]
+            deltas.append({"type": "signature_delta", "signature": block["signature"]})
+        elif "input" in block:
             start = {**block, "input": {}}
             deltas = [{"type": "input_json_delta", "partial_json": c} for c in json.dumps(block["input"])]
+        else:
+            start, deltas = block, []
         events.append({"type": "content_block_start", "index": index, "content_block": start})
         events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
         events.append({"type": "content_block_stop", "index": index})
-    totals = {"output_tokens": reply["usage"]["output_tokens"], "input_tokens": None}
+    totals["input_tokens"] = None
     events.append({"type": "message_delta", "delta": {"stop_reason": reply["stop_reason"]}, "usage": totals})
     events.append({"type": "message_stop"})
     return [f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode() for event in events]
@@ -61,6 +75,7 @@ class Upstream(ThreadingHTTPServer):
     """Answers from `script` while it lasts, then by calling `answer(request)`.
 
     A message may carry `cut`, the number of events to send, and `gate`, an Event to wait for after the first.
+    It may carry `headers` too, and `billed`, the usage to charge in place of the one that it reports.
     """
 
     request_queue_size = 256
@@ -105,14 +120,17 @@ class Handler(BaseHTTPRequestHandler):
             self.server.seen.append({"path": self.path, "headers": self.headers, "body": request, "raw": raw})
             scripted = self.server.script.pop(0) if self.server.script else None
         reply = dict(scripted or self.server.answer(request))
+        billed = reply.pop("billed", None) or reply.get("usage")
+        self.server.bill({"model": reply.get("model", request.get("model")), "usage": billed})
         if "status" in reply:
+            body = reply["body"]
             self.begin(reply["status"], "application/json", reply["headers"])
-            self.wfile.write(json.dumps(reply["body"]).encode())
+            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
             return
         cut, gate = reply.pop("cut", None), reply.pop("gate", None)
         reply.setdefault("model", request["model"])
-        self.server.bill(reply)
-        self.begin(200, "text/event-stream" if request.get("stream") else "application/json", {})
+        kind = "text/event-stream" if request.get("stream") else "application/json"
+        self.begin(200, kind, reply.pop("headers", {}))
         body = json.dumps(reply).encode()
         for part in (stream_of(reply) if request.get("stream") else [body[:9], body[9:]])[:cut]:
             self.wfile.write(part)

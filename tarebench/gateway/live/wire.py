@@ -11,6 +11,7 @@ from yarl import URL
 
 from tarebench.core.messages import error_body
 from tarebench.core.relaying import HOP_HEADERS
+from tarebench.gateway.exchange import keep_alive_connector
 from tarebench.gateway.replies import Reply
 
 _OURS = {"x-tarebench-session", "x-tarebench-project", "x-tarebench-thread", "x-tarebench-for"}
@@ -44,7 +45,7 @@ def _from_a_page(http: web.Request) -> bool:
 def connect(http_proxy: str | None = None) -> aiohttp.ClientSession:
     """It adds no header of its own, and leaves it to the client to tire of waiting."""
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
+        connector=keep_alive_connector(),
         timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=3600),
         cookie_jar=aiohttp.DummyCookieJar(),
         skip_auto_headers=("user-agent", "accept", "content-type"),
