@@ -1,11 +1,11 @@
 """What a client's request says: whose it is, and what part it plays in the session."""
 
 import re
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-import aiohttp
 from aiohttp import web
 
 from tarebench.core.messages import MAX_REQUEST_BYTES, blocks, of_type, parse_request
@@ -24,6 +24,7 @@ _SESSION_IN_USER = re.compile(r'(?:"session_id":\s*"|_session_)([\w-]+)')
 _FOLDER = re.compile(rb"[Ww]orking directory: (/[^\\\"]{1,500})")
 _NOT_TYPED = ("<system-reminder", "<task-notification")
 _SPAWNS = ("Agent", "Task", "delegate")
+_PIECE = 1 << 16
 _SHORT = 20
 """Under this many characters, a repeated prompt is a "yes" or a "go on", and no rework."""
 
@@ -35,8 +36,8 @@ def is_call(http: web.Request) -> bool:
 @dataclass(frozen=True)
 class Ask:
     http: web.Request
-    body: bytes | aiohttp.StreamReader
-    """Left unread if it is larger than any that the provider takes."""
+    body: bytes | AsyncIterable[bytes]
+    """Passed on as it arrives if it is larger than any that the provider takes."""
     request: Json
     """Empty if the body could not be read as one."""
 
@@ -44,7 +45,12 @@ class Ask:
     async def read(cls, http: web.Request) -> Self:
         if (http.content_length or 0) > MAX_REQUEST_BYTES:
             return cls(http, http.content, {})
-        body, request = await http.read(), {}
+        start = bytearray()
+        async for chunk in http.content.iter_any():
+            start += chunk
+            if len(start) > MAX_REQUEST_BYTES:
+                return cls(http, _whole_body(start, http), {})
+        body, request = bytes(start), {}
         with suppress(ValueError):
             request = parse_request(body)
         return cls(http, body, request)
@@ -103,6 +109,15 @@ class Ask:
         endings = {"end_turn": "finished", "stop_sequence": "finished", "refusal": "refusal"}
         ending = "interrupted" if left else endings.get(stop, "unfinished")
         return {"turns": 1, "tasks": int(bool(prompt)), "rework": again, "ending": ending}
+
+
+async def _whole_body(start: bytearray, http: web.Request) -> AsyncIterator[bytes]:
+    """The part of a request that has been read, and then the rest."""
+    for offset in range(0, len(start), _PIECE):
+        yield bytes(start[offset : offset + _PIECE])
+    start.clear()
+    async for chunk in http.content.iter_any():
+        yield chunk
 
 
 def _prompt(message: Json) -> str:
