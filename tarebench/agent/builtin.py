@@ -1,6 +1,8 @@
-"""A short tool loop on the anthropic SDK. The gateway enforces its limits, and does its retrying."""
+"""A short tool loop on the anthropic SDK. The gateway enforces its limits, and retries refused calls."""
 
+import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from string import Template
@@ -13,14 +15,22 @@ from tarebench.agent.base import Agent, Assignment
 from tarebench.agent.tools import ToolError, argument, bash, edit
 from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
-from tarebench.core.messages import mark_newest, of_type, text_of, too_long
+from tarebench.core.messages import THINKING, is_blank, mark_newest, of_type, text_of, too_long
 from tarebench.core.models import Json, digest
+from tarebench.core.streams import StreamReader
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
 
 _WORK_TOOLS = ("bash", "str_replace_editor")
 _STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
+_MAX_TOKENS = 16_000
+_MAX_TOKENS_AT = {"xhigh": 64_000, "max": 64_000}
+"""At these efforts, thinking alone can use up a smaller limit."""
+_MAX_BREAKS = 30
+"""For one request. The gateway ends the trial sooner, unless a proxy is what breaks the stream."""
+_MAX_SERVER_ERRORS = 3
+"""For one request. They come from a proxy, which may have been given a broken stream."""
 
 
 @cache
@@ -33,7 +43,8 @@ def _say(name: str, **values: str) -> str:
 
 
 class Builtin(Agent):
-    max_tokens: int = Field(default=16_000, ge=1)
+    max_tokens: int | None = Field(default=_MAX_TOKENS, ge=1)
+    """None sets it by each call's effort."""
     command_timeout_s: float = Field(default=120, gt=0)
     output_cap: int = Field(default=40_000, ge=100)
     """Bytes of a tool's output that reach the model."""
@@ -79,6 +90,14 @@ def _connect(job: Assignment) -> "Anthropic":
     )
 
 
+def _returnable(content: list[Json]) -> list[Json]:
+    """A reply's blocks, less what the provider refuses in a history: blank text, and thinking at the end."""
+    kept = [block for block in content if not is_blank(block)]
+    while kept and kept[-1].get("type") in THINKING:
+        kept.pop()
+    return kept
+
+
 @dataclass(frozen=True)
 class _Thread:
     """One conversation with one model."""
@@ -109,8 +128,8 @@ class _Thread:
             if stop == "schema_enforcement_failed":
                 continue
             calls = list(of_type([reply], "tool_use"))
-            if reply["content"]:
-                messages.append({"role": "assistant", "content": reply["content"]})
+            if content := _returnable(reply["content"]):
+                messages.append({"role": "assistant", "content": content})
             if plans := [call for call in calls if call["name"] == "submit_plan" and "submit_plan" in tools]:
                 return Ending.FINISHED, str(plans[0]["input"].get("plan", ""))
             if calls:
@@ -128,19 +147,49 @@ class _Thread:
         marker = {"cache_control": {"type": "ephemeral"}} if self.agent.caching else {}
         markable = marker and messages[-1]["role"] == "user"
         system = _prompts()["system"] + (f"\n{self.job.instructions}" if self.job.instructions else "")
+        effort = self.effort if self.effort in self.job.catalog.models[self.model].efforts else None
         request: dict[str, Any] = {
             "model": self.model,
-            "max_tokens": self.agent.max_tokens,
+            "max_tokens": self.agent.max_tokens or _MAX_TOKENS_AT.get(effort or "", _MAX_TOKENS),
+            "stream": True,
             "tools": [{"name": name, **_prompts()["tools"][name]} for name in tools],
             "system": [{"type": "text", "text": system, **marker}],
             "messages": mark_newest(messages) if markable else messages,
         }
-        if self.effort in self.job.catalog.models[self.model].efforts:
-            request["output_config"] = {"effort": self.effort}
-        # The reply stays plain JSON, so that it goes back exactly as it came.
+        if effort:
+            request["output_config"] = {"effort": effort}
+        return self._send(request)
+
+    def _send(self, request: Json) -> Json:
+        """The whole reply to a request, which is sent again if its stream breaks off."""
+        import httpx2
+        from anthropic import APIConnectionError, APIStatusError
+
         options: Any = {"headers": {"x-tarebench-thread": self.name}}
-        reply: Json = self.client.post("/v1/messages", body=request, cast_to=Json, options=options)
-        return reply
+        server_errors = 0
+        for _ in range(_MAX_BREAKS):
+            try:
+                answer = self.client.post(
+                    "/v1/messages", body=request, cast_to=httpx2.Response, options=options
+                )
+            except APIConnectionError:
+                continue
+            except APIStatusError as error:
+                server_errors += 1
+                if error.status_code < 500 or server_errors == _MAX_SERVER_ERRORS:
+                    raise
+                continue
+            # The reply stays plain JSON, so that it goes back exactly as it came.
+            if not answer.headers.get("content-type", "").startswith("text/event-stream"):
+                return dict(json.loads(answer.content))
+            reader = StreamReader()
+            with suppress(ValueError):
+                reader.feed(answer.content)
+            if reader.complete and not reader.error:
+                return reader.message
+            if too_long(str(reader.error)):
+                return {"stop_reason": "model_context_window_exceeded"}
+        raise ConnectionError(f"the reply broke off {_MAX_BREAKS} times in a row")
 
     def _use(self, call: Json, tools: tuple[str, ...], cut: bool) -> Json:
         result = {"type": "tool_result", "tool_use_id": call["id"]}
@@ -159,7 +208,7 @@ class _Thread:
                 text = edit(self.job.sandbox, call["input"], timeout, self.agent.output_cap)
         except ToolError as error:
             return {**result, "content": str(error), "is_error": True}
-        return {**result, "content": text or "(no output)"}
+        return {**result, "content": text if text.strip() else "(no output)"}
 
     def _delegate(self, prompt: str) -> str:
         pinned, name = self.agent.subagent_model, f"sub-{len(self.job.spawns) + 1}"

@@ -55,6 +55,11 @@ def text_of(content: str | list[Json] | None) -> str:
     return "\n".join(block["text"] for block in blocks(content) if block.get("type") == "text")
 
 
+def is_blank(block: Json) -> bool:
+    """Whether it is a text block with nothing to read, which the provider refuses in a request."""
+    return block.get("type") == "text" and not str(block.get("text") or "").strip()
+
+
 def of_type(messages: list[Json], kind: str) -> Iterator[Json]:
     return (
         block for message in messages for block in blocks(message["content"]) if block.get("type") == kind

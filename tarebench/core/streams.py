@@ -97,7 +97,7 @@ class StreamReader:
             try:
                 self._blocks[index][field] = json.loads(text)
             except ValueError:  # A call with no arguments, or one cut off by max_tokens.
-                self._blocks[index][field] = {}
+                self._blocks[index].setdefault(field, {})
         self.message["content"] = list(self._blocks.values())
         if not self._counted:
             self.message["usage"].pop("output_tokens", None)  # The opening count is provisional.
