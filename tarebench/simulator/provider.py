@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.experiment import Experiment
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import Provider, Route
+from tarebench.core.provider import SIMULATED_HEADER, Provider, Route
 from tarebench.core.task import Task
 from tarebench.simulator.policy import Behaviour, Policy
 from tarebench.simulator.server import Simulator, Trouble
@@ -18,6 +18,25 @@ class SimulatedProvider(Provider, Behaviour, Trouble):
 
     paid: ClassVar[bool] = False
     operational: ClassVar[set[str]] = Provider.operational | {"base_url", *Trouble.model_fields}
+
+    def check(self) -> None:
+        """Refuse a `base_url` that is no simulator's, since calls to it could be real ones."""
+        if not self.base_url:
+            return
+        import httpx2
+
+        remedy = "Leave it out, or give the address that `tarebench simulate` prints."
+        url = f"{self.base_url.rstrip('/')}/ledger"
+        try:
+            with httpx2.stream("GET", url, proxy=self.http_proxy, trust_env=False, timeout=30) as answer:
+                simulated = SIMULATED_HEADER in answer.headers
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise InputError(f"No simulator answers at provider.base_url ({error}). {remedy}") from None
+        if not simulated:
+            raise InputError(
+                "provider.base_url is not a simulator, so provider=simulated could send it real calls. "
+                f"{remedy} To use that server, set provider=anthropic and budget_usd."
+            )
 
     def route(self, model: str, catalog: Catalog) -> Route:
         return Route((self.base_url or "").rstrip("/"), "simulated-key")
@@ -38,6 +57,7 @@ class SimulatedProvider(Provider, Behaviour, Trouble):
     @contextmanager
     def serving(self, experiment: Experiment, tasks: list[Task], catalog: Catalog) -> Iterator[Provider]:
         if self.base_url:
+            self.check()
             yield self
             return
         with self.simulator(experiment, tasks, catalog) as simulator:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from tarebench.core.messages import bindings, blocks, effort_of, of_type
+from tarebench.core.messages import THINKING, bindings, blocks, effort_of, is_blank, of_type
 from tarebench.core.models import Json, digest
 from tarebench.core.prices import Model
 from tarebench.simulator.cache import Invalid
@@ -20,6 +20,7 @@ def check(request: Json, model: Model, version: str) -> None:
     if version >= "2026-10-21" and (sampling := {"temperature", "top_p", "top_k"} & set(request)):
         raise Invalid(f"{sampling.pop()}: not supported in this API version")
     _check_tool_results(request["messages"])
+    _check_content(request)
     if model.binds_thinking:
         _check_thinking(request)
 
@@ -32,6 +33,20 @@ def sign(request: Json) -> str:
 
 def _name(block: Json) -> str:
     return digest(block.get("signature"))[:12]
+
+
+def _check_content(request: Json) -> None:
+    messages = request["messages"]
+    # A result that is a plain string may be blank.
+    results = [
+        result for result in of_type(messages, "tool_result") if isinstance(result.get("content"), list)
+    ]
+    contents = [request.get("system"), *(holder["content"] for holder in (*messages, *results))]
+    if any(is_blank(block) for content in contents for block in blocks(content)):
+        raise Invalid("text content blocks must contain non-whitespace text")
+    turns = (blocks(message["content"]) for message in messages if message.get("role") == "assistant")
+    if any(turn[-1].get("type") in THINKING for turn in turns):
+        raise Invalid("the final block in an assistant message cannot be thinking")
 
 
 def _check_thinking(request: Json) -> None:
