@@ -18,6 +18,7 @@ from docker.errors import APIError, BuildError, ImageNotFound, NotFound
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.kit import contents, fingerprint
+from tarebench.sandbox.registry import is_limit, pull
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,9 @@ class Images:
         content = hashlib.sha256(repr(sorted(arguments.items())).encode())
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
             if "__pycache__" not in path.parts:
-                content.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+                content.update(path.relative_to(folder).as_posix().encode())
+                with path.open("rb") as file:
+                    hashlib.file_digest(file, lambda: content)
         label = "_".join(re.findall("[a-z0-9]+", folder.name.lower())) or "image"
         name = f"tarebench/{label}:{content.hexdigest()[:16]}"
         with self._locks[name]:
@@ -87,6 +90,11 @@ class Images:
                         forcerm=True,
                     )
                 except (BuildError, APIError) as error:
+                    if is_limit(str(error)):
+                        raise InputError(
+                            f"The image in {folder} did not build: {error}\nIf the registry of its base "
+                            "limits pulls, run `docker login`, or wait."
+                        ) from None
                     raise InputError(
                         f"The image in {folder} did not build: {error}\nIf the engine cannot pull its base "
                         "or reach packages, set sandbox.base_image=IMAGE or sandbox.build_network=host."
@@ -141,11 +149,6 @@ class Images:
     def _pull(self, name: str) -> str:
         self.shed()
         log.info("Pulling %s", name)
-        try:
-            image = self._client.images.pull(name, platform=self._platform)
-        except APIError as error:
-            raise Fault(
-                Ending.ENGINE_FAULT, f"the image {name} could not be pulled: {error.explanation}"
-            ) from None
+        pull(self._client, name, self._platform)
         self._pulled[name] = time.monotonic()
-        return str(image.id)
+        return str(self._client.images.get(name).id)

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
@@ -26,6 +27,7 @@ from tarebench.runner.engine import ENGINES
 from tarebench.runner.setup import PROVIDERS, Setup
 from tarebench.sandbox import SANDBOXES, preferred
 from tarebench.sandbox.docker import DockerSandboxes
+from tarebench.sandbox.registry import ANONYMOUS_PULLS, HUB, MORE_IDS, has_login, registry_of
 from tarebench.studies import STUDIES
 from tarebench.studies.equivalence import setup as decisions
 from tarebench.studies.equivalence.study import Equivalence
@@ -34,6 +36,8 @@ from tarebench.studies.equivalence.views import compressor
 ENGINE_SECONDS = 3
 STALE_DAYS = 90
 _LEAST_GB, _ROOMY_GB = 0.1, 10
+_IMAGE_GB = 0.4
+"""SWE-bench asks for 120 GB, and Lite has 300 images."""
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _REQUIREMENT = re.compile(r"([\w.-]+).*; *extra == ['\"](?!dev['\"])([\w-]+)")
 
@@ -75,17 +79,21 @@ def _machine(config: Config) -> Iterator[Finding]:
 
 
 def _experiment(config: Config) -> Iterator[Finding]:
-    setup, tasks = Setup.of(config), None
+    setup, tasks, unread = Setup.of(config), None, 0
     try:
         # A suite that would have to download its tasks outlines them without digests.
-        if all(task.digest for task in setup.suite.outline()):
+        if not (unread := sum(not task.digest for task in setup.suite.outline())):
             tasks = setup.suite.load()
         yield Finding(check="tasks", detail=f"{len(tasks)} load" if tasks else "downloaded by the run")
     except InputError as error:
         yield Finding(check="tasks", status="missing", detail="they do not load", fix=str(error))
     own_images = tasks is None or any(task.image or task.build for task in tasks)
     yield from _sandbox(
-        config, tasks, trusted=not setup.provider.paid and not own_images, own_images=own_images
+        config,
+        tasks,
+        trusted=not setup.provider.paid and not own_images,
+        own_images=own_images,
+        unread=unread,
     )
     yield _output(config.folder)
     yield from _installed([*setup.parts(), ENGINES.build(config.engine, "engine")])
@@ -132,9 +140,9 @@ def _failure(check: str, detail: str, step: Callable[[], object]) -> list[Findin
 
 
 def _sandbox(
-    config: Config, tasks: list[Task] | None, *, trusted: bool, own_images: bool = False
+    config: Config, tasks: list[Task] | None, *, trusted: bool, own_images: bool = False, unread: int = 0
 ) -> list[Finding]:
-    """`trusted` is whether `sandbox=auto` may fall back to this machine."""
+    """`trusted` is whether `sandbox=auto` may fall back to this machine. `unread` tasks are on the hub."""
     auto = config.sandbox.get("kind") == "auto"
     sandboxes = preferred(config.sandbox)
     if not isinstance(sandboxes, DockerSandboxes):
@@ -148,7 +156,7 @@ def _sandbox(
     try:
         # A client of its own, because a run's waits minutes for an answer.
         with closing(docker.from_env(timeout=ENGINE_SECONDS)) as client:
-            return list(_engine(client, sandboxes, tasks))
+            return list(_engine(client, sandboxes, tasks, unread))
     except (DockerException, RequestException) as error:
         fix = "Start Docker, or point DOCKER_HOST at an engine."
         if "Permission denied" in str(error):
@@ -165,7 +173,7 @@ def _sandbox(
 
 
 def _engine(
-    client: docker.DockerClient, sandboxes: DockerSandboxes, tasks: list[Task] | None
+    client: docker.DockerClient, sandboxes: DockerSandboxes, tasks: list[Task] | None, unread: int
 ) -> Iterator[Finding]:
     info = client.info()
     yield Finding(check="engine", detail=f"Docker {info['ServerVersion']}, {info['NCPU']} cores")
@@ -180,21 +188,25 @@ def _engine(
             fix=f"Emulation is slow, and tests may time out. Use a {sandboxes.platform} engine, "
             f"or set sandbox.platform={own} if the images exist for it.",
         )
-    root = Path(info["DockerRootDir"])
-    if client.api.base_url == "http+docker://localhost" and os.access(root, os.F_OK):
-        yield _disk(root, "images", _ROOMY_GB, "See `docker system df`, and remove what you do not need.")
-    else:
-        fix = "See `docker system df`, and the free space on the engine's host."
-        yield Finding(check="disk", status="note", detail="the engine's disk is not visible here", fix=fix)
-
+    names = {task.image for task in tasks or () if task.image}
+    if tasks is not None and (not tasks or any(not task.image and not task.build for task in tasks)):
+        names.add(sandboxes.base_image)
+    absent = [name for name in sorted(names) if not _has(client, name)]
+    # Each task on the hub has an image of its own, on Docker Hub.
+    pulls = Counter(map(registry_of, absent)) + Counter({HUB: unread})
+    local = client.api.base_url == "http+docker://localhost"
+    yield _room(Path(info["DockerRootDir"]) if local else None, pulls.total(), sandboxes.keep_images)
+    yield from _login(pulls[HUB])
+    if "name=rootless" in (info.get("SecurityOptions") or ()) and (
+        unread or any("matplotlib" in name for name in absent)
+    ):
+        detail = "the engine is rootless, and by default cannot unpack SWE-bench's matplotlib images"
+        yield Finding(check="images", status="note", detail=detail, fix=f"{MORE_IDS}.")
     if tasks is None:
         fix = "The run pulls each task's image when it first needs it."
         yield Finding(check="images", status="note", detail="not known until the tasks are read", fix=fix)
         return
-    names = {task.image for task in tasks if task.image}
-    if not tasks or any(not task.image and not task.build for task in tasks):
-        names.add(sandboxes.base_image)
-    if absent := [name for name in sorted(names) if not _has(client, name)]:
+    if absent:
         yield Finding(
             check="images",
             status="note",
@@ -210,6 +222,37 @@ def _engine(
             "`tarebench tasks check` builds and tests them.",
         )
         yield Finding(check="images", status="note", detail=detail, fix=fix)
+
+
+def _room(root: Path | None, pulls: int, keep: int | None) -> Finding:
+    """Whether the engine's disk holds the images that are still to be pulled."""
+    held = min(pulls, keep or pulls)
+    needed, fix = max(_ROOMY_GB, held * _IMAGE_GB), ""
+    if needed > _ROOMY_GB:
+        fix = (
+            f"{held} images like SWE-bench's take about {needed:.0f} GB. To hold fewer at once, "
+            "set sandbox.keep_images=N. "
+        )
+    if root and os.access(root, os.F_OK):
+        return _disk(root, "images", needed, f"{fix}See `docker system df`, and remove what you do not need.")
+    fix += "See `docker system df`, and the free space on the engine's host."
+    return Finding(check="disk", status="note", detail="the engine's disk is not visible here", fix=fix)
+
+
+def _login(pulls: int) -> Iterator[Finding]:
+    """Half of the allowance is enough to ask, since other pulls from the same address use it too."""
+    if pulls <= ANONYMOUS_PULLS / 2:
+        return
+    if has_login(HUB):
+        yield Finding(check="login", detail="Docker's config names Docker Hub; the login was not tried")
+    else:
+        yield Finding(
+            check="login",
+            status="note",
+            detail=f"up to {pulls} images come from Docker Hub, which allows about {ANONYMOUS_PULLS} pulls "
+            "in six hours without a login",
+            fix="Run `docker login`. At the limit the run stops, and can be resumed.",
+        )
 
 
 def _has(client: docker.DockerClient, image: str) -> bool:
