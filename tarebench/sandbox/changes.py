@@ -9,12 +9,18 @@ MAX_PATCH_BYTES = 8 << 20
 
 # The repository is made anew, because an image's own history may hold the fix. A private copy of it
 # is what the patch is taken against, so the agent may commit, reset or delete .git as it likes.
+# Projects work out their version from the nearest tag, the distance to it, the branch and whether the clone
+# is shallow. So those stay, with empty commits to make up the distance.
 _BEGIN = r"""
 set -e
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 export GIT_AUTHOR_DATE=2000-01-01T00:00:00Z GIT_COMMITTER_DATE=2000-01-01T00:00:00Z
 printf '%s\n' __pycache__/ '*.pyc' .pytest_cache/ >"$TAREBENCH_STATE/exclude"
+described= branch= shallow= force=
 if [ -e .git ]; then
+  described=$(git -c safe.directory='*' describe --tags --long --match '*[0-9]*' 2>/dev/null) || true
+  branch=$(git -c safe.directory='*' symbolic-ref -q HEAD) || true
+  [ ! -e .git/shallow ] || shallow=yes
   git -c safe.directory='*' ls-files -z >"$TAREBENCH_STATE/tracked"
   cat .git/info/exclude >>"$TAREBENCH_STATE/exclude" 2>/dev/null || true
   rm -rf .git
@@ -30,18 +36,28 @@ git -c core.bigFileThreshold=1 -c core.compression=1 add -A $force
 if [ -s "$TAREBENCH_STATE/tracked" ]; then
   git update-index --add --remove -z --stdin <"$TAREBENCH_STATE/tracked" || true
 fi
-git commit -q --allow-empty --no-verify -m 'Starting state'
+if [ -n "$described" ]; then
+  described=${described%-g*}
+  tag=${described%-*} distance=${described##*-} branch=${branch:-refs/heads/master}
+  git symbolic-ref HEAD "$branch"
+  for ((n = 0; n < distance; n++)); do
+    printf 'commit %s\ncommitter agent <agent@localhost> 946684800 +0000\ndata 7\nRemoved\n' "$branch"
+  done | git fast-import --quiet
+fi
+git -c core.bigFileThreshold=1m commit -q --allow-empty --no-verify -m 'Starting state'
+[ -z "$described" ] || git tag -a -m '' -- "$tag" "HEAD~$distance" || true
+[ -z "$shallow" ] || git rev-list --max-parents=0 HEAD >.git/shallow
 cp -Rp .git "$TAREBENCH_STATE/start"
 """
 _TAKE = r"""
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STATE/start" GIT_WORK_TREE="$PWD"
-git add -A --ignore-errors >/dev/null 2>&1
+git -c core.bigFileThreshold=1m add -A --ignore-errors >/dev/null 2>&1
 git diff --cached --binary --no-renames --no-color --no-ext-diff --no-textconv HEAD 2>/dev/null
 """
 
 
 def begin(sandbox: Sandbox) -> None:
-    """Leave the workspace with one commit, its present state."""
+    """Leave the workspace with its present state as the only commit that holds files."""
     sandbox.must(_BEGIN)
 
 
