@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
 
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
+from tarebench.core.json_size import TooManyValuesError, check_values
 from tarebench.core.models import digest, validate
 from tarebench.core.records import TaskInfo
 from tarebench.core.task import Solution, Task
@@ -30,6 +32,7 @@ the issue below. Changes to tests and to their configuration are discarded befor
 <issue>
 {issue}
 </issue>"""
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n|\Z)")
 _ADDED_IN_5 = ("image", "eval_script", "log_parser", "eval_type")
 
 
@@ -55,7 +58,7 @@ class Row(BaseModel):
     @field_validator("FAIL_TO_PASS", "PASS_TO_PASS", mode="before")
     @classmethod
     def _unpack(cls, tests: Any) -> Any:
-        return json.loads(tests) if isinstance(tests, str) else tests
+        return _parse(tests) if isinstance(tests, str) else tests
 
 
 class SweBenchSuite(Suite):
@@ -111,18 +114,23 @@ class SweBenchSuite(Suite):
         return files, {"dataset": self.dataset, "split": self.split, "revision": folder.name}
 
 
-def _rows(file: Path, data: bytes) -> list[tuple[str, Any]]:
+def _parse(text: str | bytes) -> Any:
+    check_values(text)
+    return json.loads(text)
+
+
+def _rows(file: Path, data: bytes) -> Iterator[tuple[str, Any]]:
     """Each row, and how to name its place in an error."""
-    kind, where, rows = file.suffix.lower(), str(file), []
+    kind, where = file.suffix.lower(), str(file)
     try:
         if kind == ".jsonl":
-            for number, line in enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+            for number, line in enumerate(_LINE.finditer(data.removeprefix(b"\xef\xbb\xbf")), 1):
                 where = f"{file}, line {number}"
-                if line.strip():
-                    rows.append((where, json.loads(line)))
-            return rows
+                if line[0].strip():
+                    yield where, _parse(line[0].rstrip())
+            return
         if kind == ".json":
-            table = json.loads(data)
+            table = _parse(data)
         elif kind == ".parquet":
             require("pyarrow", "swebench")
             from pyarrow.parquet import ParquetFile
@@ -131,11 +139,13 @@ def _rows(file: Path, data: bytes) -> list[tuple[str, Any]]:
             table = json.loads(json.dumps(ParquetFile(io.BytesIO(data)).read().to_pylist(), default=str))
         else:
             raise InputError(f"suite.path: {file} is not a .jsonl, .json or .parquet file.")
+    except TooManyValuesError as error:
+        raise InputError(f"{where} is {error}.") from None
     except (ValueError, OSError, RecursionError) as error:
         hint = " A file with one row on each line should end in .jsonl." if kind == ".json" else ""
         raise InputError(f"{where} is not valid {kind[1:]}: {error}.{hint}") from None
     table = table if isinstance(table, list) else [table]
-    return [(f"{file}, row {number}", row) for number, row in enumerate(table, 1)]
+    yield from ((f"{file}, row {number}", row) for number, row in enumerate(table, 1))
 
 
 def _task(columns: Any, where: str) -> Task:

@@ -6,6 +6,7 @@ from typing import IO, Any
 from pydantic_core import from_json
 
 from tarebench.core.errors import InputError
+from tarebench.core.json_size import TooManyValuesError, check_values
 
 MAX_FILE_BYTES = 128 << 20
 MAX_NESTING = 200
@@ -43,7 +44,10 @@ def read_bounded(file: IO[bytes], stated_size: int, where: str) -> bytes:
 
 def parse_json(text: str | bytes, where: str) -> Any:
     try:
+        check_values(text)
         return from_json(text)
+    except TooManyValuesError as error:
+        raise InputError(f"{where} is {error}. Split it, or remove what is not needed.") from None
     except ValueError as error:
         if "recursion limit" in str(error):
             raise InputError(f"{where}: JSON may be nested at most {MAX_NESTING} deep.") from None

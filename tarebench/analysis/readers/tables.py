@@ -32,7 +32,7 @@ Aliases = Mapping[str, Sequence[str]]
 own. If two columns of the best rank differ, the user has to choose."""
 
 _JSON = (".json", ".jsonl", ".ndjson")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
 _SPLIT = re.compile(r"\$?\d+;\d+")
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.I)
 
@@ -216,10 +216,10 @@ def _from_records(
     wanted = _wanted(aliases, form)
     header: dict[str, str] = {}
     kept: dict[int, dict[str, Any]] = {}
-    for number, record in records:
+    for seen, (number, record) in enumerate(records, 1):
         if not isinstance(record, dict):
             raise InputError(f"{name}, {unit} {number} is not a JSON object.")
-        _check_size(name, len(kept) + 1, 0)
+        _check_size(name, seen, 0)
         row: dict[str, Any] = {}
         for key, value in _flat(record):
             # Nested objects may have keys without end, such as the names of tests.

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from tarebench.core.json_size import check_values
 from tarebench.core.models import Json
 from tarebench.tasks.trajectories.base import (
     MALFORMED,
@@ -67,5 +68,7 @@ def _reply(talk: Conversation, turn: Json, text: str) -> None:
     talk.say("assistant", text)
     for call in turn.get("tool_calls") or []:
         arguments = call["function"]["arguments"] or {}
-        parsed = from_json(arguments, allow_inf_nan=False) if isinstance(arguments, str) else arguments
-        talk.call(call["id"], call["function"]["name"], parsed)
+        if isinstance(arguments, str):
+            check_values(arguments)
+            arguments = from_json(arguments, allow_inf_nan=False)
+        talk.call(call["id"], call["function"]["name"], arguments)

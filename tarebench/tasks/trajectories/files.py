@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic_core import from_json
 
 from tarebench.core.errors import InputError
+from tarebench.core.json_size import TooManyValuesError, check_values
 from tarebench.tasks.trajectories import chat, claude_code, own
 from tarebench.tasks.trajectories.base import Skipped, Trajectory, describe
 from tarebench.tasks.trajectories.lines import BOM
@@ -71,7 +72,12 @@ def _document(file: Path, skipped: Skipped) -> Iterator[Trajectory]:
     if file.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB for one JSON file")
     try:
-        data = from_json(file.read_bytes().removeprefix(BOM), allow_inf_nan=False)
+        text = file.read_bytes().removeprefix(BOM)
+        check_values(text)
+        data = from_json(text, allow_inf_nan=False)
+        del text
+    except TooManyValuesError as error:
+        raise InputError(f"it is {error}") from None
     except ValueError as error:
         raise InputError(f"it is not JSON nested at most 200 deep: {error}") from None
     if isinstance(data, list) and any(isinstance(run, dict) and "traj" in run for run in data):

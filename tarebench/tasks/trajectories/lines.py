@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic_core import from_json
 
+from tarebench.core.json_size import check_values
 from tarebench.core.models import Json
 from tarebench.tasks.trajectories.base import Skipped
 
@@ -22,9 +23,10 @@ def records(file: Path, skipped: Skipped) -> Iterator[Json]:
                     line = stream.readline(1 << 20)
             elif not line.isspace():
                 try:
+                    check_values(line)
                     record = from_json(line.removeprefix(BOM), allow_inf_nan=False, cache_strings="keys")
                 except ValueError as error:
-                    skipped["lines over the limits" if "recursion" in str(error) else "torn lines"] += 1
+                    skipped["lines over the limits" if "limit" in str(error) else "torn lines"] += 1
                     continue
                 if isinstance(record, dict):
                     yield record
