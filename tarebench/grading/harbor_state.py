@@ -8,6 +8,7 @@ import json
 import posixpath
 import re
 import tarfile
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -47,15 +48,16 @@ class Files:
 
     def prepare(self, tests: Path | None = None) -> None:
         """Make the folders that Harbor's scripts expect, open to whichever user the image has."""
-        archive = io.BytesIO()
-        with tarfile.open(fileobj=archive, mode="w") as tar:
-            for name in _FOLDERS:
-                folder = tarfile.TarInfo(name[1:])
-                folder.type, folder.mode = tarfile.DIRTYPE, 0o777
-                tar.addfile(folder)
-            if tests:
-                tar.add(tests.resolve(), "tests", filter=_open_to_all)
-        self._api.put_archive(self._id, "/", archive.getvalue())
+        with tempfile.TemporaryFile() as archive:
+            with tarfile.open(fileobj=archive, mode="w") as tar:
+                for name in _FOLDERS:
+                    folder = tarfile.TarInfo(name[1:])
+                    folder.type, folder.mode = tarfile.DIRTYPE, 0o777
+                    tar.addfile(folder)
+                if tests:
+                    tar.add(tests.resolve(), "tests", filter=_open_to_all)
+            archive.seek(0)
+            self._api.put_archive(self._id, "/", archive)
 
     def text(self, path: str) -> str | None:
         """The start of a regular file."""

@@ -1,9 +1,9 @@
 """A task's workspace, and the part that opens one."""
 
-import io
 import re
 import shlex
 import tarfile
+import tempfile
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -18,8 +18,9 @@ from tarebench.core.errors import Fault, InputError
 from tarebench.core.kinds import Kind
 from tarebench.core.kit import Kit
 from tarebench.core.task import Task
-from tarebench.sandbox.shell import Result, Shell
+from tarebench.sandbox.shell import Input, Result, Shell
 
+_IN_MEMORY_BYTES = 4 << 20
 _NO_SPACE = b"No space left on device"
 _FREE_KIB = re.compile(r" [1-9]\d* +\d+ +(\d+) +\d+% ")
 
@@ -49,7 +50,7 @@ class Sandbox:
         self.image = image
         self.container = container
 
-    def run(self, command: str, *, timeout: float = 120, cap: int = 100_000, stdin: bytes = b"") -> Result:
+    def run(self, command: str, *, timeout: float = 120, cap: int = 100_000, stdin: Input = b"") -> Result:
         workdir = shlex.quote(self.workdir)
         enter = f"[ -d {workdir} ] || mkdir -p {workdir}; cd {workdir} || exit"
         script = f"{self.prelude}\n{enter}; eval {shlex.quote(command)}"
@@ -75,11 +76,17 @@ class Sandbox:
 
     def put(self, folders: Iterable[Path]) -> bool:
         """Lay the contents of `folders` over the workspace, in order. False if something is in the way."""
-        archive = io.BytesIO()
-        with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT) as tar:
-            for entry in (entry for folder in folders for entry in sorted(folder.iterdir())):
-                tar.add(entry, entry.name, filter=_plain)
-        return self.run("tar -xmf - --no-same-owner", timeout=600, stdin=archive.getvalue()).status == 0
+        with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as archive:
+            with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT) as tar:
+
+                def plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+                    # Otherwise it keeps a record of every file that it has written.
+                    tar.getmembers().clear()
+                    return _plain(entry)
+
+                for entry in (entry for folder in folders for entry in sorted(folder.iterdir())):
+                    tar.add(entry, entry.name, filter=plain)
+            return self.run("tar -xmf - --no-same-owner", timeout=600, stdin=archive).status == 0
 
 
 def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:

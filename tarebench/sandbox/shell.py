@@ -1,5 +1,6 @@
 """One long-lived channel to a supervising shell, which runs each command in a fresh child."""
 
+import io
 import re
 import secrets
 import select
@@ -9,6 +10,7 @@ import struct
 import threading
 import time
 from dataclasses import dataclass
+from typing import IO
 
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
@@ -47,6 +49,10 @@ make_room() {
 """
 _PROBE_SECONDS = 0.25
 _ANSWER_SECONDS = 120
+_PIECE_BYTES = 1 << 18
+
+Input = bytes | IO[bytes]
+"""A command's standard input. A file is sent whole, a piece at a time."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +80,16 @@ class Shell:
         channel.settimeout(_ANSWER_SECONDS)
         self._send(f"cleanup={shlex.quote(cleanup)} pids={pids}{_SUPERVISOR}".encode())
 
-    def run(self, command: str, *, timeout: float, cap: int, stdin: bytes = b"") -> Result:
+    def run(self, command: str, *, timeout: float, cap: int, stdin: Input = b"") -> Result:
         mark = secrets.token_hex(12)
         quoted = shlex.quote(command.replace("\0", ""))
+        file = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
+        size = file.seek(0, io.SEEK_END)
+        file.seek(0)
         with self._lock:
-            self._send(f"start {mark} {quoted} {len(stdin)}\n".encode(errors="replace") + stdin)
+            self._send(f"start {mark} {quoted} {size}\n".encode(errors="replace"))
+            while piece := file.read(_PIECE_BYTES):
+                self._send(piece)
             result = self._collect(mark, timeout, cap, self._skip_to(f"{mark}:".encode()))
             self._send(b"stop\n")
         return result
@@ -128,7 +139,7 @@ class Shell:
 
     def _receive(self) -> bytes:
         try:
-            data = self._channel.recv(1 << 18)
+            data = self._channel.recv(_PIECE_BYTES)
         except OSError as error:
             raise Fault(Ending.ENGINE_FAULT, f"the sandbox stopped answering: {error}") from None
         if not data:
