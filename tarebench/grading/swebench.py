@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field, PrivateAttr
 
+from tarebench.core.clock import paused
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.installed import require
@@ -19,6 +20,7 @@ from tarebench.sandbox.docker import DockerSandboxes
 
 VERSION = "5.0.2"
 _SETUP_SECONDS = 1800
+_MOST_GRADINGS = 3
 
 
 class SweBench(Grader):
@@ -75,10 +77,16 @@ class SweBench(Grader):
             "timeout": self.timeout_s,
             "container": docker.confinement() | reach,
         }
-        reply = self._running(docker).ask(request, self.timeout_s + _SETUP_SECONDS)
-        if "fault" in reply:
-            raise Fault(Ending(reply["fault"]), reply["detail"])
-        return Grade.model_validate(reply["grade"])
+        # The official code's timer counts a pause, so a timeout that spans one proves nothing.
+        for _ in range(_MOST_GRADINGS):
+            before = paused()
+            reply = self._running(docker).ask(request, self.timeout_s + _SETUP_SECONDS)
+            if "fault" in reply:
+                raise Fault(Ending(reply["fault"]), reply["detail"])
+            grade = Grade.model_validate(reply["grade"])
+            if grade.ending != Ending.TESTS_TIMEOUT or paused() == before:
+                break
+        return grade
 
     def close(self) -> None:
         with self._lock:

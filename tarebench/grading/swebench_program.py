@@ -8,13 +8,14 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from typing import Any
 
 from docker.types import LogConfig, Mount
 from docker.utils.socket import SocketError, frames_iter
 
+from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.installed import shipped
@@ -55,8 +56,11 @@ class Program:
         return self._wait(number, seconds)
 
     def _wait(self, number: int, seconds: float) -> Json:
+        waiting, deadline = self._waiting[number], monotonic() + seconds
         try:
-            if self.running and (reply := self._waiting[number].result(seconds)):
+            while self.running and not waiting.done() and monotonic() < deadline:
+                wait([waiting], timeout=0.5)
+            if (self.running or waiting.done()) and (reply := waiting.result(0)):
                 return reply
             raise Fault(Ending.GRADER_FAULT, f"the SWE-bench grading program ended. {self._said}".strip())
         except TimeoutError:

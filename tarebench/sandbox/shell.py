@@ -8,10 +8,12 @@ import shlex
 import socket
 import struct
 import threading
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import IO
+from functools import partial
+from typing import IO, TypeVar
 
+from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 
@@ -51,6 +53,7 @@ _PROBE_SECONDS = 0.25
 _ANSWER_SECONDS = 120
 _PIECE_BYTES = 1 << 18
 
+T = TypeVar("T")
 Input = bytes | IO[bytes]
 """A command's standard input. A file is sent whole, a piece at a time."""
 
@@ -68,6 +71,17 @@ class Result:
         return self.output.decode(errors="replace")
 
 
+def _patiently(step: Callable[[], T]) -> T:
+    """Repeat a step that times out. One long timeout of the socket's would count a pause of this process."""
+    deadline = monotonic() + _ANSWER_SECONDS
+    while True:
+        try:
+            return step()
+        except TimeoutError:
+            if monotonic() >= deadline:
+                raise
+
+
 class Shell:
     """Drives the supervisor over `channel`. Docker frames what it sends; a local process does not."""
 
@@ -77,7 +91,7 @@ class Shell:
         self._framed = framed
         self._lock = threading.Lock()
         self._unread = b""
-        channel.settimeout(_ANSWER_SECONDS)
+        channel.settimeout(_PROBE_SECONDS)
         self._send(f"cleanup={shlex.quote(cleanup)} pids={pids}{_SUPERVISOR}".encode())
 
     def run(self, command: str, *, timeout: float, cap: int, stdin: Input = b"") -> Result:
@@ -103,13 +117,13 @@ class Shell:
     def _collect(self, mark: str, timeout: float, cap: int, pending: bytes) -> Result:
         end = re.compile(rf"{mark}=(\d\d\d)".encode())
         held = len(mark) + 4
-        deadline = time.monotonic() + timeout
-        probed = time.monotonic()
+        deadline = monotonic() + timeout
+        probed = monotonic()
         kept, lost, status = bytearray(), 0, None
         poll = select.poll()
         poll.register(self._channel, select.POLLIN)
         while True:
-            now = time.monotonic()
+            now = monotonic()
             if match := end.search(pending):
                 status, pending = int(match[1]), pending[: match.start()]
             done = match is not None or now >= deadline
@@ -133,13 +147,14 @@ class Shell:
 
     def _send(self, data: bytes) -> None:
         try:
-            self._channel.sendall(data)
+            while data:
+                data = data[_patiently(partial(self._channel.send, data)) :]
         except OSError as error:
             raise Fault(Ending.ENGINE_FAULT, f"the sandbox stopped listening: {error}") from None
 
     def _receive(self) -> bytes:
         try:
-            data = self._channel.recv(_PIECE_BYTES)
+            data = _patiently(partial(self._channel.recv, _PIECE_BYTES))
         except OSError as error:
             raise Fault(Ending.ENGINE_FAULT, f"the sandbox stopped answering: {error}") from None
         if not data:
