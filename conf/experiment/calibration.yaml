@@ -4,6 +4,8 @@
 hypothesis: >-
   With no true saving, at most 5% of cost verdicts are false. With a true loss equal to the margin, at most
   3% of runs read non-inferior. The power that `plan` predicts is within 5 points of the simulated one.
+  Where faults that fall on the arm leave no true saving, at most 3% of runs read saves. Faults that hit 2% of
+  calls in every arm, or one stray fault, cost under 5 points of power.
 
 # A world is tarebench.stats.simulate.World, and a size is [tasks, repeats].
 study:
@@ -126,4 +128,54 @@ study:
       margin: 0.15
       looks: [0.5]
       sizes: [[40, 4]]
+      experiments: 1000
+
+    # Faults are tarebench.stats.faults.Faults. The world is what the graded trials show.
+    faults_lose_tasks:
+      asks: faults
+      label: Saves 20% when graded; 15% of tasks lost at three times the cost
+      world: &steady {ratio: 0.8, solve_rate: 0.95, task_share: 0.8, task_sd: 0.7, run_sd: 0.2}
+      faults: {lost: 0.15, wasted: 3}
+      margin: 0.1
+      sizes: &fault_sizes [[100, 1], [300, 1]]
+      experiments: 700
+    faults_restart:
+      asks: faults
+      label: Saves 20% when graded; restarts on half the tasks use up exactly that
+      world: *steady
+      faults: {restarted: 0.5, wasted: 0.5}
+      margin: 0.1
+      sizes: *fault_sizes
+      experiments: 700
+    faults_at_margin:
+      asks: faults
+      label: Saves 20% when graded; tasks lost at no cost use up the margin
+      world: *steady
+      faults: {lost: 0.1053, wasted: 0}
+      margin: 0.1
+      sizes: *fault_sizes
+      experiments: 700
+    even_faults:
+      asks: fault_power
+      label: Saves 10%; 2% of calls fail in both arms, 4 calls a trial
+      world: &small_saving {ratio: 0.9, solve_rate: 0.95, task_share: 0.8, task_sd: 0.7, run_sd: 0.2}
+      faults: {failed_calls: 0.02, calls: 4}
+      margin: 0.1
+      sizes: *fault_sizes
+      experiments: 1000
+    even_faults_long:
+      asks: fault_power
+      label: Saves 10%; 2% of calls fail in both arms, 36 calls a trial
+      world: *small_saving
+      faults: {failed_calls: 0.02, calls: 36}
+      margin: 0.1
+      sizes: *fault_sizes
+      experiments: 1000
+    stray_fault:
+      asks: fault_power
+      label: Saves 20%; one trial of the arm is lost
+      world: *steady
+      faults: {stray: 1}
+      margin: 0.1
+      sizes: *fault_sizes
       experiments: 1000

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tarebench.analysis.billed import Views
 from tarebench.analysis.summary import (
     Acted,
+    BilledEffect,
     Contrast,
     Cost,
     Effect,
@@ -137,6 +139,41 @@ def compare(
             )
             for name in categories
         },
+    )
+
+
+def effects(views: Views, pair: Pair, alpha: float, design: Design, seed: int) -> list[Effect | None]:
+    """One for each view, or None where the view is."""
+    return [view and Paired(view, pair, seed).effect(alpha, design) for view in views]
+
+
+def confirmed(contrast: Contrast, others: list[Effect | None], margin: float) -> Contrast:
+    """The contrast with only those readings that the `effects` of its views give too."""
+    billed, reads, billed_reads = others
+    found = [effect for effect in others if effect]
+    changes = ((effect.solve_rate_change, effect.tasks) for effect in found)
+    quality = verdict.agreed(
+        contrast.quality, *(verdict.quality(each.low, each.high, margin, tasks) for each, tasks in changes)
+    )
+    cost = contrast.cost
+    if cost != "not_attributable":
+        ratios = (effect.cost_per_solved_ratio for effect in found)
+        cost = verdict.agreed(cost, *(verdict.cost(each.low, each.high) for each in ratios))
+    billed_reads = billed_reads or reads
+    return contrast.model_copy(
+        update={
+            "quality": quality,
+            "cost": cost,
+            "saves": contrast.saves and cost == "cheaper" and quality == "non_inferior",
+            "withheld": tuple(
+                was for was, stands in ((contrast.cost, cost), (contrast.quality, quality)) if was != stands
+            ),
+            "rewrites_as_reads": reads and reads.cost_per_solved_ratio,
+            "as_billed": BilledEffect(
+                **{name: getattr(billed or contrast, name) for name in Effect.model_fields},
+                rewrites_as_reads=billed_reads.cost_per_solved_ratio if billed_reads else None,
+            ),
+        }
     )
 
 

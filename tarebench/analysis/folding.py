@@ -9,16 +9,20 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from tarebench.analysis.billed import AMOUNTS, COSTS, blames_arm
+from tarebench.analysis.bills import Bill
 from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
+from tarebench.core.endings import Ending
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model
-from tarebench.core.records import Call, Manifest, Spawn
+from tarebench.core.records import Call, Manifest, Outcome, Spawn
 from tarebench.store import Run
 
 Key = tuple[str, str, int]
 """Task, arm and repeat."""
 
 _ZEROS = dict.fromkeys(["turns", "latency_s", "cost_low_usd", "cost_high_usd", *DOLLARS.values()], 0.0)
+_ARMS_FAULTS = {ending for ending in Ending if ending.is_fault and blames_arm(ending)}
 _DELEGATING = {"delegate", "Agent", "Task"}
 
 
@@ -68,6 +72,13 @@ class Folded:
         self.trials: dict[Key, TrialRow] = {}
         self.graded: set[Key] = set()
         self.dropped: dict[tuple[str, int], str] = {}
+        self.retried: set[tuple[str, int]] = set()
+        """Blocks that were dropped and then run again."""
+        self.stated: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
+        """By arm, the upstream's dollars and the meter's, over the calls whose cost the upstream stated."""
+        self._bills: dict[Key, Bill] = defaultdict(Bill)
+        self._given_up: set[Key] = set()
+        self._lost: set[Key] = set()
         self.faults: dict[str, Counter[str]] = defaultdict(Counter)
         self.spend = self.unbilled = 0.0
         self.unknown = self.unhonoured = 0
@@ -76,17 +87,19 @@ class Folded:
         self._read_calls(run)
 
     def _read_outcomes(self, run: Run) -> None:
+        once_dropped: set[Key] = set()
         for outcome in run.outcomes:
             trial = outcome.trial
             key = trial.task, trial.arm, trial.repeat
             if outcome.ending.is_fault:
                 self.faults[trial.arm][outcome.ending.value] += 1
-            if key in self.graded or self.dropped.get((trial.task, trial.repeat)) == trial.arm:
+            if key in self.graded:
                 continue
+            if key in once_dropped:
+                self.retried.add((trial.task, trial.repeat))
+            self._note(key, outcome, retried=key in once_dropped)
             if outcome.dropped:
-                self.dropped[trial.task, trial.repeat] = trial.arm
-            elif not outcome.ending.is_fault:
-                self.graded.add(key)
+                once_dropped.add(key)
             row: Json = _ZEROS | dict.fromkeys([*TOKENS.values(), "cost_usd", "rate_limit_errors"], 0)
             row |= {ACTIONS + kind: times for kind, times in outcome.actions.items()}
             row |= {"ending": outcome.ending.value, "seconds": outcome.seconds, "reworked": outcome.reworked}
@@ -101,11 +114,29 @@ class Folded:
             row |= {column: outcome.claims.get(claim, np.nan) for claim, column in CLAIMS.items()}
             row["solved"] = float(bool(outcome.solved)) if key in self.graded else np.nan
             self.trials[key] = TrialRow(outcome.attempt, row)
+        self.dropped = {(task, repeat): arm for task, arm, repeat in sorted(self._given_up)}
+
+    def _note(self, key: Key, outcome: Outcome, *, retried: bool) -> None:
+        """The latest outcome says whether a trial is graded, dropped or lost. Earlier attempts stay billed."""
+        ending = outcome.ending
+        graded, blamed = not (ending.is_fault or outcome.dropped), ending in _ARMS_FAULTS
+        if graded:
+            self.graded.add(key)
+        if graded or blamed:
+            self._bills[key].include(outcome.attempt, graded=graded)
+        (self._given_up.add if outcome.dropped else self._given_up.discard)(key)
+        # Stopping the retry of a dropped trial does not undo its loss.
+        if not (retried and ending.stops_run):
+            (self._lost.add if blamed else self._lost.discard)(key)
 
     def _read_calls(self, run: Run) -> None:
         prices = run.manifest.prices
         find = cache(prices.find)
+        priced = cache(lambda name: prices.models.get(find(name) or ""))
         for call in run.calls():
+            if call.stated_usd is not None:
+                metered = min(max(call.stated_usd, call.known_usd), call.upper_usd)
+                self.stated[call.trial.arm] += call.stated_usd, metered
             self.spend += call.known_usd
             self.simulated |= call.simulated
             if call.cost_usd is None:
@@ -113,10 +144,25 @@ class Folded:
                 self.unbilled += max(0.0, call.upper_usd - call.known_usd)
             sent, served = (find(n) or n for n in (call.sent_model, call.served_model or "unknown"))
             self.unhonoured += call.answered and call.served_model is not None and sent != served
-            if trial := self.trials.get((call.trial.task, call.trial.arm, call.trial.repeat)):
+            if trial := self.trials.get(key := (call.trial.task, call.trial.arm, call.trial.repeat)):
+                self._bills[key].add(call, priced)
                 trial.row["rate_limit_errors"] += call.status == 429
                 if call.attempt == trial.attempt:
-                    trial.add(call, served, lambda name: prices.models.get(find(name) or ""))
+                    trial.add(call, served, priced)
+        for bill in self._bills.values():
+            bill.close()
+
+    def bills(self) -> pd.DataFrame:
+        """As `analysis.billed` describes them, in the order of `frame`."""
+        rows = []
+        for key, trial in self.trials.items():
+            bill, lost = self._bills[key], key in self._lost
+            cost, low, high = (trial.row[name] if key in self.graded else 0.0 for name in COSTS)
+            costs = cost + bill.low if bill.low == bill.high else np.nan, low + bill.low, high + bill.high
+            amounts = bill.high, bill.rewrites, bill.rewrite_usd, bill.graded_rewrite_usd
+            rows.append((*costs, *amounts, lost, key in self._given_up and not lost))
+        frame = pd.DataFrame(rows, columns=[*COSTS, *AMOUNTS, "lost", "void"], dtype=float)
+        return frame.astype({"lost": bool, "void": bool})
 
     def frame(self, manifest: Manifest) -> pd.DataFrame:
         rows = pd.DataFrame([trial.row for trial in self.trials.values()] or {"solved": []})

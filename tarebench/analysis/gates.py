@@ -1,17 +1,36 @@
 """The one mechanism that turns a design's gates into pass, fail or undecided."""
 
 import math
+from collections.abc import Sequence
 
 from tarebench.analysis.summary import CheckResult, Effect, GateResult, Status
 from tarebench.core.design import Check, Gate, Pair
 from tarebench.core.estimate import Estimate
 from tarebench.stats.interval import MIN_TASKS
 
+_UNDECIDED = {"status": "undecided"}
 _ROUNDING = 1e-12
 """A figure that equals its threshold meets it, whatever the last bit of a division says."""
 
 
-def evaluate(gate: Gate, pair: Pair, effect: Effect, attributable: bool) -> GateResult:
+def evaluate(
+    gate: Gate, pair: Pair, effect: Effect, attributable: bool, others: Sequence[Effect] = ()
+) -> GateResult:
+    """On the graded trials' `effect`. A pass or a failure stands only if the `others` give it too."""
+    graded, *rest = results = [_evaluate(gate, pair, each, attributable) for each in (effect, *others)]
+    checks = tuple(
+        check if all(other.status == check.status for other in same) else check.model_copy(update=_UNDECIDED)
+        for check, *same in zip(*(result.checks for result in results), strict=True)
+    )
+    if any(other.status != graded.status for other in rest):
+        withheld = None if graded.status == "undecided" else graded.status
+        return graded.model_copy(
+            update=_UNDECIDED | {"checks": checks, "settled": False, "withheld": withheld}
+        )
+    return graded.model_copy(update={"checks": checks, "settled": all(each.settled for each in results)})
+
+
+def _evaluate(gate: Gate, pair: Pair, effect: Effect, attributable: bool) -> GateResult:
     checks, hopeless = [], False
     for check in gate.require:
         found: Estimate = getattr(effect, check.metric)

@@ -8,9 +8,10 @@ import pandas as pd
 
 from tarebench.analysis import gates
 from tarebench.analysis.arms import describe
-from tarebench.analysis.contrast import Mask, Paired, compare
+from tarebench.analysis.billed import AsBilled, Views, imported_bills
+from tarebench.analysis.contrast import Mask, Paired, compare, confirmed, effects
 from tarebench.analysis.readouts import composed, policies
-from tarebench.analysis.summary import RULES, Contrast, GateResult, Summary
+from tarebench.analysis.summary import RULES, Contrast, Effect, GateResult, Summary
 from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
 from tarebench.analysis.words import spoken
 from tarebench.core.design import Design, Pair
@@ -25,6 +26,8 @@ MAX_CATEGORIES = 30
 
 Attribution = Callable[[Blocks, Pair], Mask | None]
 """In which blocks what sets two arms apart was at work, or None if that is not recorded."""
+Others = dict[Pair, tuple[Views, list[Effect | None]]]
+"""Each contrast's further analyses: their blocks, and the effect in each."""
 
 
 def analyze(
@@ -45,7 +48,8 @@ def analyze(
       (by default 0) and `cost_high_usd` (by default the dearest trial of the two arms).
     - `repeat`: a label. A block is one task and repeat across all arms.
     - `category`: of the task.
-    - `ending`: a label. One of the faults in `Ending` is no grade, whatever `solved` says.
+    - `ending`: a label. One of the faults in `Ending` is no grade, whatever `solved` says. With no
+      grade, one that names the provider or the tool, such as `api_error`, is a failure as billed.
     - `acted`: how often the intervention acted. If it is 0 all through two arms, their gap is not
       attributable. Without it, the arms are taken to differ as their names say.
     - `input_tokens`, `output_tokens`, `cache_read_tokens`, `cache_write_5m_tokens`,
@@ -110,8 +114,14 @@ def judge(
     faults: Mapping[str, Mapping[str, int]],
     seed: int,
     rules: int = RULES,
+    bills: pd.DataFrame | None = None,
 ) -> Summary:
-    """A summary without its verdict, at the level `alpha`. Its provenance and spend are the rows' own."""
+    """A summary without its verdict, at the level `alpha`. Its provenance and spend are the rows' own.
+
+    A run has `bills`, as `analysis.billed` describes them. Those of imported rows follow from the rows.
+    """
+    if not 1 <= rules <= RULES:
+        raise InputError(f"This version of tarebench knows rules 1 to {RULES}, not {rules}.")
     arms = [design.control, *(arm for arm in arms if arm != design.control)]
     blocks, dropped = pair(table, arms)
     found = sorted(name for name in blocks.first.category.unique() if name)
@@ -132,7 +142,21 @@ def judge(
         )
         for each in dict.fromkeys(pairs if len(blocks.first) else ())
     }
-    results = tuple(_gates(blocks, design, contrasts, attribution, seed)) if contrasts else ()
+    described = {
+        arm: describe(rows, faults.get(arm, {}), categories, design.alpha)
+        for arm, rows in blocks.arms.items()
+    }
+    others: Others = dict.fromkeys(contrasts, (Views(), []))
+    if rules > 1:
+        own = imported_bills(table) if bills is None else bills
+        billed = AsBilled(table, own, blocks, stand_ins=bills is not None)
+        for arm, seen in described.items():
+            described[arm] = seen.model_copy(update={"as_billed": billed.describe(arm)})
+        for each, contrast in contrasts.items():
+            views = billed.views(each)
+            others[each] = views, effects(views, each, contrast.alpha, design, seed)
+            contrasts[each] = confirmed(contrast, others[each][1], design.margin)
+    results = tuple(_gates(blocks, design, contrasts, others, attribution, seed)) if contrasts else ()
     spend, unknown = float(table.cost_usd.sum()), int(table.cost_usd.isna().sum())
     return Summary(
         rules=rules,
@@ -146,10 +170,7 @@ def judge(
         alpha=design.alpha,
         tasks=blocks.first.task.nunique(),
         blocks=len(blocks.first),
-        arms={
-            arm: describe(rows, faults.get(arm, {}), categories, design.alpha)
-            for arm, rows in blocks.arms.items()
-        },
+        arms=described,
         contrasts=tuple(_voided(contrast, results) for contrast in contrasts.values()),
         gates=results,
         policies=tuple(policies(blocks, design.tiers)) if design.tiers and contrasts else (),
@@ -162,14 +183,23 @@ def judge(
 
 
 def _gates(
-    blocks: Blocks, design: Design, contrasts: Mapping[Pair, Contrast], attribution: Attribution, seed: int
+    blocks: Blocks,
+    design: Design,
+    contrasts: Mapping[Pair, Contrast],
+    others: Others,
+    attribution: Attribution,
+    seed: int,
 ) -> Iterator[GateResult]:
     for gate in design.gates:
         for each in design.gated(gate, blocks.arms):
             part, whole = blocks.within(gate.categories, each.arm, each.control), contrasts[each]
             effect = Paired(part, each, seed).effect(whole.alpha, design) if gate.categories else whole
             acted = attribution(part, each) if effect.tasks else None
-            yield gates.evaluate(gate, each, effect, attributable=acted is None or bool(acted.any()))
+            views, found = others[each]
+            if gate.categories:
+                found = effects(views.within(gate.categories, each), each, whole.alpha, design, seed)
+            attributable = acted is None or bool(acted.any())
+            yield gates.evaluate(gate, each, effect, attributable, [other for other in found if other])
 
 
 def _voided(contrast: Contrast, results: tuple[GateResult, ...]) -> Contrast:

@@ -23,5 +23,7 @@ def stops(design: Design, look: Summary) -> bool:
 def _settled(design: Design, contrast: Contrast) -> bool:
     if contrast.saves or contrast.cost in ("dearer", "not_attributable") or contrast.quality == "inferior":
         return True
-    ratio = contrast.cost_per_solved_ratio.value
-    return design.futility is not None and ratio is not None and ratio >= design.futility
+    futility = design.futility
+    return futility is not None and all(
+        r.value is not None and r.value >= futility for r in contrast.ratios()
+    )

@@ -1,5 +1,6 @@
 """A run, judged look by look."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from tarebench.analysis.judge import judge
 from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import RULES, Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
-from tarebench.analysis.words import spoken
+from tarebench.analysis.words import dollars, spoken
 from tarebench.core.design import Design, Pair
 from tarebench.core.experiment import Experiment
 from tarebench.core.ladder import Facts
@@ -32,12 +33,12 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
     ]
     place = {block: index for index, block in enumerate(order)}
     places = np.array([place.get((task, repeat), len(order)) for task, _, repeat in folded.trials], dtype=int)
-    table = tidy(folded.frame(manifest))
+    table, bills = tidy(folded.frame(manifest)), folded.bills()
 
     def judged(blocks: int, alpha: float) -> Summary:
-        attribution = partial(_differed, experiment, folded)
+        attribution, seen = partial(_differed, experiment, folded), places < blocks
         return judge(
-            table[places < blocks], arms, design, alpha, attribution, folded.faults, experiment.seed, rules
+            table[seen], arms, design, alpha, attribution, folded.faults, experiment.seed, rules, bills[seen]
         )
 
     looks: list[Look] = []
@@ -56,6 +57,7 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
     warnings = list(summary.warnings)
     if folded.unhonoured:
         warnings.append(f"Another model than the one asked for answered {count(folded.unhonoured, 'call')}.")
+    warnings += _misstated(folded)
     complete, registered = stopped or all(settled), _registered(manifest) and not folded.simulated
     model = "simulated" if folded.simulated else manifest.upstream
     made = Facts(model=model, real_tasks=manifest.suite.real, concurrent_control=True)
@@ -73,12 +75,25 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
         "dropped": tuple(
             block for block in summary.dropped if (block.task, int(block.repeat)) in folded.dropped
         ),
+        "retried_blocks": len(folded.retried),
         "spend_usd": folded.spend,
         "unknown_calls": folded.unknown,
         "spend_upper_usd": folded.spend + folded.unbilled,
         "warnings": tuple(warnings),
     }
     return spoken(summary.model_copy(update=facts))
+
+
+def _misstated(folded: Folded) -> Iterator[str]:
+    """Each arm is checked alone, since gaps that cancel in the total still move the ratio."""
+    arms = [arm for arm, (stated, metered) in folded.stated.items() if abs(stated - metered) > 0.01 * metered]
+    if arms:
+        stated, metered = np.sum(list(folded.stated.values()), axis=0)
+        yield (
+            f"The upstream states a cost of {dollars(stated)} for calls that the meter puts at "
+            f"{dollars(metered)}. They are over 1% apart in {', '.join(sorted(arms))}. Every figure here is "
+            "the meter's, so check the prices."
+        )
 
 
 def _registered(manifest: Manifest) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from tarebench.analysis.summary import ArmSummary, CheckResult, Contrast, Delegation, Summary
+from tarebench.analysis.summary import ArmSummary, Billed, CheckResult, Contrast, Delegation, Summary
 from tarebench.analysis.words import SIMULATED_HEADING, exploratory, figure, percent, points, reading, span
+from tarebench.analysis.words import dollars as dollars
 from tarebench.core.text import count
 
 _LISTED = 20
@@ -23,13 +24,6 @@ class Section(NamedTuple):
     rows: list[list[str]]
     labels: int = 1
     """How many columns on the left hold words. The others hold figures."""
-
-
-def dollars(amount: float | None, sign: str = "") -> str:
-    if amount is None:
-        return "-"
-    digits = 2 if abs(amount) >= 1 or not amount else 4 if abs(amount) >= 0.01 else 6
-    return f"{'-' if amount < 0 else sign}${abs(amount):,.{digits}f}"
 
 
 def heading(summary: Summary) -> str:
@@ -57,10 +51,14 @@ def notes(summary: Summary) -> Iterator[str]:
         first = summary.dropped[0]
         more = ", and others" if len(summary.dropped) > 1 else ""
         yield f"{count(len(summary.dropped), 'block')} left every arm: {first.task} ({first.reason}){more}."
+    if summary.retried_blocks:
+        retried = count(summary.retried_blocks, "dropped block")
+        yield f"Retried on request: {retried}. Earlier attempts stay billed."
 
 
 def sections(summary: Summary, full: bool) -> list[Section]:
-    found = [_arms(summary), _contrasts(summary), _gates(summary), _policies(summary), _composition(summary)]
+    found = [_arms(summary), _contrasts(summary), _billed_arms(summary), _billed_contrasts(summary)]
+    found += [_gates(summary), _policies(summary), _composition(summary)]
     found += [*([] if full else [_served(summary)]), _delegation(summary), _claims(summary)]
     if full:
         found += [_mediators(summary), _endings(summary)]
@@ -106,6 +104,48 @@ def _contrasts(summary: Summary) -> Section:
         for contrast in summary.contrasts
     ]
     return Section("", ["Contrast", "Reading", "Per solved task", "Solve rate"], rows, 2)
+
+
+def _billed_arms(summary: Summary) -> Section:
+    """Left out while no fault or wait touched any arm."""
+
+    def cells(seen: Billed) -> dict[str, str]:
+        found = {"solved": f"{seen.solved}/{seen.trials}", "cost": dollars(seen.cost_usd)}
+        if seen.faulted_trials:
+            found["trials with a fault"] = f"{seen.faulted_trials:,}"
+            found["of which left without a grade"] = f"{seen.lost_trials:,}"
+            found["spent on failed calls and attempts"] = dollars(seen.fault_usd)
+        if seen.never_ran:
+            found["never ran, and taken as solved"] = f"{seen.never_ran:,}"
+        if seen.rewrites:
+            found["cache rewrites after a wait"] = f"{seen.rewrites:,}"
+            found["their cost beyond a read"] = dollars(seen.rewrite_usd)
+        return found
+
+    columns = {name: cells(arm.as_billed) for name, arm in summary.arms.items() if arm.as_billed}
+    section = _by_arm("As billed", columns, "0")
+    return section if len(section.rows) > 2 else section._replace(rows=[])
+
+
+def _billed_contrasts(summary: Summary) -> Section:
+    rows = []
+    for contrast in summary.contrasts:
+        if not (billed := contrast.as_billed):
+            continue
+        shown = [(contrast.cost_per_solved_ratio, contrast.solve_rate_change)]
+        for name, ratio, change in (
+            ("as billed", billed.cost_per_solved_ratio, billed.solve_rate_change),
+            ("rewrites as reads", contrast.rewrites_as_reads, contrast.solve_rate_change),
+            ("as billed,\nrewrites as reads", billed.rewrites_as_reads, billed.solve_rate_change),
+        ):
+            if ratio and (ratio, change) not in shown:
+                shown.append((ratio, change))
+                figures = figure(ratio, percent), figure(change, points, " points")
+                label = f"{contrast.arm} vs {contrast.control}"
+                rows.append([label, name, *(text.replace(" (", "\n(") for text in figures)])
+    return Section(
+        "A finding must also hold here", ["Contrast", "Analysis", "Per solved task", "Solve rate"], rows, 2
+    )
 
 
 def _gates(summary: Summary) -> Section:
@@ -234,7 +274,8 @@ def _composition(summary: Summary) -> Section:
 
 def _endings(summary: Summary) -> Section:
     columns = {
-        name: _counted("{}", arm.endings.items()) | _counted("{} (not counted)", arm.faults.items())
+        name: _counted("{}", arm.endings.items())
+        | _counted("{} (not graded)" if summary.rules > 1 else "{} (not counted)", arm.faults.items())
         for name, arm in summary.arms.items()
     }
     return _by_arm("Endings", columns, "0")

@@ -73,6 +73,26 @@ class Mediators(Frozen):
     """What the agent or a tool said of itself, summed over the trials in which it said so."""
 
 
+class Billed(Frozen):
+    """An arm in the as-billed analysis."""
+
+    trials: int
+    solved: int
+    cost_usd: float | None
+    faulted_trials: int = 0
+    """Those that were lost, or paid for a failed call or attempt."""
+    lost_trials: int = 0
+    """Those that the provider or a tool left without a grade. They count as failures."""
+    fault_usd: float = 0.0
+    """The part of the cost that went on failed calls and attempts."""
+    never_ran: int = 0
+    """Trials beside another arm's lost one, and not in `trials`. Each counts as solved, at the mean cost."""
+    rewrites: int = 0
+    """Calls that paid again, after a wait, for what they had cached."""
+    rewrite_usd: float = 0.0
+    """What those cost beyond a read."""
+
+
 class ArmSummary(Tally):
     unpriced_trials: int
     endings: dict[str, int]
@@ -81,12 +101,21 @@ class ArmSummary(Tally):
     """Of every attempt that the world cut short."""
     categories: dict[str, Tally]
     mediators: Mediators
+    as_billed: Billed | None = None
+    """None under rules 1."""
 
 
 class Effect(Frozen):
     tasks: int
     solve_rate_change: Estimate
     cost_per_solved_ratio: Estimate
+
+
+class BilledEffect(Effect):
+    """With failed calls and attempts charged, and lost trials as failures."""
+
+    rewrites_as_reads: Estimate | None = None
+    """The cost ratio with each cache rewrite after a wait priced as a read. None if there was none."""
 
 
 class LeaveOneOut(Frozen):
@@ -136,6 +165,19 @@ class Contrast(Effect):
     acted: Acted | None
     gap: Gap | None
     categories: dict[str, Effect]
+    as_billed: BilledEffect | None = None
+    """None under rules 1."""
+    rewrites_as_reads: Estimate | None = None
+    """As in `as_billed`, for the graded trials."""
+    withheld: tuple[str, ...] = ()
+    """The readings of the graded trials that do not stand, because another analysis does not give them."""
+
+    def ratios(self) -> list[Estimate]:
+        """The cost ratio in every analysis."""
+        found = [self.cost_per_solved_ratio, self.rewrites_as_reads]
+        if self.as_billed:
+            found += [self.as_billed.cost_per_solved_ratio, self.as_billed.rewrites_as_reads]
+        return [each for each in found if each]
 
 
 class CheckResult(Frozen):
@@ -159,6 +201,8 @@ class GateResult(Frozen):
     decides: bool
     settled: bool
     """It passed, or more rows could hardly make it pass."""
+    withheld: Status | None = None
+    """The status on the graded trials, where another analysis leaves the gate undecided."""
 
 
 class Dropped(Frozen):
@@ -224,6 +268,8 @@ class Summary(Stored):
     composition: Composed | None = None
     looks: tuple[Look, ...] = ()
     dropped: tuple[Dropped, ...]
+    retried_blocks: int = 0
+    """Blocks that were dropped, and then run again on request."""
     warnings: tuple[str, ...]
 
     def to_dict(self) -> Json:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from tarebench.analysis.summary import Contrast, Summary
+from tarebench.analysis.summary import BilledEffect, Contrast, Summary
 from tarebench.core.estimate import Estimate
 from tarebench.core.text import count, plain
 from tarebench.stats.interval import MIN_TASKS
@@ -10,6 +10,13 @@ from tarebench.stats.interval import MIN_TASKS
 SIMULATED = "Simulated: these figures test the harness and say nothing about a real model or tool."
 SIMULATED_HEADING = "SIMULATED, not evidence about any model or tool"
 EXPLORATORY = "Exploratory: this was not registered beforehand, so its design may have followed the data."
+
+
+def dollars(amount: float | None, sign: str = "") -> str:
+    if amount is None:
+        return "-"
+    digits = 2 if abs(amount) >= 1 or not amount else 4 if abs(amount) >= 0.01 else 6
+    return f"{'-' if amount < 0 else sign}${abs(amount):,.{digits}f}"
 
 
 def points(change: float) -> str:
@@ -62,7 +69,13 @@ def _lines(summary: Summary) -> Iterator[str]:
     else:
         yield from (_sentence(summary, contrast) for contrast in summary.contrasts if contrast.primary)
     for gate in summary.gates:
-        if gate.status != "pass" or not gate.voids:
+        if gate.withheld:
+            yield (
+                f'The gate "{gate.name}" is undecided for {gate.arm} against {gate.control}: it would '
+                f"{gate.withheld} on the graded trials alone, but not once faults and waits are allowed for."
+                + _faults(summary, gate.arm, gate.control)
+            )
+        elif gate.status != "pass" or not gate.voids:
             word = {"pass": "passes", "fail": "fails", "undecided": "is undecided"}[gate.status]
             yield f'The gate "{gate.name}" {word} for {gate.arm} against {gate.control}.'
 
@@ -84,7 +97,53 @@ def _sentence(summary: Summary, contrast: Contrast) -> str:
     )
 
 
+def _faults(summary: Summary, *arms: str) -> str:
+    """A sentence for each arm's faults, and one for its waits."""
+    text = ""
+    for name in arms:
+        if not (seen := summary.arms[name].as_billed):
+            continue
+        if seen.faulted_trials:
+            lost = f", and left {seen.lost_trials:,} without a grade" if seen.lost_trials else ""
+            cost = f" cost {dollars(seen.fault_usd)} in" if seen.fault_usd else " hit"
+            trials = count(seen.faulted_trials, "trial")
+            text += f" Faults of the provider or a tool{cost} {trials} of {name}{lost}."
+        if seen.rewrites:
+            text += (
+                f" After a wait, {count(seen.rewrites, 'call')} of {name} paid again for what was cached, "
+                f"which added {dollars(seen.rewrite_usd)}."
+            )
+    return text
+
+
+def _withheld(summary: Summary, contrast: Contrast, billed: BilledEffect) -> str:
+    readings = " and ".join(name.replace("_", "-") for name in contrast.withheld)
+    others = []
+    ratio, change = billed.cost_per_solved_ratio, billed.solve_rate_change
+    if (ratio, change) != (contrast.cost_per_solved_ratio, contrast.solve_rate_change):
+        others.append(
+            f"as billed, cost per solved task is {figure(ratio, percent)} "
+            f"and solve rate {figure(change, points, ' points')}"
+        )
+    if reads := contrast.rewrites_as_reads:
+        others.append(
+            f"with cache rewrites after a wait priced as reads, the cost is {figure(reads, percent)}"
+        )
+    if (both := billed.rewrites_as_reads) and both != reads:
+        others.append(f"with both, it is {figure(both, percent)}")
+    return f" The graded trials alone read {readings}, but {'; '.join(others)}." + _faults(
+        summary, contrast.arm, contrast.control
+    )
+
+
 def _reason(summary: Summary, contrast: Contrast) -> str:
+    withheld = (
+        _withheld(summary, contrast, contrast.as_billed) if contrast.withheld and contrast.as_billed else ""
+    )
+    return _caveat(summary, contrast) + withheld
+
+
+def _caveat(summary: Summary, contrast: Contrast) -> str:
     if contrast.cost == "not_attributable":
         return " Nothing that sets these arms apart ever acted, so any gap is noise."
     for name in (contrast.arm, contrast.control):

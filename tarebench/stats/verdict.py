@@ -1,11 +1,17 @@
 """What an interval shows. Real and simulated experiments are read by the same rules."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from tarebench.stats.interval import MIN_TASKS
 
 Cost = Literal["cheaper", "dearer", "inconclusive"]
 Quality = Literal["non_inferior", "inferior", "inconclusive"]
+_Reading = TypeVar("_Reading", bound=str)
+
+
+def agreed(first: _Reading, *others: str) -> _Reading | Literal["inconclusive"]:
+    """A reading stands only if every analysis gives it."""
+    return first if all(other == first for other in others) else "inconclusive"
 
 
 def cost(low: float | None, high: float | None) -> Cost:

@@ -1,20 +1,29 @@
 """How often our verdicts are false or found, beside the bootstrap's, in experiments with a known truth."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 from rich import box
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from tarebench.core.errors import InputError
 from tarebench.core.models import Frozen, Json, validate
 from tarebench.core.text import count, plain
 from tarebench.stats import verdict
+from tarebench.stats.faults import Faults
 from tarebench.stats.interval import Interval
 from tarebench.stats.power import Forecast, Layout
 from tarebench.stats.rates import solve_rate_change, wilson
@@ -27,16 +36,20 @@ DRAWS = 399
 """Swaps and resamples per experiment. The level is exact at any number; a real analysis takes more."""
 LIMITS = {"cost": 0.05, "quality": 0.03, "power": 0.05}
 """The most that the false verdicts, or the error of the predicted power, may be."""
+FAULT_LIMITS = {"faults": 0.03, "fault_power": 0.05}
+"""The most that the false savings may be, and the power that faults may cost."""
 _VERDICTS = ("cheaper", "non_inferior", "saves")
 _TITLES = {
     "cost": "`cheaper` or `dearer` when the true ratio is 1",
     "quality": "`non_inferior` when the true loss equals the margin",
     "power": "`saves` when the arm truly saves. The gap is the largest of cheaper, non_inferior and saves",
+    "faults": "`saves` when faults that fall on the arm leave no true saving",
+    "fault_power": "`saves` when the arm truly saves, among faults. The gap is the power that they cost",
 }
 
 
 class Scenario(Frozen):
-    asks: Literal["cost", "quality", "power"]
+    asks: Literal["cost", "quality", "power", "faults", "fault_power"]
     label: str = ""
     world: World = World()
     sizes: tuple[tuple[Annotated[int, Field(ge=2, le=10_000)], Annotated[int, Field(ge=1, le=20)]], ...]
@@ -45,6 +58,7 @@ class Scenario(Frozen):
     margin: float = Field(default=0.05, gt=0, lt=1)
     looks: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(), max_length=10)
     fixed_tasks: bool = False
+    faults: Faults | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -54,14 +68,23 @@ class Scenario(Frozen):
             raise ValueError("non_inferior is false only if world.change is minus the margin, or less")
         if list(self.looks) != sorted(set(self.looks)):
             raise ValueError("looks must rise, as in [0.33, 0.67]")
+        if (self.asks in FAULT_LIMITS) != (self.faults is not None) or (self.faults and self.looks):
+            raise ValueError("a scenario has faults, and no looks, if it asks faults or fault_power")
+        if self.asks == "faults" and self.faults and self.faults.leave_a_saving(self.world, self.margin):
+            raise ValueError("saves is false only if the faults use up the saving or the margin")
         return self
+
+    @model_serializer(mode="wrap")
+    def _without_absent_faults(self, dump: SerializerFunctionWrapHandler) -> Json:
+        """So that a manifest without the key is the same study, and resumes."""
+        return {key: value for key, value in dump(self).items() if value is not None}
 
 
 class Counts(Frozen):
     """In how many experiments a method gave each verdict, or held the truth. None where not measured."""
 
     non_inferior: NonNegativeInt
-    change_covered: NonNegativeInt
+    change_covered: NonNegativeInt | None = None
     cheaper: NonNegativeInt | None = None
     dearer: NonNegativeInt | None = None
     saves: NonNegativeInt | None = None
@@ -71,7 +94,9 @@ class Counts(Frozen):
 class Figures(Frozen):
     experiments: PositiveInt
     ours: Counts
-    bootstrap: Counts
+    bootstrap: Counts | None = None
+    graded: Counts | None = None
+    """Among faults, the graded analysis alone takes the bootstrap's place."""
     predicted: dict[Literal["cheaper", "non_inferior", "saves"], float] = Field(default_factory=dict)
 
 
@@ -95,9 +120,14 @@ class Calibration(Offline):
     def measure(self, cell: str, rng: np.random.Generator) -> Json:
         _, scenario, tasks, repeats = self._cells()[cell]
         experiments = math.ceil(scenario.experiments * self.scale)
-        counts = {"ours": Counter[str](), "bootstrap": Counter[str]()}
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
         for _ in range(experiments):
-            for method, ratio, change in _intervals(scenario, draw(scenario.world, tasks, repeats, rng), rng):
+            trials = draw(scenario.world, tasks, repeats, rng)
+            if scenario.faults:
+                for method, events in _among_faults(scenario, scenario.faults, trials, rng):
+                    counts[method].update(events)
+                continue
+            for method, ratio, change in _intervals(scenario, trials, rng):
                 counts[method].update(_events(scenario, tasks, ratio, change))
         figures: Json = {"experiments": experiments} | {name: dict(seen) for name, seen in counts.items()}
         if scenario.asks == "power":
@@ -115,9 +145,10 @@ class Calibration(Offline):
             | _assess(scenario, validate(Figures, figures[cell], f"rows.jsonl, cell {cell}"))
             for cell, (name, scenario, tasks, repeats) in self._cells().items()
         }
+        asked = {cell["asks"] for cell in cells.values()}
         return {
             "alpha": ALPHA,
-            "limits": LIMITS,
+            "limits": LIMITS | {asks: limit for asks, limit in FAULT_LIMITS.items() if asks in asked},
             "experiments": sum(cell["experiments"] for cell in cells.values()),
             "missed": [name for name, cell in cells.items() if cell["status"] == "missed"],
             "cells": cells,
@@ -128,7 +159,8 @@ class Calibration(Offline):
         parts: list[RenderableType] = [Text(heading, "bold yellow"), Text()]
         for asks, title in _TITLES.items():
             if cells := [cell for cell in summary["cells"].values() if cell["asks"] == asks]:
-                parts += [Text(f"{title} (limit {LIMITS[asks]:.0%})", "bold"), _table(asks, cells), Text()]
+                limit = summary["limits"][asks]
+                parts += [Text(f"{title} (limit {limit:.0%})", "bold"), _table(asks, cells), Text()]
         missed = ", ".join(map(plain, summary["missed"]))
         note = "Covers: how often the interval held the truth. ~: over the limit, within simulation error."
         verdict = f"Missed: {missed}." if missed else "Every cell is within its limit."
@@ -154,6 +186,25 @@ def _intervals(
     yield "bootstrap", bootstrap(seen.totals(), rng, ALPHA, DRAWS), _resampled_change(seen, rng)
 
 
+def _among_faults(
+    scenario: Scenario, faults: Faults, trials: Trials, rng: np.random.Generator
+) -> Iterator[tuple[str, dict[str, int]]]:
+    """The verdicts of both analyses together, and of the graded one. As in a run, they share a seed."""
+    seed = rng.integers(2**32)
+    graded, billed = (
+        judge(seen, np.random.default_rng(seed), ALPHA, scenario.margin, DRAWS, scenario.fixed_tasks)
+        if len(seen.task)
+        else None
+        for seen in faults.strike(trials, rng)
+    )
+    for method, results in (("ours", (graded, billed)), ("graded", (graded,))):
+        cheaper = verdict.agreed(*(each.cost if each else "inconclusive" for each in results)) == "cheaper"
+        held = (
+            verdict.agreed(*(each.quality if each else "inconclusive" for each in results)) == "non_inferior"
+        )
+        yield method, {"non_inferior": int(held), "cheaper": int(cheaper), "saves": int(cheaper and held)}
+
+
 def _resampled_change(trials: Trials, rng: np.random.Generator) -> Interval:
     """The percentile bootstrap over tasks. Tasks with the same counts are drawn as one kind, for speed."""
     gains, losses, pairs = trials.discordance()
@@ -176,13 +227,16 @@ def _events(scenario: Scenario, tasks: int, ratio: Interval | None, change: Inte
 
 def _assess(scenario: Scenario, figures: Figures) -> Json:
     """Each method's rates, and whether ours keep the limit. `rate` is the one that the scenario asks for."""
-    n, limit = figures.experiments, LIMITS[scenario.asks]
+    n, limit = figures.experiments, (LIMITS | FAULT_LIMITS)[scenario.asks]
     found: Json = {"experiments": n}
     hits = {}
-    for method, counts in (("ours", figures.ours), ("bootstrap", figures.bootstrap)):
+    rival = ("graded", figures.graded) if scenario.faults else ("bootstrap", figures.bootstrap)
+    for method, counts in (("ours", figures.ours), rival):
+        if counts is None:
+            raise InputError(f"rows.jsonl has a cell with no counts for {method!r}.")
         false_cost = (counts.cheaper or 0) + (counts.dearer or 0)
-        asked = {"cost": false_cost, "quality": counts.non_inferior, "power": counts.saves or 0}
-        hits[method] = asked[scenario.asks]
+        asked = {"cost": false_cost, "quality": counts.non_inferior}
+        hits[method] = asked.get(scenario.asks, counts.saves or 0)
         every = {"rate": hits[method]} | counts.model_dump(exclude_none=True)
         found[method] = {name: times / n for name, times in every.items()}
     if scenario.asks == "power":
@@ -191,22 +245,29 @@ def _assess(scenario: Scenario, figures: Figures) -> Json:
         status = "met" if abs(gap) <= limit else "missed"
         return found | {"predicted": figures.predicted, "gap": gap, "status": status}
     # At 99%, so that chance alone seldom marks one of dozens of cells.
-    value, low, high = wilson(hits["ours"], n, 0.01)
+    hidden = scenario.asks == "fault_power"
+    value, low, high = wilson(max(0, hits["graded"] - hits["ours"]) if hidden else hits["ours"], n, 0.01)
     status = "met" if value <= limit else "within_error" if low <= limit else "missed"
+    if hidden:
+        return found | {"gap": value, "status": status}
     return found | {"rate_low": round(low, 6), "rate_high": round(high, 6), "status": status}
 
 
 def _table(asks: str, cells: list[Json]) -> Table:
-    last = ("Predicted", "Gap") if asks == "power" else ("Covers", "Bootstrap\ncovers")
-    numbers = (Column(name, justify="right") for name in ("Size", "Ours", "Bootstrap", *last))
+    rival, heading = ("graded", "Graded\nalone") if asks in FAULT_LIMITS else ("bootstrap", "Bootstrap")
+    others = {"power": ["Predicted", "Gap"], "faults": [], "fault_power": ["Gap"]}
+    last = others.get(asks, ["Covers", "Bootstrap\ncovers"])
+    numbers = (Column(name, justify="right") for name in ("Size", "Ours", heading, *last))
     table = Table(
         "Scenario", *numbers, "", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
     label = None
     for cell in cells:
-        methods = cell["ours"], cell["bootstrap"]
+        methods = cell["ours"], cell[rival]
         if asks == "power":
             rest = [f"{cell['predicted']['saves']:.1%}", f"{cell['gap'] * 100:+.1f}"]
+        elif asks in FAULT_LIMITS:
+            rest = [f"{cell['gap'] * 100:.1f}"] if last else []
         else:
             rest = [
                 f"{rates['ratio_covered' if asks == 'cost' else 'change_covered']:.1%}" for rates in methods

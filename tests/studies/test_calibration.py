@@ -71,6 +71,7 @@ def test_other_work_in_the_folder_is_never_overwritten(small, tmp_path):
         ("loss.margin=0.1", "minus the margin"),
         ("none.world.solve_rate=2", "solve rates must be"),
         ("none.world.tasksd=2", "tasksd"),
+        ("gain.asks=faults", "a scenario has faults"),
     ],
 )
 def test_a_scenario_that_would_miscount_is_refused(small, override, message):
@@ -82,7 +83,8 @@ def test_a_scenario_that_would_miscount_is_refused(small, override, message):
 def test_a_cell_over_its_limit_is_marked():
     study = shipped()
     counts = {"non_inferior": 0, "change_covered": 0, "cheaper": 0, "dearer": 0, "saves": 0}
-    calm = {"experiments": 1000, "ours": counts, "bootstrap": counts, "predicted": {"saves": 0.04}}
+    calm = {"experiments": 1000, "ours": counts, "bootstrap": counts, "graded": counts}
+    calm["predicted"] = {"saves": 0.04}
     summary = study.tabulate(
         dict.fromkeys(study.cells(), calm)
         | {
@@ -90,9 +92,12 @@ def test_a_cell_over_its_limit_is_marked():
             "no_effect/10x3": calm | {"ours": counts | {"cheaper": 55}},
             "loss/6x1": calm | {"ours": counts | {"non_inferior": 50}},
             "few_tasks/6x1": calm | {"predicted": {"saves": 0.0, "cheaper": 0.06}},
+            "faults_restart/100x1": calm | {"ours": counts | {"saves": 50}},
+            "stray_fault/100x1": calm | {"graded": counts | {"saves": 80}},
         }
     )
-    assert summary["missed"] == ["no_effect/6x1", "loss/6x1", "few_tasks/6x1"]
+    assert summary["missed"][:3] == ["no_effect/6x1", "loss/6x1", "few_tasks/6x1"]
+    assert summary["missed"][3:] == ["faults_restart/100x1", "stray_fault/100x1"]
     assert summary["cells"]["no_effect/10x3"]["status"] == "within_error"
 
 
@@ -102,3 +107,8 @@ def test_the_study_finds_the_bootstraps_false_verdicts():
         1 - figures[m]["ratio_covered"] / figures["experiments"] for m in ("ours", "bootstrap")
     )
     assert ours < 0.05 and bootstrap > 0.1
+
+
+def test_the_study_finds_the_false_savings_of_the_graded_analysis():
+    figures = shipped().model_copy(update={"scale": 0.1}).row("faults_lose_tasks/100x1", 0).figures
+    assert figures["ours"]["saves"] == 0 and figures["graded"]["saves"] > figures["experiments"] / 2

@@ -1,5 +1,6 @@
 """Inspect AI's logs: a sample is a task, and an epoch is a repeat."""
 
+import re
 import sys
 import zlib
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from tarebench.analysis.billed import blames_arm
 from tarebench.analysis.readers.files import parse_json, read_bounded
 from tarebench.analysis.readers.logs import Amount, Foreign, Moment, Reading
 from tarebench.analysis.readers.pricing import Used
@@ -83,6 +85,10 @@ class _Sample(Foreign):
     def ending(self) -> str:
         if limit := self.limit.type if isinstance(self.limit, _Limit) else self.limit:
             return str(_LIMITS.get(limit, f"{limit}_limit"))
+        # An error begins with its exception's name, as in RateLimitError('...').
+        said = self.error.get("message") if isinstance(self.error, dict) else self.error
+        if not self.scores and blames_arm(re.split(r"[(:]", str(said), maxsplit=1)[0]):
+            return "provider_error"
         return "error" if self.error else Ending.FINISHED.value
 
 

@@ -5,6 +5,7 @@ import re
 
 import pandas as pd
 
+from tarebench.analysis.billed import blames_arm
 from tarebench.analysis.readers.cells import Table, flag
 from tarebench.analysis.readers.pricing import Pricer, Used
 from tarebench.analysis.readers.tables import Aliases, spelling
@@ -108,7 +109,7 @@ def _grades(table: Table) -> "tuple[pd.Series[float], pd.Series[str]]":
     solved = words.map({w: (_VERDICTS | _IMPLIED).get(w, flag(w)) for w in words.unique()}).astype(float)
     table.refuse(
         key,
-        solved.isna() & ~words.isin({"", "error", *_FAULTS}),
+        solved.isna() & ~words.isin({"", "error", *_FAULTS, *filter(blames_arm, words.unique())}),
         "which is no grade. Use true or false, solved or failed, or infra_error; "
         "or name the grade's column with --column solved=COLUMN.",
     )
@@ -135,6 +136,9 @@ def _grades(table: Table) -> "tuple[pd.Series[float], pd.Series[str]]":
         # A column with many values is free text, such as the agent's answer, and no kind of ending.
         kinds = others if len(others) <= _MAX_ENDINGS and all(map(_SHORT.fullmatch, others)) else []
         ending = ending.mask(said.isin(_FAULTS) | ((ending == "") & said.isin(kinds)), said)
+        # Even among free text, a status that names the provider or the tool says why there is no grade.
+        blaming = [word for word in others if _SHORT.fullmatch(word) and blames_arm(word)]
+        ending = ending.mask(solved.isna() & said.isin(blaming) & ~ending.isin(_FAULTS), said)
     return solved.mask(ending.isin(_FAULTS)), ending
 
 
