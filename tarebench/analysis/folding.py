@@ -117,7 +117,7 @@ class Folded:
         self.dropped = {(task, repeat): arm for task, arm, repeat in sorted(self._given_up)}
 
     def _note(self, key: Key, outcome: Outcome, *, retried: bool) -> None:
-        """The latest outcome says whether a trial is graded, dropped or lost. Earlier attempts stay billed."""
+        """The latest outcome makes a trial graded, dropped or lost. Earlier attempts stay billed."""
         ending = outcome.ending
         graded, blamed = not (ending.is_fault or outcome.dropped), ending in _ARMS_FAULTS
         if graded:
