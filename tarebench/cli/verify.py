@@ -30,8 +30,16 @@ def main(args: Namespace) -> int:
     results = args.only[0].resolve().parent.parent if args.only else args.results
     found = verify(results, args.only, rerun, args.config_dir).to_dict()
     checked = ", ".join(count(number, noun) for noun, number in found["checked"].items()) or "nothing"
-    lines = [*(f"FAIL {problem}" for problem in found["problems"]), *found["notes"], f"Checked {checked}."]
-    lines.append("Everything matches." if found["passed"] else "The results do not verify.")
+    lines = [*(f"FAIL {problem}" for problem in found["problems"]), *found["notes"]]
+    lines += [*(f"CORRECTION {correction}" for correction in found["corrections"]), f"Checked {checked}."]
+    if not found["passed"]:
+        lines.append("The results do not verify.")
+    elif found["corrections"]:
+        lines.append(
+            f"The figures match, but today's rules correct {count(len(found['corrections']), 'result')}."
+        )
+    else:
+        lines.append("Everything matches.")
     # Unwrapped, so that a path can be copied.
     print(json.dumps(found, indent=1) if args.json else "\n".join(map(plain, lines)))
     return 0 if found["passed"] else 1

@@ -12,6 +12,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.models import Json, validate
 from tarebench.core.privacy import LEAKS
 from tarebench.publish.compare import mismatches
+from tarebench.publish.fields import added
 from tarebench.publish.results import Credit, Publication, Result, read_document
 from tarebench.store import Run
 from tarebench.store.rows import write_whole
@@ -121,8 +122,13 @@ def refresh(result: Result, labels: Labels) -> Result:
     for name, text in words.items():
         for what in (what for what, sign in LEAKS.items() if sign.search(text)):
             raise InputError(f"Nothing was changed: --{name} would show {what}.")
-    write_whole(result.path / "summary.json", document(study_of(result.path).recompute(result.path)))
-    _save(result.path, result.publication.model_copy(update=words | {"files": hashes(result.path)}))
+    study = study_of(result.path)
+    summary = study.recompute(result.path)
+    write_whole(result.path / "summary.json", document(summary))
+    facts: Json = {"files": hashes(result.path), "added_fields": added(study.kind, summary)}
+    if result.publication.status != "superseded":
+        facts["status"] = derived(study, summary)["status"]
+    _save(result.path, result.publication.model_copy(update=words | facts))
     return Result.at(result.path)
 
 
@@ -157,6 +163,7 @@ def _describe(draft: Path, study: Study, summary: Json, labels: Labels, results:
         "published": today,
         "rerun": labels.rerun or rerun,
         "files": hashes(draft),
+        "added_fields": added(study.kind, summary),
     }
     return validate(Publication, fields | derived(study, summary), "publish")
 

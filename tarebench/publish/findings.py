@@ -19,6 +19,8 @@ class Findings:
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What could not be checked, and why."""
+    corrections: list[str] = field(default_factory=list)
+    """Verdicts that hold under their own rules, and that today's rules would not give."""
 
     def fail(self, place: Path | str, *problems: str) -> None:
         self.fail_all(place, problems)
@@ -41,4 +43,5 @@ class Findings:
 
     def to_dict(self) -> Json:
         found = {"problems": list(dict.fromkeys(self.problems)), "notes": list(dict.fromkeys(self.notes))}
+        found["corrections"] = self.corrections
         return {"schema": 1, "passed": not self.problems, "checked": dict(self.checked), **found}

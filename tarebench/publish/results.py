@@ -59,6 +59,8 @@ class Publication(Stored):
     """The command that makes the figures again."""
     files: dict[str, str]
     """The SHA-256 of every other file in the folder."""
+    added_fields: tuple[str, ...] = ()
+    """The summary's fields beyond those of the first release, so that `verify` notices a deleted one."""
 
 
 class _Document(Stored):

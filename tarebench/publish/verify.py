@@ -13,11 +13,12 @@ from tarebench.core.installed import user_folders
 from tarebench.core.models import Json, validate
 from tarebench.core.prices import Catalog
 from tarebench.publish import figures
-from tarebench.publish.checkin import altered, derived, leaks, study_of
+from tarebench.publish.checkin import altered, leaks, study_of
 from tarebench.publish.compare import close, mismatches
 from tarebench.publish.findings import Findings
 from tarebench.publish.order import check_kept, check_locks
 from tarebench.publish.results import Result, folders
+from tarebench.publish.summaries import check_summary
 from tarebench.store import Run
 from tarebench.studies import offline
 
@@ -48,7 +49,7 @@ def verify(
             loaded.append(result)
             found.checked["result"] += 1
             _check_files(result, found)
-            _check_summary(result, found)
+            check_summary(result, found)
             if (path / "calls.jsonl").exists():
                 _check_prices(result, catalog, found)
             if rerun:
@@ -76,23 +77,6 @@ def _check_files(result: Result, found: Findings) -> None:
         found.fail(place, "the rows are imported, and nobody is credited")
     if publication.imported and result.registered:
         found.fail(place, "imported rows never count as registered")
-
-
-def _check_summary(result: Result, found: Findings) -> None:
-    study = study_of(result.path)
-    try:
-        summary = study.recompute(result.path)
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError) as error:
-        # A study trusts rows that a run wrote. Edited ones may fit their schema and not their manifest.
-        raise InputError(f"no summary can be computed from its rows and manifest: {error!r:.120}") from None
-    found.fail_all(result.path / "summary.json", mismatches(result.summary, summary, "the rows give"))
-    facts = derived(study, summary)
-    if result.publication.status == "superseded":
-        del facts["status"]
-    stated = result.publication.model_dump(include=set(facts))
-    found.fail_all(result.path / "publication.json", mismatches(stated, facts, "the rows give"))
 
 
 def _check_prices(result: Result, listed: Catalog, found: Findings) -> None:

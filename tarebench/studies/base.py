@@ -68,6 +68,10 @@ class Study(Kind):
         """What summary.json holds, `schema` and `evidence` included, from the public files alone."""
         raise InputError(f"The study {self.kind!r} does not say how its summary follows from its rows.")
 
+    def recompute_under(self, folder: Path, rules: int) -> Json:
+        """As `recompute`, by older rules. Only a study whose summary numbers its `rules` needs this."""
+        return self.recompute(folder)
+
     def terms(self, config: Config, lock: Lock | None = None) -> Terms:
         """What a lock fixes, found with no key, engine or extra. Leave open whatever `lock` left open."""
         raise InputError(f"The study {self.kind!r} has nothing to register.")

@@ -8,6 +8,7 @@ from pydantic import ConfigDict
 from rich.console import RenderableType
 
 from tarebench.analysis import Summary, analyze, render
+from tarebench.analysis.summary import RULES
 from tarebench.core.config import Config
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
@@ -66,7 +67,10 @@ class Table(Study):
         return public.whole(folder, "manifest.json", "rows.jsonl")
 
     def recompute(self, folder: Path) -> Json:
+        return self.recompute_under(folder, RULES)
+
+    def recompute_under(self, folder: Path, rules: int) -> Json:
         name = Run(folder).read_manifest(TableManifest).experiment
-        summary = analyze(trials(folder), design=self.design)
+        summary = analyze(trials(folder), design=self.design, rules=rules)
         facts = {"experiment": name, "evidence": self.facts.rung(), "warnings": self.notes + summary.warnings}
         return summary.model_copy(update=facts).to_dict()
