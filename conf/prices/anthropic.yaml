@@ -47,8 +47,8 @@ models:
     aliases: [sonnet, mid]
     prices:
       - {input: 2, output: 10, cache_read: 0.20, cache_write_5m: 2.50, cache_write_1h: 4}
-      # Reads still cost 0.20 on 2026-10-02 and were cut later that month, on a day that we could not establish.
-      - {since: 2026-11-01, input: 2, output: 10, cache_read: 0.10, cache_write_5m: 2.50, cache_write_1h: 4}
+      # The day of this cut is from the provider's release notes.
+      - {since: 2026-10-07, input: 2, output: 10, cache_read: 0.10, cache_write_5m: 2.50, cache_write_1h: 4}
     factors: {batch: 0.5, us: 1.1}
     web_search_usd: 0.01
     context: 1000000

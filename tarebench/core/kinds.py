@@ -36,12 +36,14 @@ class Kinds(Generic[K]):
         self.group = f"tarebench.{group}"
         self._table = {kind: EntryPoint(kind, target, self.group) for kind, target in shipped.items()}
 
-    def build(self, spec: Spec, where: str = "") -> K:
-        kind = str(spec.get("kind"))
-        where = where or self.group
+    def model(self, kind: str, where: str = "") -> type[K]:
+        """The class that a kind names."""
         if kind not in self._table:
             self._table = {point.name: point for point in entry_points(group=self.group)} | self._table
         if kind not in self._table:
-            raise InputError(f"{where}: unknown kind {kind!r}. {suggest(kind, self._table)}")
-        model: type[K] = self._table[kind].load()
-        return validate(model, spec, where)
+            raise InputError(f"{where or self.group}: unknown kind {kind!r}. {suggest(kind, self._table)}")
+        found: type[K] = self._table[kind].load()
+        return found
+
+    def build(self, spec: Spec, where: str = "") -> K:
+        return validate(self.model(str(spec.get("kind")), where), spec, where or self.group)

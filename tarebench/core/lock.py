@@ -45,6 +45,12 @@ class Lock(Stored):
     def design(self) -> Json | None:
         return self.terms.get("analysis")
 
+    @property
+    def retries(self) -> int | None:
+        """How often a trial is tried again after a fault, where the lock fixes that."""
+        retries: int | None = self.terms.get("exclusions", {}).get("retries")
+        return retries
+
     def sealed(self) -> "Lock":
         return self.model_copy(update={"seal": digest(self.model_dump(mode="json", exclude={"seal"}))})
 

@@ -97,6 +97,10 @@ def _check_claim(
         return
     recorded = study_of(result.path).recorded_terms(result.path, lock)
     fixed = {name: lock.terms.get(name) for name in recorded}
+    # A resumed run may have taken its retries from an amendment.
+    retries = recorded.get("exclusions", {}).get("retries")
+    if retries is not None and retries in [each.retries for each in chain[lock.amendment :]]:
+        fixed["exclusions"] = lock.terms["exclusions"] | {"retries": retries}
     found.fail_all(path, mismatches(scrub(fixed), scrub(recorded), f"{place} has"))
     experiment = result.manifest.get("experiment")
     stated = (experiment if isinstance(experiment, dict) else result.manifest).get("hypothesis")

@@ -14,6 +14,7 @@ from tarebench.core.task import Task
 from tarebench.interventions import SpawnRequest
 from tarebench.interventions.router import Router
 from tarebench.runner.changes import refuse_changes
+from tarebench.runner.earlier import without_added
 from tarebench.runner.setup import Setup
 from tarebench.sandbox import Sandboxes, preferred
 from tarebench.store import Run
@@ -25,7 +26,7 @@ def check(setup: Setup) -> None:
     """The key, the budget and the extras."""
     problems = []
     if setup.provider.paid and setup.config.budget_usd is None:
-        problems.append("A paid run needs a budget. Add budget_usd=DOLLARS; it is never passed.")
+        problems.append("A paid run needs a budget. Add budget_usd=DOLLARS; it is never exceeded.")
     checks = [part.check for part in setup.parts()]
     checks += [lambda model=model: setup.provider.route(model, setup.catalog) for model in setup.models()]  # type: ignore[misc]
     for step in checks:
@@ -90,7 +91,16 @@ def open_run(run: Run, wanted: Manifest) -> Manifest:
         # The id stays, because it labels any container that a killed driver left.
         run.save(wanted.model_copy(update={"run_id": run.manifest.run_id}) if run.exists else wanted)
         return run.manifest
-    refuse_changes(run.path, _identity(run.manifest), _identity(wanted))
+    was = _identity(run.manifest)
+    refuse_changes(run.path, was, without_added(_identity(wanted), was, Manifest))
+    # Trials are built from the manifest, so it takes the new retries and any setting that is newer than it.
+    earlier = run.manifest.experiment
+    experiment = wanted.experiment.model_copy(update={"hypothesis": earlier.hypothesis})
+    if experiment.retries != earlier.retries:
+        log.info("retries was %d, and is %d from here on.", earlier.retries, experiment.retries)
+    if experiment != earlier:
+        arms = {name: experiment.arms[name] for name in earlier.arms}
+        run.save(run.manifest.model_copy(update={"experiment": experiment.model_copy(update={"arms": arms})}))
     if run.manifest.registration and not wanted.registration:
         run.save(run.manifest.model_copy(update={"registration": None}))
     # The stored prices stand. Models that were priced since are added.
@@ -107,4 +117,5 @@ def _identity(manifest: Manifest) -> Json:
     )
     identity["suite"]["tasks"] = {task.id: task.digest[:12] for task in manifest.suite.tasks}
     del identity["versions"]["tarebench"], identity["experiment"]["hypothesis"]
+    del identity["experiment"]["retries"]
     return identity

@@ -8,6 +8,7 @@ from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
 from tarebench.core.lock import Lock, Registration, Terms
+from tarebench.core.models import Json
 from tarebench.core.privacy import without_secrets
 from tarebench.runner.changes import differences, listed
 from tarebench.store import locks
@@ -28,6 +29,12 @@ def departures(lock: Lock, config: Config, terms: Terms) -> list[str]:
     return list(differences(was, now))
 
 
+def locked_settings(config: Config) -> Json | None:
+    """The terms of the lock that a new run must match, if there is one."""
+    found = None if config.simulated or config.exploratory else _find(config)
+    return found[1][-1].terms if found and not _came_outside_git(found[0]) else None
+
+
 def begin(config: Config, terms: Callable[[Lock], Terms]) -> Registration | None:
     """What a new run's manifest records. A paid run that departs from its lock is refused."""
     if config.simulated or config.exploratory:
@@ -36,8 +43,8 @@ def begin(config: Config, terms: Callable[[Lock], Terms]) -> Registration | None
         log.info("%s has no lock, so this run is exploratory. See `tarebench register`.", config.name)
         return None
     folder, chain = found
-    history, lock = History.of(folder), chain[-1]
-    if folder == shipped("conf", "prereg") and not (history and history.root == shipped()):
+    lock = chain[-1]
+    if _came_outside_git(folder):
         log.info(
             "The lock of %s came outside git, so nothing shows when it was committed, and this run is "
             "exploratory. To register it, run in a clone, or use `tarebench register` in your repository.",
@@ -55,7 +62,7 @@ def begin(config: Config, terms: Callable[[Lock], Terms]) -> Registration | None
 
 
 def resume(config: Config, was: Registration | None) -> Registration | None:
-    """A run that began exploratory stays so. Its manifest holds a registered one to all but the budget."""
+    """A run that began exploratory stays so. An amendment may change a registered budget or retries."""
     if was is None:
         return None
     if config.exploratory:
@@ -68,7 +75,8 @@ def resume(config: Config, was: Registration | None) -> Registration | None:
             "Restore it, or resume from the folder in which the run began."
         )
     folder, chain = found
-    if changed := _overspend(chain[-1], config):
+    own = next(lock for lock in chain if lock.seal == was.seal)
+    if changed := _overspend(chain[-1], config) + _unregistered_retries(chain[own.amendment :], config):
         raise InputError(
             f"This run differs from its lock, {folder / chain[-1].file}:{listed(changed)}\n"
             f"To keep it registered, {_AMEND}.\nWith exploratory=true it loses its registration for good."
@@ -83,6 +91,21 @@ def _find(config: Config) -> tuple[Path, list[Lock]] | None:
         if chain := locks.read(conf / "prereg", config.name):
             return conf / "prereg", chain
     return None
+
+
+def _came_outside_git(folder: Path) -> bool:
+    if folder != shipped("conf", "prereg"):
+        return False
+    history = History.of(folder)
+    return not (history and history.root == shipped())
+
+
+def _unregistered_retries(since: list[Lock], config: Config) -> list[str]:
+    """A run may keep its own lock's retries, or take those of an amendment."""
+    allowed = [lock.retries for lock in since]
+    if None in allowed or config.retries in allowed:
+        return []
+    return [f"retries: was {allowed[-1]}, now {config.retries}"]
 
 
 def _overspend(lock: Lock, config: Config) -> list[str]:

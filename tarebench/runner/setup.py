@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain, repeat
 
 from tarebench.agent import AGENTS
 from tarebench.core.config import Config
+from tarebench.core.defaults import kept, kept_settings
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm, Experiment
 from tarebench.core.kinds import Kind, Kinds
@@ -13,6 +15,7 @@ from tarebench.core.prices import Catalog
 from tarebench.core.provider import Provider
 from tarebench.grading import GRADERS, Grader
 from tarebench.interventions import INTERVENTIONS
+from tarebench.sandbox import preferred
 from tarebench.tasks import SUITES, Suite
 
 PROVIDERS: Kinds[Provider] = Kinds(
@@ -33,22 +36,32 @@ class Setup:
     catalog: Catalog
 
     @classmethod
-    def of(cls, config: Config) -> "Setup":
-        catalog = Catalog.load(config.conf_dirs)
+    def of(cls, config: Config, earlier: Json | None = None) -> "Setup":
+        """`earlier` is the settings of the run or the lock to go on from, in the form of a lock's terms."""
+        catalog, was = Catalog.load(config.conf_dirs), earlier or {}
+        config = kept_config(config, was)
+        if was:
+            sandbox = config.sandbox | kept_settings(preferred(config.sandbox), was.get("sandbox"))
+            config = config.model_copy(update={"sandbox": sandbox})
         arms = {
-            name: _arm(config, name, arm, catalog) for name, arm in config.arms.items() if arm is not None
+            name: _arm(config, name, arm, catalog, was.get("arms", {}).get(name, {}))
+            for name, arm in config.arms.items()
+            if arm is not None
         }
         if len(arms) < 2:
             raise InputError("arms: an experiment needs a control and at least one other arm.")
         fields = config.model_dump(include={"name", "hypothesis", "limits", "repeats", "seed", "retries"})
         analysis = {"control": next(iter(arms))} | config.analysis
         suite = SUITES.build(config.suite, "suite")
+        experiment = validate(Experiment, {**fields, "arms": arms, "analysis": analysis}, "config")
         setup = cls(
             config=config,
-            experiment=validate(Experiment, {**fields, "arms": arms, "analysis": analysis}, "config"),
+            experiment=experiment.model_copy(
+                update={"analysis": kept(experiment.analysis, was.get("analysis"))}
+            ),
             suite=suite,
-            grader=GRADERS.build(suite.grader, "suite.grader"),
-            provider=PROVIDERS.build(config.provider, "provider"),
+            grader=kept(GRADERS.build(suite.grader, "suite.grader"), was.get("suite", {}).get("grader")),
+            provider=kept(PROVIDERS.build(config.provider, "provider"), was.get("provider")),
             catalog=catalog,
         )
         for model in setup.models():
@@ -73,18 +86,24 @@ class Setup:
         return {self.catalog.resolve(name) for name in names if name}
 
 
+def kept_config(config: Config, earlier: Json) -> Config:
+    """`config`, with the earlier `limits`, `repeats` and `seed` wherever no file or override states them."""
+    return kept(config, {name: earlier[name] for name in ("limits", "repeats", "seed") if name in earlier})
+
+
 def arm_parts(experiment: Experiment) -> list[Kind]:
     arms = experiment.arms.values()
     agents = [AGENTS.build(arm.agent) for arm in arms]
     return [*agents, *(INTERVENTIONS.build(spec) for arm in arms for spec in arm.interventions)]
 
 
-def _arm(config: Config, name: str, written: Json, catalog: Catalog) -> Arm:
+def _arm(config: Config, name: str, written: Json, catalog: Catalog, was: Json) -> Arm:
     where = f"arms.{name}"
     agent = written.get("agent") or {}
     if isinstance(agent, dict) and agent.get("kind") in (None, config.agent.get("kind")):
         agent = config.agent | agent
     arm = validate(Arm, {"model": config.model, "effort": config.effort, **written, "agent": agent}, where)
+    arm = kept(arm, was)
     model = catalog.resolve(arm.model)
     choices = [(arm.model, arm.effort), *([(arm.rework.model, arm.rework.effort)] if arm.rework else [])]
     for chosen, effort in choices:
@@ -92,10 +111,15 @@ def _arm(config: Config, name: str, written: Json, catalog: Catalog) -> Arm:
         if effort and effort not in efforts:
             fix = f"Choose from: {', '.join(efforts)}." if efforts else "Set effort=null."
             raise InputError(f"{where}: {chosen} does not take the effort {effort!r}. {fix}")
-    interventions = (INTERVENTIONS.build(spec, f"{where}.interventions") for spec in arm.interventions)
+    interventions = (
+        kept(INTERVENTIONS.build(spec, f"{where}.interventions"), earlier)
+        for spec, earlier in zip(
+            arm.interventions, chain(was.get("interventions", ()), repeat(None)), strict=False
+        )
+    )
     return arm.model_copy(
         update={
-            "agent": AGENTS.build(arm.agent, "agent").model_dump(mode="json"),
+            "agent": kept(AGENTS.build(arm.agent, "agent"), was.get("agent")).model_dump(mode="json"),
             "model": model,
             "plan_model": arm.plan_model and catalog.resolve(arm.plan_model),
             "rework": arm.rework

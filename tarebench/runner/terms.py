@@ -11,6 +11,7 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Model
 from tarebench.core.records import Manifest, SuiteInfo, TaskInfo
 from tarebench.core.task import Task
+from tarebench.runner.earlier import as_in_lock
 from tarebench.runner.setup import Setup
 from tarebench.sandbox import preferred
 
@@ -31,7 +32,7 @@ def of_setup(setup: Setup, lock: Lock | None = None) -> Terms:
     fixed["prices"] = {name: _prices(setup.catalog.models[name]) for name in sorted(setup.models())}
     fixed["versions"] = _versions(setup, lock, left_open)
     fixed["tasks"] = _tasks(setup, lock, left_open)
-    return Terms(fixed=fixed, left_open=left_open)
+    return Terms(fixed=as_in_lock(fixed, lock, Experiment) if lock else fixed, left_open=left_open)
 
 
 def of_manifest(manifest: Manifest, lock: Lock) -> Json:
@@ -43,7 +44,15 @@ def of_manifest(manifest: Manifest, lock: Lock) -> Json:
     fixed["upstream"] = manifest.upstream
     # Which endings are faults is this release's, and no part of a manifest.
     fixed["exclusions"]["faults"] = lock.terms["exclusions"]["faults"]
-    return fixed | ({} if "tasks" in lock.left_open else {"tasks": _hashes(manifest.suite.tasks)})
+    if "tasks" not in lock.left_open:
+        fixed["tasks"] = _hashes(manifest.suite.tasks)
+    return as_in_lock(fixed, lock, Experiment)
+
+
+def settings_of(manifest: Manifest) -> Json:
+    """What a run began with, in the form of a lock's terms."""
+    shared = _shared(manifest.experiment, manifest.provider, manifest.sandbox, manifest.suite)
+    return shared | {"sandbox": manifest.sandbox, "suite": {"grader": manifest.suite.grader}}
 
 
 def _hashes(tasks: Iterable[Task | TaskInfo]) -> dict[str, str]:

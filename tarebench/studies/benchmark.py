@@ -28,7 +28,9 @@ class Benchmark(Study):
     calls_models: ClassVar[bool] = True
 
     def run(self, config: Config) -> Report:
-        setup, run = Setup.of(config), Run(config.folder)
+        run = Run(config.folder)
+        earlier = terms.settings_of(run.manifest) if run.started else registration.locked_settings(config)
+        setup = Setup.of(config, earlier)
         engine = ENGINES.build(config.engine, "engine")
         engine.check()
         preflight.check(setup)
@@ -38,7 +40,7 @@ class Benchmark(Study):
             registered = registration.begin(config, partial(terms.of_setup, setup))
         used_before = run.manifest.sandbox["kind"] if run.started else None
         sandboxes = preflight.choose_sandboxes(
-            config.sandbox, trusted=not setup.provider.paid, used_before=used_before
+            setup.config.sandbox, trusted=not setup.provider.paid, used_before=used_before
         )
         tasks = setup.suite.load()
         with run.locked():
@@ -75,8 +77,13 @@ class Benchmark(Study):
 
         return summarize(Run(folder)).to_dict()
 
+    def recompute_under(self, folder: Path, rules: int) -> Json:
+        from tarebench.analysis import summarize
+
+        return summarize(Run(folder), rules=rules).to_dict()
+
     def terms(self, config: Config, lock: Lock | None = None) -> Terms:
-        return terms.of_setup(Setup.of(config), lock)
+        return terms.of_setup(Setup.of(config, lock.terms if lock else None), lock)
 
     def recorded_terms(self, folder: Path, lock: Lock) -> Json:
         return terms.of_manifest(Run(folder).manifest, lock)

@@ -16,12 +16,14 @@ import numpy as np
 
 from tarebench import __version__
 from tarebench.core.config import Config
+from tarebench.core.defaults import kept
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Json, Stored, digest
 from tarebench.core.privacy import scrub
 from tarebench.core.text import count, plain
 from tarebench.runner.changes import refuse_changes
+from tarebench.runner.earlier import without_added
 from tarebench.store import Run
 from tarebench.store.rows import Rows
 from tarebench.studies import public
@@ -89,24 +91,28 @@ class Offline(Study):
 
     def run(self, config: Config) -> Report:
         folder, rows = Run(config.folder), Rows(config.folder / "rows.jsonl", Row)
-        manifest = OfflineManifest(
-            experiment=config.name,
-            hypothesis=config.hypothesis,
-            study=self.model_dump(mode="json"),
-            seed=config.seed,
-            versions=self.versions(),
-            rerun=config.command,
-        )
         with folder.locked():
-            if (was := folder.earlier(OfflineManifest)) and rows.path.exists():
-                refuse_changes(folder.path, was.identity(), manifest.identity())
+            earlier = folder.earlier(OfflineManifest)
+            was = earlier if rows.path.exists() else None
+            study = kept(self, was.study if was else None)
+            manifest = OfflineManifest(
+                experiment=config.name,
+                hypothesis=config.hypothesis,
+                study=study.model_dump(mode="json"),
+                seed=config.seed,
+                versions=self.versions(),
+                rerun=config.command,
+            )
+            if was:
+                now = without_added(manifest.identity(), was.identity(), OfflineManifest, study=type(self))
+                refuse_changes(folder.path, was.identity(), now)
             folder.write_json("manifest.json", manifest.model_dump(mode="json"))
-            cells, done = self.cells(), {row.cell for row in rows}
+            cells, done = study.cells(), {row.cell for row in rows}
             for number, cell in enumerate(cells, 1):
                 if cell not in done:
                     log.info("%d of %d: %s", number, len(cells), plain(cell))
-                    rows.append(self.row(cell, config.seed))
-            summary = self.summarize(*read(folder.path))
+                    rows.append(study.row(cell, config.seed))
+            summary = study.summarize(*read(folder.path))
             folder.write_json("summary.json", summary)
         return Report(summary, self.render(summary))
 

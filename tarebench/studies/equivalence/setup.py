@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from tarebench import __version__
 from tarebench.core.config import Config
+from tarebench.core.defaults import kept
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.kinds import Spec
 from tarebench.core.lock import Lock, Terms
@@ -14,7 +15,8 @@ from tarebench.core.models import Json, digest, validate
 from tarebench.core.prices import Catalog
 from tarebench.core.provider import Provider
 from tarebench.runner.changes import refuse_changes
-from tarebench.runner.setup import PROVIDERS
+from tarebench.runner.earlier import as_in_lock, without_added
+from tarebench.runner.setup import PROVIDERS, kept_config
 from tarebench.simulator import SimulatedProvider
 from tarebench.studies.equivalence import harness, views
 from tarebench.studies.equivalence.cases import Case, DecisionPoints
@@ -35,8 +37,10 @@ class Setup:
     catalog: Catalog
 
     @classmethod
-    def of(cls, config: Config, settings: Json) -> "Setup":
-        catalog = Catalog.load(config.conf_dirs)
+    def of(cls, config: Config, settings: Json, earlier: Json | None = None) -> "Setup":
+        """`earlier` is the settings of the run or the lock to go on from, in the form of a lock's terms."""
+        catalog, was = Catalog.load(config.conf_dirs), earlier or {}
+        config = kept_config(config, was)
         defaults = {"model": config.model, "effort": config.effort, "grader": settings["grader"]}
         arms = {
             name: _variant(name, defaults | arm, catalog)
@@ -46,11 +50,14 @@ class Setup:
         fields = {
             "arms": arms,
             "analysis": {"incumbent": next(iter(arms), "")} | config.analysis,
-            "compressor": views.compressor(settings["compressor"]).model_dump(mode="json"),
+            "compressor": kept(views.compressor(settings["compressor"]), was.get("compressor")).model_dump(
+                mode="json"
+            ),
             **{name: settings[name] for name in ("max_tokens", "control_chars")},
             **config.model_dump(include={"limits", "repeats", "seed"}),
         }
         design, provider = validate(Design, fields, "config"), PROVIDERS.build(config.provider, "provider")
+        design, provider = kept(design, was), kept(provider, was.get("provider"))
         if any(arm.grader != "model" for arm in arms.values()) and provider.paid:
             raise InputError("A fake grader is played by the simulated provider. Add provider=simulated.")
         planted = provider.effects if isinstance(provider, SimulatedProvider) else {}
@@ -58,7 +65,8 @@ class Setup:
             raise InputError(f"There is no arm {name!r}. {suggest(name, arms)}")
         if config.suite.get("kind") != "decision_points":
             raise InputError("This study takes suite=decision_points. Name recordings with suite.path.")
-        return cls(config, design, validate(DecisionPoints, config.suite, "suite"), provider, catalog)
+        suite = kept(validate(DecisionPoints, config.suite, "suite"), was.get("suite"))
+        return cls(config, design, suite, provider, catalog)
 
     @property
     def models(self) -> set[str]:
@@ -69,7 +77,7 @@ class Setup:
         """The budget, the key and the extras."""
         problems = []
         if self.provider.paid and self.config.budget_usd is None:
-            problems.append("A paid run needs a budget. Add budget_usd=DOLLARS; it is never passed.")
+            problems.append("A paid run needs a budget. Add budget_usd=DOLLARS; it is never exceeded.")
         if self.config.engine.get("kind") != "local":
             problems.append("This study runs on this machine alone. Leave out `engine`, and set `workers`.")
         if isinstance(self.provider, SimulatedProvider) and self.provider.base_url:
@@ -134,7 +142,10 @@ class Setup:
             fixed["versions"] = _prompts()
         if self.suite.path:
             fixed["cases"] = _hash({case.id: _info(case) for case in self.suite.draw(self.design.seed)})
-        return Terms(fixed=fixed, left_open=left_open)
+        return Terms(
+            fixed=as_in_lock(fixed, lock, Design, suite=DecisionPoints) if lock else fixed,
+            left_open=left_open,
+        )
 
     def _suite(self) -> Spec:
         """Pinned files and a seed fix the cases, with nothing downloaded."""
@@ -150,7 +161,14 @@ class Setup:
 def recorded_terms(manifest: Manifest, lock: Lock) -> Json:
     fixed = _terms(manifest.design, manifest.suite, manifest.provider, manifest.prices)
     fixed["versions"] = {name: manifest.versions.get(name) for name in lock.terms["versions"]}
-    return fixed | ({"cases": _hash(manifest.cases)} if "cases" in lock.terms else {})
+    if "cases" in lock.terms:
+        fixed["cases"] = _hash(manifest.cases)
+    return as_in_lock(fixed, lock, Design, suite=DecisionPoints)
+
+
+def settings_of(manifest: Manifest) -> Json:
+    """What a run began with, in the form of a lock's terms."""
+    return _terms(manifest.design, manifest.suite, manifest.provider, manifest.prices)
 
 
 def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
@@ -159,7 +177,8 @@ def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
     if not (was and any(file.stat().st_size for file in path.glob("*.jsonl"))):
         folder.save(wanted)
         return
-    refuse_changes(path, _identity(was), _identity(wanted))
+    identity = _identity(was)
+    refuse_changes(path, identity, without_added(_identity(wanted), identity, Design, suite=DecisionPoints))
     others = {answer.harness for answer in folder.answers} - {harness.version()}
     if (others or was.versions["prompts"] != wanted.versions["prompts"]) and not mix_harnesses:
         raise InputError(
@@ -168,7 +187,10 @@ def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
             "alter an answer, add study.mix_harnesses=true."
         )
     same_prompts = was.versions["prompts"] == wanted.versions["prompts"]
-    folder.save(was.model_copy(update={"registration": wanted.registration if same_prompts else None}))
+    # The compressor is built from the manifest, so that takes any setting which is newer than the run.
+    design = was.design.model_copy(update={"compressor": wanted.design.compressor})
+    registration = wanted.registration if same_prompts else None
+    folder.save(was.model_copy(update={"design": design, "registration": registration}))
 
 
 def _identity(manifest: Manifest) -> Json:

@@ -9,6 +9,7 @@ from rich.console import RenderableType
 
 from tarebench.analysis.migration import render
 from tarebench.core.config import Config
+from tarebench.core.defaults import kept
 from tarebench.core.kinds import Spec
 from tarebench.core.lock import Lock, Terms
 from tarebench.core.models import Json
@@ -40,18 +41,20 @@ class Equivalence(Study):
     """Resume a run that another version of the prompts or of the code began."""
 
     def run(self, config: Config) -> Report:
-        parts, folder = Setup.of(config, self.model_dump()), Folder(config.folder)
+        folder = Folder(config.folder)
+        was = folder.run.earlier(Manifest) if folder.run.started else None
+        parts = self._setup(config, setup.settings_of(was) if was else registration.locked_settings(config))
         parts.check()
-        if folder.run.started and (was := folder.run.earlier(Manifest)):
+        if was:
             registered = registration.resume(config, was.registration)
         else:
             registered = registration.begin(config, parts.terms)
-        cases = parts.suite.draw(config.seed)
+        cases = parts.suite.draw(parts.design.seed)
         parts.check_acts(cases)
         with folder.run.locked():
             wanted = parts.describe({"kind": self.kind}, cases)
             setup.open_run(folder, wanted.model_copy(update={"registration": registered}), self.mix_harnesses)
-            sizes = len(cases), len(parts.design.arms), config.repeats, len(wanted.views)
+            sizes = len(cases), len(parts.design.arms), parts.design.repeats, len(wanted.views)
             log.info(
                 "%s: %d × %d × %d × %d cases, arms, repeats and views, in %s",
                 config.name,
@@ -84,7 +87,11 @@ class Equivalence(Study):
         return Folder(folder).summary()
 
     def terms(self, config: Config, lock: Lock | None = None) -> Terms:
-        return Setup.of(config, self.model_dump()).terms(lock)
+        return self._setup(config, lock.terms if lock else None).terms(lock)
 
     def recorded_terms(self, folder: Path, lock: Lock) -> Json:
         return setup.recorded_terms(Folder(folder).manifest, lock)
+
+    def _setup(self, config: Config, earlier: Json | None) -> Setup:
+        own = {name: earlier[name] for name in ("max_tokens", "control_chars")} if earlier else {}
+        return Setup.of(config, kept(self, {"kind": self.kind} | own).model_dump(), earlier)
