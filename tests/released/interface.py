@@ -20,6 +20,8 @@ import tarebench
 from tarebench.cli import main
 from tarebench.interventions import INTERVENTIONS
 
+WIDER = {"StreamReader": "AsyncIterable"}
+"""A type of another package, and one that includes it."""
 JSON_COMMANDS = [
     "ab --store holdout",
     "analyze runs/finished",
@@ -169,5 +171,5 @@ def lacking(released, offered, types, where, seen):
                 yield from lacking(types[name], members(same[0]), types, name, seen)
         words = " ".join(part for part in offered[key] if isinstance(part, str)).split()
         for word in text.split():
-            if word not in types and word not in words:
+            if word not in types and word not in words and WIDER.get(word) not in words:
                 yield f"{where}: {key} has lost {word}"
