@@ -12,6 +12,7 @@ from pydantic import model_validator
 
 from tarebench.agent.base import Agent, Assignment
 from tarebench.agent.tap import Tap
+from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.kit import Program, exports
@@ -99,14 +100,14 @@ class Command(Program, Agent):
 
 
 def _wait(process: Process, over: Callable[[], bool]) -> int | Literal["stopped"]:
-    began, deadline = time.monotonic(), math.inf
+    began, deadline = monotonic(), math.inf
     while (status := process.status()) is None:
         if over():
-            deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
-        if time.monotonic() > deadline:
+            deadline = min(deadline, monotonic() + _GRACE_SECONDS)
+        if monotonic() > deadline:
             return "stopped"
         # Each look forks in the container, so a long trial is looked at less often.
-        time.sleep(min(0.2 + (time.monotonic() - began) / 50, 1))
+        time.sleep(min(0.2 + (monotonic() - began) / 50, 1))
     return status
 
 

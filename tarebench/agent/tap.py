@@ -10,7 +10,7 @@ import aiohttp
 from aiohttp import web
 
 from tarebench.core.messages import error_body
-from tarebench.core.relaying import onward, refusal, token_of
+from tarebench.core.relaying import has_left, onward, refusal, token_of
 from tarebench.core.serving import Server
 
 Answered = Callable[[aiohttp.ClientResponse], None]
@@ -45,11 +45,16 @@ class Tap(Server):
         body: bytes,
         extra: Mapping[str, str] | None = None,
         answered: Answered | None = None,
+        unwanted: Callable[[], bool] = lambda: False,
     ) -> web.StreamResponse:
+        """It lets go of an unanswered request that is `unwanted`, or whose client has left."""
         response = web.StreamResponse()
         passing = asyncio.create_task(self._pass(http, body, extra or {}, answered, response))
         try:
-            while not (await asyncio.wait([passing], timeout=1))[0]:
+            while not (await asyncio.wait([passing], timeout=0.1))[0]:
+                # Closing the connection tells the gateway not to send a request that it still holds.
+                if not response.prepared and (has_left(http) or unwanted()):
+                    break
                 # The reply that ended the trial may still be on its way.
                 if self._over() and not (await asyncio.wait([passing], timeout=1))[0]:
                     break

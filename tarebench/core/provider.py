@@ -1,13 +1,14 @@
 """Where model calls go."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Experiment
@@ -18,11 +19,32 @@ from tarebench.core.task import Task
 KNOWN_HOSTS = {"api.anthropic.com"}
 SIMULATED_HEADER = "x-tarebench-simulated"
 
+_COSTLY_RETRIES = 4
+_SUBSCRIPTION_TOKENS = ("sk-ant-oat", "sk-ant-ort")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]{1,100}", re.ASCII)
+_HEADER_VALUE = re.compile(r"[ -~]{1,8192}")
+# These carry the key, frame the message, or could change a result without the run recording it.
+_RESERVED_HEADERS = re.compile(
+    r"x-api-key|authorization|anthropic-(?:beta|version)|host|connection|keep-alive|te|trailer|upgrade"
+    r"|expect|(?:transfer|accept)-encoding|(?:content|proxy|x-tarebench)-.*"
+)
+_SHORTEST_SECRET = 8
+
 
 @dataclass(frozen=True)
 class Route:
     url: str
     key: str = field(repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False, hash=False)
+
+    def redact(self, said: bytearray) -> bytearray:
+        """An error's body, without the key or a header's value that it may quote."""
+        said = said.replace(self.key.encode(), b"[key]")
+        for value in self.headers.values():
+            for secret in (value, value.rpartition(" ")[2]):
+                if len(secret) >= _SHORTEST_SECRET:
+                    said = said.replace(secret.encode(), b"[header]")
+        return said
 
 
 class Provider(Kind):
@@ -31,6 +53,8 @@ class Provider(Kind):
     paid: ClassVar[bool] = True
     operational: ClassVar[set[str]] = {
         "key_env",
+        "workspace_id",
+        "headers",
         "http_proxy",
         "retries",
         "backoff_s",
@@ -43,12 +67,46 @@ class Provider(Kind):
     key_env: str = "ANTHROPIC_API_KEY"
     serves: str | None = None
     """For an address that is no known provider's: your statement of the real model behind it."""
+    workspace_id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{1,200}$")
+    """The workspace that pays, for a key that spans several."""
+    headers: dict[str, str] = Field(default_factory=dict, repr=False, exclude=True)
+    """Sent with every call to `base_url`. Their values may be secret, so they are never written down."""
     http_proxy: Url | None = None
-    retries: int = Field(default=4, ge=0, le=20)
+    retries: int = Field(default=20, ge=0, le=20)
     backoff_s: float = Field(default=0.5, ge=0)
     max_wait_s: float = Field(default=300, ge=0)
     """A longer `retry-after` stops the run."""
     timeout_s: float = Field(default=900, gt=0)
+
+    @field_validator("headers", mode="before")
+    @classmethod
+    def _sendable(cls, given: object) -> dict[str, str]:
+        """No message quotes a value, or a bad name, which may hold one."""
+        if not isinstance(given, dict | None):
+            raise ValueError("give each header as provider.headers.NAME=VALUE")
+        headers = {}
+        for name, value in (given or {}).items():
+            if not _HEADER_NAME.fullmatch(name := str(name).lower()):
+                raise ValueError(
+                    "a header's name may hold letters, digits and hyphens, but no space or colon"
+                )
+            if _RESERVED_HEADERS.fullmatch(name):
+                raise ValueError(f"{name} cannot be set here, since the gateway or the agent sets it")
+            if value is None:
+                continue
+            if type(value) not in (str, int) or not _HEADER_VALUE.fullmatch(text := str(value).strip()):
+                raise ValueError(f"the value of {name} must be one line of ASCII text, in quotes if need be")
+            headers[name] = text
+        return headers
+
+    @property
+    def retries_given(self) -> bool:
+        return "retries" in self.model_fields_set
+
+    @property
+    def costly_retries(self) -> int:
+        """The retries after failures that may be billed: few, unless the user has set a number."""
+        return self.retries if self.retries_given else _COSTLY_RETRIES
 
     def endpoint(self, model: str, catalog: Catalog) -> Endpoint:
         if catalog.models[model].provider == "simulated":
@@ -72,7 +130,16 @@ class Provider(Kind):
             )
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{endpoint.key_env} holds characters that no key has. Copy the key again.")
-        return Route(endpoint.base_url.rstrip("/"), key)
+        if key.removeprefix("Bearer ").startswith(_SUBSCRIPTION_TOKENS):
+            raise InputError(
+                f"{endpoint.key_env} holds a Claude subscription's token. Anthropic's terms forbid a program "
+                "to take such a token and make calls with it. Use an API key from the Claude Console: "
+                "a Max plan's monthly API credit can pay for the run."
+            )
+        workspace = {"anthropic-workspace-id": self.workspace_id} if self.workspace_id else {}
+        # A model with an endpoint of its own is another provider's, who must not see these.
+        headers = {} if catalog.models[model].endpoint else self.headers | workspace
+        return Route(endpoint.base_url.rstrip("/"), key, headers)
 
     def upstream(self, models: set[str], catalog: Catalog) -> Literal["simulated", "unverified", "real"]:
         hosts = {urlsplit(self.endpoint(model, catalog).base_url).hostname for model in models}

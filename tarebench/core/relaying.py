@@ -7,6 +7,8 @@ from aiohttp import web
 from tarebench.core.messages import error_body
 
 THREAD_HEADER = "x-tarebench-thread"
+CHANGED_HEADER = "x-tarebench-changed"
+"""Marks a request that a proxy made or changed."""
 HOP_HEADERS = {
     *("host", "connection", "keep-alive", "te", "trailer", "upgrade", "expect", "transfer-encoding"),
     *("proxy-authorization", "proxy-connection"),
@@ -26,6 +28,11 @@ def token_of(http: web.Request) -> str:
 
 def thread_of(http: web.Request) -> str | None:
     return http.headers.get(THREAD_HEADER) or http.headers.get("x-claude-code-agent-id")
+
+
+def has_left(http: web.Request) -> bool:
+    """Whether the client has closed its connection."""
+    return http.transport is None or http.transport.is_closing()
 
 
 def refusal(status: int, kind: str, message: str) -> web.Response:

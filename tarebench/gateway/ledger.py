@@ -6,6 +6,7 @@ from typing import Literal
 
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Call
+from tarebench.gateway.limiter import Limiter
 
 
 class Ledger:
@@ -20,6 +21,7 @@ class Ledger:
         self.upper = 0.0
         self.largest = 0.0
         """The largest worst case of any call so far."""
+        self._limiter = Limiter()
         self._append = append
         self._in_flight: dict[str, Call] = {}
         self._lock = threading.Lock()
@@ -27,12 +29,17 @@ class Ledger:
     def covers(self, dollars: float) -> bool:
         return self.budget is None or self.upper + dollars <= self.budget
 
-    def begin(self, call: Call) -> Literal["send", "wait", "refuse"]:
-        """Log `call` if it may be sent. `wait` means that it may fit once others have ended."""
+    def begin(self, call: Call) -> Literal["send", "wait", "queue", "refuse"]:
+        """Log `call` if it may be sent.
+
+        `wait` means that it may fit once others have ended, and `queue` that a rate limit holds it.
+        """
         with self._lock:
             self.largest = max(self.largest, call.upper_usd)
             if not self.covers(call.upper_usd):
                 return "refuse"
+            if not self._limiter.admits(call):
+                return "queue"
             if not self.covers(call.upper_usd + sum(other.upper_usd for other in self._in_flight.values())):
                 return "wait"
             self._append(call)
@@ -43,7 +50,17 @@ class Ledger:
         with self._lock:
             if self._in_flight.pop(call.id, None):
                 self.count(call)
+            self._limiter.ended(call)
             self._append(call)
+
+    def refused(self, call: Call, seconds: float | None) -> bool:
+        """The provider's rate limit refused `call`. See `Limiter.refused`."""
+        with self._lock:
+            return self._limiter.refused(call, seconds)
+
+    def notice(self) -> str | None:
+        """What holds the run up, if anything."""
+        return self._limiter.notice()
 
     def abandon(self, trial: Trial, attempt: int) -> None:
         """Count at their worst case the calls of an attempt whose worker is gone."""

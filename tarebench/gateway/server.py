@@ -1,6 +1,7 @@
 """The Messages API, as agents see it."""
 
 import asyncio
+import socket
 import tempfile
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
@@ -11,13 +12,22 @@ from typing import TypeVar
 import aiohttp
 from aiohttp import web
 
+from tarebench.core.clock import paused
 from tarebench.core.endings import Ending
 from tarebench.core.messages import encode, error_body, parse_request
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.core.provider import Provider
 from tarebench.core.records import MAIN_THREAD
-from tarebench.core.relaying import THREAD_HEADER, onward, refusal, thread_of, token_of
+from tarebench.core.relaying import (
+    CHANGED_HEADER,
+    THREAD_HEADER,
+    has_left,
+    onward,
+    refusal,
+    thread_of,
+    token_of,
+)
 from tarebench.core.serving import Server
 from tarebench.core.streams import event, events
 from tarebench.core.tags import tagged
@@ -25,9 +35,12 @@ from tarebench.gateway import meter
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session, Stopped
-from tarebench.gateway.upstream import Origin, Upstream
+from tarebench.gateway.upstream import ClientLeft, Origin, Upstream
 
 T = TypeVar("T")
+
+# macOS has a name of its own for the idle time.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 5}
 
 
 class Gateway(Server):
@@ -71,29 +84,39 @@ class Gateway(Server):
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
         async with aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=self._provider.timeout_s),
+            connector=aiohttp.TCPConnector(limit=0, socket_factory=_kept_alive),
+            timeout=aiohttp.ClientTimeout(sock_connect=30),
             cookie_jar=aiohttp.DummyCookieJar(),
             proxy=self._provider.http_proxy,
         ) as http:
-            self._upstream = Upstream(http, self._provider, self._catalog, self._ledger)
+            self._upstream = Upstream(http, self._provider, self._catalog, self._ledger, self._all_waited)
             yield
         self._folder.cleanup()
+
+    def _all_waited(self, since: float) -> None:
+        for session in list(self._sessions.values()):
+            session.waited(since)
 
     async def _handle(self, http: web.Request) -> web.StreamResponse:
         if not (session := self._sessions.get(token_of(http))):
             return refusal(401, "authentication_error", "This token belongs to no running trial.")
         session.requests += 1
-        client = _Client(http)
+        client, held_s = _Client(http), session.held_s()
         try:
             return await self._serve(session, client)
         except web.HTTPRequestEntityTooLarge:
             return refusal(413, "request_too_large", "A request may hold at most 32 MiB.")
+        except ClientLeft:
+            return refusal(408, "timeout_error", "The client left before its request was sent.")
         except Stopped:
             # 402 is the answer that clients do not retry.
             ended = refusal(402, "billing_error", f"This trial has ended: {session.ending}.")
             return ended if client.stream is None else client.stream
         finally:
+            if has_left(http) and not client.served:
+                session.abandoned |= session.held_s() > held_s
+            elif client.served:
+                session.abandoned, session.paused_before_answer = False, paused()
             session.requests -= 1
 
     async def _serve(self, session: Session, client: "_Client") -> web.StreamResponse:
@@ -107,16 +130,24 @@ class Gateway(Server):
                 400, "invalid_request_error", "Tools that run at the provider are not allowed in a trial."
             )
         thread = thread_of(http) or MAIN_THREAD
-        origin = Origin(http.path_qs, _forwarded(http.headers), ascii(thread)[1:-1][:64], request["model"])
+        origin = Origin(
+            path=http.path_qs,
+            headers=_forwarded(http.headers),
+            thread=ascii(thread)[1:-1][:64],
+            model=request["model"],
+            changed=CHANGED_HEADER in http.headers,
+            left=lambda: has_left(http),
+        )
         if http.path.endswith("count_tokens"):
             return _as_received(await self._upstream.ask_free(session, origin, request))
 
         reply, message = await self._exchange(session, origin, request, client)
         if reply.error is None:
             session.broken.pop(origin.thread, None)
+            client.served |= not has_left(http)
         elif reply.relayed:
             session.broken[origin.thread] = session.broken.get(origin.thread, 0) + 1
-            if session.broken[origin.thread] > self._provider.retries:
+            if session.broken[origin.thread] > self._provider.costly_retries:
                 session.stop(Ending.PROVIDER_OUTAGE, f"the provider kept failing ({reply.describe()})")
             # Without this, a client may take the end of the body for the end of the message.
             await client.relay(
@@ -163,6 +194,8 @@ class _Client:
     def __init__(self, http: web.Request) -> None:
         self.http = http
         self.stream: web.StreamResponse | None = None
+        self.served = False
+        """It was still there when the whole answer had come."""
 
     async def relay(self, reply: Reply, chunk: bytes) -> None:
         # If the client has left, the rest is still read: the provider bills it, and it holds the usage.
@@ -171,6 +204,7 @@ class _Client:
                 self.stream = web.StreamResponse(headers=_forwarded(reply.headers))
                 await self.stream.prepare(self.http)
             await self.stream.write(chunk)
+            self.served = reply.error is None
 
 
 async def _intervene(session: Session, step: Callable[..., T], *arguments: object) -> T:
@@ -180,8 +214,18 @@ async def _intervene(session: Session, step: Callable[..., T], *arguments: objec
         raise session.stop(Ending.TOOL_CRASH, f"an intervention raised {error!r}") from None
 
 
+def _kept_alive(address: aiohttp.AddrInfoType) -> socket.socket:
+    """A silent connection is otherwise dropped by routers, and a dead one is never noticed."""
+    connection = socket.socket(*address[:3])
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEP_ALIVE.items():
+        if hasattr(socket, name):
+            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    return connection
+
+
 def _forwarded(headers: Mapping[str, str]) -> dict[str, str]:
-    return onward(headers, "set-cookie", THREAD_HEADER)
+    return onward(headers, "set-cookie", THREAD_HEADER, CHANGED_HEADER)
 
 
 def _as_received(reply: Reply) -> web.Response:

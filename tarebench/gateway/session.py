@@ -2,16 +2,20 @@
 
 import asyncio
 import secrets
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from tarebench.core.clock import monotonic, paused
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Limits, Trial
 from tarebench.core.messages import too_long
 from tarebench.core.records import Call
 from tarebench.core.tags import new_tag
+from tarebench.gateway.history import History
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.interventions import Intervention, RequestIntervention
+
+# A reply's worst case can be near a trial's whole limit, so it takes this many without usage to end one.
+_UNMETERED_REPLIES = 3
 
 
 class Stopped(Exception):
@@ -29,11 +33,14 @@ class Session:
         """The dummy key that the agent holds. It spends for this trial alone, while the trial lasts."""
         self.tag = new_tag(key)
         self.rewriter = Rewriter([item for item in interventions if isinstance(item, RequestIntervention)])
+        self.changed: Callable[[], bool] = lambda: any(item.actions for item in interventions)
+        """Whether the arm has changed anything, and so answers for the requests that follow."""
+        self.history = History()
         self.steps = 0
         self.spent = 0.0
         self.spent_upper = 0.0
         self.refused: dict[str, str] = {}
-        """For each model that has never answered, why it refused a request that nothing had changed."""
+        """For each model that has never answered, why it refused a request."""
         self._answering: set[str] = set()
         self.served: dict[str, str | None] = {}
         """The model that last answered each thread."""
@@ -45,21 +52,40 @@ class Session:
         """For each thread whose latest replies broke off, how many did so in a row."""
         self.rejection = ""
         """The provider's complaint about the latest request that it found invalid."""
+        self.abandoned = False
+        """A client gave up on a request that was held up, and no answer has reached one since."""
+        self.paused_before_answer = paused()
+        """The process's pauses up to the latest answer that reached a client."""
         self.requests = 0
         """How many are being handled now."""
-        self._deadline = time.monotonic() + limits.seconds
+        self._deadline = monotonic() + limits.seconds
+        self._unmetered = 0
+        self._waited_s = 0.0
+        self._waited_until = monotonic()
 
     def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
+        return self._deadline - monotonic()
 
     def excuse(self, seconds: float) -> None:
         """Give back time that the provider or the budget took, which is not the arm's doing."""
         self._deadline += seconds
 
-    async def pause(self, seconds: float) -> None:
-        until = time.monotonic() + seconds
-        while not self.ending and (left := until - time.monotonic()) > 0:
-            await asyncio.sleep(min(left, 0.2))
+    def waited(self, since: float) -> None:
+        """Excuse the time from `since` until now. Waits that overlap count once."""
+        now = monotonic()
+        seconds, self._waited_until = now - max(since, self._waited_until), now
+        self._waited_s += seconds
+        self.excuse(seconds)
+
+    def held_s(self) -> float:
+        """Grows by every wait, and by every pause of the process."""
+        return self._waited_s + paused()
+
+    async def pause(self, seconds: float, unless: Callable[[], bool] = lambda: False) -> None:
+        until = monotonic() + seconds
+        while not (self.ending or unless()) and (now := monotonic()) < until:
+            await asyncio.sleep(min(until - now, 0.1))
+            self.waited(now)
 
     def admit(self) -> None:
         """Raise Stopped unless another call may be made."""
@@ -69,7 +95,7 @@ class Session:
             raise self.stop(Ending.STEP_LIMIT)
         if self.spent >= self.limits.cost_usd:
             raise self.stop(Ending.COST_LIMIT)
-        if self.spent_upper >= self.limits.cost_usd:
+        if self.spent_upper >= self.limits.cost_usd and self._unmetered >= _UNMETERED_REPLIES:
             raise self.stop(Ending.PROVIDER_OUTAGE, "the provider's replies report no usage")
         if self.seconds_left() <= 0:
             raise self.stop(Ending.TIME_LIMIT)
@@ -82,17 +108,20 @@ class Session:
                 self.parent_models.add(call.served_model or call.sent_model)
             self.spent += call.known_usd
             self.spent_upper += call.upper_usd
+            self._unmetered += call.cost_usd is None
             self._answering.add(call.requested_model)
             self.refused.pop(call.requested_model, None)
 
     def reject(self, model: str, complaint: str) -> None:
         """Note that the provider found a request invalid."""
         self.rejection = complaint
-        if model not in self._answering and not self.rewriter.acted and not too_long(complaint):
+        if model not in self._answering and not too_long(complaint):
             self.refused[model] = complaint
 
     def conclude(self) -> None:
-        """A model that refused all that it was sent is set up wrongly, which is no failure of the arm's."""
+        """A model that refused all that it was sent is set up wrongly, unless the arm changed something."""
+        if self.changed():
+            return
         for model, complaint in self.refused.items():
             self.stop(Ending.REQUEST_REJECTED, f"{model} refused its first request: {complaint}")
 

@@ -1,16 +1,18 @@
 """Sending a request to the provider: logged before, priced after, and retried within bounds."""
 
 import asyncio
-import random
+import re
 import secrets
-import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
+from typing import TypeVar
 
 import aiohttp
 
+from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.messages import effort_of, encode
@@ -20,9 +22,21 @@ from tarebench.core.provider import Provider, Route
 from tarebench.core.records import Call
 from tarebench.gateway import exchange, meter
 from tarebench.gateway.exchange import Relay
+from tarebench.gateway.history import Request
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session
+from tarebench.gateway.stalls import watched
+
+T = TypeVar("T")
+
+# An answer from the ledger that takes this long is a wait, and no mere round trip.
+_SLOW_LEDGER_S = 0.5
+_NAMES_WORKSPACE = re.compile(r"workspace[-_ ]id", re.IGNORECASE)
+
+
+class ClientLeft(Exception):
+    """Nobody waits for the answer any more, so the request is not sent."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +47,24 @@ class Origin:
     headers: Mapping[str, str]
     thread: str
     model: str
+    changed: bool
+    """A proxy made or changed it."""
+    left: Callable[[], bool]
+    """Whether the client has closed its connection."""
 
 
 class Upstream:
     def __init__(
-        self, http: aiohttp.ClientSession, provider: Provider, catalog: Catalog, ledger: Ledger
+        self,
+        http: aiohttp.ClientSession,
+        provider: Provider,
+        catalog: Catalog,
+        ledger: Ledger,
+        all_waited: Callable[[float], None],
     ) -> None:
+        self._all_waited = all_waited
+        self._reached: set[str] = set()
+        """The addresses that have answered. At any other, a failed connection is likely a mistake."""
         self._http = http
         self._provider = provider
         self._catalog = catalog
@@ -51,16 +77,37 @@ class Upstream:
         self, session: Session, origin: Origin, request: Json, purpose: str, relay: Relay | None
     ) -> Reply:
         """A whole reply, an error that the request itself caused, or a stream that broke in mid-relay."""
+        asked = session.history.begin(origin.thread, request, session.held_s())
+        try:
+            reply = await self._try_until_answered(session, origin, request, asked, purpose, relay)
+        except ClientLeft:
+            session.history.unanswered(asked)
+            raise
+        if reply.error is not None:
+            session.history.unanswered(asked)
+        return reply
+
+    async def _try_until_answered(
+        self,
+        session: Session,
+        origin: Origin,
+        request: Json,
+        asked: Request,
+        purpose: str,
+        relay: Relay | None,
+    ) -> Reply:
         model, route = self._route(session, request["model"])
-        body = encode(request)
-        for tries in range(self._provider.retries + 1):
-            began, now = time.monotonic(), datetime.now(UTC)
+        body, streamed = encode(request), bool(request.get("stream"))
+        while True:
+            await session.pause(asked.not_before - monotonic(), origin.left)
+            now = datetime.now(UTC)
             call = Call(
                 id=secrets.token_hex(8),
                 trial=session.trial,
                 attempt=session.attempt,
                 thread=origin.thread,
                 purpose=purpose,
+                request=asked.number,
                 started_at=now,
                 requested_model=origin.model,
                 sent_model=request["model"],
@@ -70,34 +117,69 @@ class Upstream:
                     for name in {model, *self._served[model]}
                 ),
             )
-            await self._begin(session, call)
-            sent, reply = time.monotonic(), exchange.unanswered()
+            call = await self._begin(session, origin, asked, call)
+            held_s, sent, reply = session.held_s(), monotonic(), exchange.unanswered()
             try:
-                await self._post(reply, route, origin, body, relay)
+                posting = self._post(reply, route, origin, body, relay)
+                await watched(posting, reply, session, self._provider.timeout_s, streamed=streamed)
             finally:
-                self._end(session, meter.ended(call, request, reply, time.monotonic() - sent, self._catalog))
+                call = meter.ended(call, request, reply, monotonic() - sent, self._catalog)
+                if reply.error is not None and reply.passing:
+                    session.waited(sent)
+                self._end(session, call)
+            if reply.status:
+                self._reached.add(route.url)
             if reply.error is None:
+                session.history.answered(asked, held_s)
                 self._note_served(session, model, reply)
                 return reply
-            if ending := reply.stop:
-                raise session.stop(ending, f"the provider answered {reply.describe()}")
-            if not reply.passing or reply.relayed:
+            self._stop_if_lasting(session, origin, model, reply)
+            if not reply.passing:
                 return reply
-            if reply.retry_after > self._provider.max_wait_s:
-                raise session.stop(
-                    Ending.USAGE_LIMIT, f"the provider asks for a wait of {reply.retry_after:.0f} s"
-                )
-            if tries == self._provider.retries or reply.headers.get("x-should-retry") == "false":
-                break
-            backoff = self._provider.backoff_s * min(2**tries, 32) * random.uniform(0.75, 1)
-            await session.pause(max(reply.retry_after, backoff))
-            session.excuse(time.monotonic() - began)
-        raise session.stop(Ending.PROVIDER_OUTAGE, f"the provider kept failing ({reply.describe()})")
+            # A 429 that names no wait counts against retries that the user has set.
+            if reply.status == 429 and (reply.retry_after > 0 or not self._provider.retries_given):
+                self._slow_down(session, asked, call, reply)
+                continue
+            cheap = call.cost_usd == 0 and reply.status not in (408, 504) and route.url in self._reached
+            wait = asked.failures.failed(reply, self._provider, cheap=cheap)
+            asked.not_before = monotonic() + (wait or 0)
+            if wait is None:
+                session.stop(Ending.PROVIDER_OUTAGE, f"the provider kept failing ({reply.describe()})")
+            if reply.relayed:
+                return reply
+
+    def _stop_if_lasting(self, session: Session, origin: Origin, model: str, reply: Reply) -> None:
+        """End the run on an error that will meet every request until the user does something."""
+        # A proxy may call a model that the key cannot use, and carry on without it.
+        if origin.changed and reply.status in (403, 404) and not self._served[model]:
+            return
+        said = f"the provider answered {reply.describe()}"
+        if ending := reply.stop:
+            raise session.stop(ending, said)
+        if reply.status == 400 and not origin.changed and _NAMES_WORKSPACE.search(said):
+            raise session.stop(
+                Ending.PROVIDER_REJECTED,
+                f"{said.rstrip('.')}. Set provider.workspace_id to the id of the workspace that is to pay",
+            )
+        if reply.passing and reply.retry_after > self._provider.max_wait_s:
+            raise session.stop(
+                Ending.USAGE_LIMIT, f"the provider asks for a wait of {reply.retry_after:.0f} s"
+            )
+
+    def _slow_down(self, session: Session, asked: Request, call: Call, reply: Reply) -> None:
+        wait = asked.failures.limited(reply, self._provider)
+        if not self._tell_ledger(session, lambda: self._ledger.refused(call, wait)):
+            raise session.stop(
+                Ending.USAGE_LIMIT,
+                f"waiting did not lift the provider's rate limit ({reply.describe()}). Either other work "
+                "uses it up, or one request is larger than it allows. Resume later, or have it raised",
+            )
 
     async def ask_free(self, session: Session, origin: Origin, request: Json) -> Reply:
         """For counting tokens, which the provider does not bill."""
-        reply = Reply()
-        await self._post(reply, self._route(session, request["model"])[1], origin, encode(request), None)
+        reply, route = exchange.unanswered(), self._route(session, request["model"])[1]
+        posting = self._post(reply, route, origin, encode(request), None)
+        await watched(posting, reply, session, self._provider.timeout_s, streamed=False)
         return reply
 
     def _route(self, session: Session, name: str) -> tuple[str, Route]:
@@ -116,32 +198,50 @@ class Upstream:
             )
         self._served[model].add(known)
 
-    async def _begin(self, session: Session, call: Call) -> None:
-        since = time.monotonic()
-        try:
+    async def _begin(self, session: Session, origin: Origin, asked: Request, call: Call) -> Call:
+        """Wait until the rate limit and the budget let `call` go. It is returned as it was logged."""
+        began = monotonic()
+        while True:
+            since = monotonic()
             # One asks at a time, in order of arrival, since on a cluster each question is a round trip.
             async with self._asking:
                 while True:
-                    session.excuse((now := time.monotonic()) - since)
-                    since = now
+                    if monotonic() - since > _SLOW_LEDGER_S:
+                        session.waited(since)
                     session.admit()
-                    if (answer := self._ledger.begin(call)) != "wait":
+                    if origin.left():
+                        raise ClientLeft
+                    call = _as_of_now(call, session, asked)
+                    if (answer := self._tell_ledger(session, partial(self._ledger.begin, call))) != "wait":
                         break
                     await asyncio.sleep(0.05)
-        except OSError as error:
-            raise session.stop(Ending.INTERRUPTED, f"the log of calls cannot be written: {error}") from None
-        if answer == "refuse":
-            raise session.stop(
-                Ending.BUDGET,
-                f"the rest of budget_usd does not cover the next call's worst case, ${call.upper_usd:.2f}",
-            )
+                    session.waited(since)
+                    since = monotonic()
+            if answer == "send":
+                return call
+            if answer == "refuse":
+                raise session.stop(
+                    Ending.BUDGET,
+                    "the rest of budget_usd does not cover the next call's worst case, "
+                    f"${call.upper_usd:.2f}",
+                )
+            session.waited(since)
+            await session.pause(min(0.02 + (since - began) / 20, 0.5), origin.left)
 
     def _end(self, session: Session, call: Call) -> None:
         session.count(call)
+        self._tell_ledger(session, lambda: self._ledger.end(call))
+
+    def _tell_ledger(self, session: Session, tell: Callable[[], T]) -> T:
+        since = monotonic()
         try:
-            self._ledger.end(call)
+            return tell()
         except OSError as error:
             raise session.stop(Ending.INTERRUPTED, f"the log of calls cannot be written: {error}") from None
+        finally:
+            # On a cluster the ledger is the driver's. While that is paused, no trial here is served.
+            if monotonic() - since > _SLOW_LEDGER_S:
+                self._all_waited(since)
 
     async def _post(
         self, reply: Reply, route: Route, origin: Origin, body: bytes, relay: Relay | None
@@ -151,8 +251,18 @@ class Upstream:
         bearer = "x-api-key" not in origin.headers
         key = {"authorization": f"Bearer {route.key}"} if bearer else {"x-api-key": route.key}
         headers = {name: value for name, value in origin.headers.items() if name != "authorization"} | key
-        await exchange.post(self._http, route.url + origin.path, headers, body, reply, relay)
+        await exchange.post(self._http, route.url + origin.path, headers | route.headers, body, reply, relay)
         if reply.status not in (None, 200):
-            reply.body = reply.body.replace(route.key.encode(), b"[key]")
+            reply.body = route.redact(reply.body)
             if reply.received:
                 reply.read_error()
+
+
+def _as_of_now(call: Call, session: Session, asked: Request) -> Call:
+    """`call`, with what its thread has waited."""
+    if not (waited_s := session.history.waited_s(asked, session.held_s())):
+        return call
+    kept = call.prefix_kept if call.waited_s else session.history.prefix_kept(asked)
+    return call.model_copy(
+        update={"started_at": datetime.now(UTC), "waited_s": waited_s, "prefix_kept": kept}
+    )

@@ -4,7 +4,6 @@ import os
 import pickle
 import secrets
 import threading
-import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
+from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
@@ -70,6 +70,8 @@ class DaskEngine(Engine):
                     threads_per_worker=-(-trials // self.processes),
                     host="127.0.0.1",
                     dashboard_address=None,
+                    # After a pause of this process, its scheduler would take every worker for dead.
+                    scheduler_kwargs={"worker_ttl": "365 days"},
                 )
             )
             try:
@@ -144,12 +146,12 @@ class _Desk:
 
     def _watch(self) -> None:
         """Dask would wait for ever for a worker to come back."""
-        seen, patience = time.monotonic(), self._orders.timeout_s
+        seen, patience = monotonic(), self._orders.timeout_s
         while not self._closed.wait(min(1, patience / 3)):
             with suppress(Exception):
                 if self._client.nthreads(callback_timeout=patience):
-                    seen = time.monotonic()
-            if time.monotonic() - seen > patience:
+                    seen = monotonic()
+            if monotonic() - seen > patience:
                 for key in list(self._running):
                     self._end(key, {"detail": f"no Dask worker has answered for {patience:g} s"})
 
@@ -193,6 +195,8 @@ class _Desk:
                     return self._place.ledger.begin(call) if wanted else "refuse"
                 case "end", [Call() as call]:
                     self._place.ledger.end(call)
+                case "refused", [Call() as call, seconds]:
+                    return self._place.ledger.refused(call, seconds)
                 case (("write" | "patch" | "ungraded" | "keep_ungraded"), _):
                     return getattr(self._place.run, name)(*arguments)
             return None

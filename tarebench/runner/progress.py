@@ -1,7 +1,6 @@
 """Trials done, spend against the budget, and time left: live on a terminal, plain lines elsewhere."""
 
 import sys
-import time
 from contextlib import suppress
 from datetime import timedelta
 from typing import Self
@@ -11,6 +10,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from tarebench.core.clock import monotonic
 from tarebench.runner.driver import Driver
 
 PLAIN_EVERY_SECONDS = 10
@@ -23,8 +23,9 @@ class Progress:
         self._unit = " simulated" if simulated else ""
         self._console = Console(stderr=True, highlight=False, markup=False)
         self._live = Live(console=self._console, transient=True, auto_refresh=False)
-        self._began = self._printed = time.monotonic()
+        self._began = self._printed = monotonic()
         self._done_before = len(driver.graded)
+        self._noticed: set[str | None] = {None}
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
@@ -44,12 +45,15 @@ class Progress:
 
     def _show(self) -> None:
         done, total, line = self._status()
+        if notice := self._driver.ledger.notice():
+            line += f"; {notice}"
         if self._console.is_terminal:
             row = Table.grid(padding=(0, 1))
             row.add_row(ProgressBar(total, done, width=20), line)
             self._live.update(row, refresh=True)
-        elif time.monotonic() - self._printed >= PLAIN_EVERY_SECONDS:
-            self._printed = time.monotonic()
+        elif monotonic() - self._printed >= PLAIN_EVERY_SECONDS or notice not in self._noticed:
+            self._noticed.add(notice)
+            self._printed = monotonic()
             print(line, file=sys.stderr)
 
     def _status(self) -> tuple[int, int, str]:
@@ -62,6 +66,6 @@ class Progress:
             line += f", {dropped} of {self._blocks} blocks dropped"
         left = total - done - dropped * self._arms
         if left > 0 and done > self._done_before and not self._driver.stop:
-            seconds = (time.monotonic() - self._began) / (done - self._done_before) * left
+            seconds = (monotonic() - self._began) / (done - self._done_before) * left
             line += f", about {timedelta(seconds=round(seconds))} left"
         return done, total, line

@@ -17,12 +17,13 @@ from pydantic_core import from_json
 from tarebench.agent import Assignment
 from tarebench.agent.command import KIT
 from tarebench.agent.tap import Tap
+from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.kit import Kit
 from tarebench.core.models import digest
 from tarebench.core.records import MAIN_THREAD
-from tarebench.core.relaying import THREAD_HEADER, thread_of
+from tarebench.core.relaying import CHANGED_HEADER, THREAD_HEADER, has_left, thread_of
 from tarebench.core.task import Task
 from tarebench.interventions.programs import Proxy
 from tarebench.sandbox import Sandboxes
@@ -76,9 +77,9 @@ def _await_health(proxy: Proxy, process: Process) -> None:
     if proxy.health:
         ask = f"GET {proxy.health} HTTP/1.0\r\nHost: 127.0.0.1:{PORT}\r\n\r\n"
         probe += f' && printf %s {shlex.quote(ask)} >&3 && read -t 5 -r _ status _ <&3 && [ "$status" = 200 ]'
-    deadline = time.monotonic() + proxy.start_s
+    deadline = monotonic() + proxy.start_s
     while not process.ask(f"{probe} && echo ready"):
-        if (status := process.status()) is not None or time.monotonic() > deadline:
+        if (status := process.status()) is not None or monotonic() > deadline:
             how = (
                 f"was not ready within {proxy.start_s:g} s"
                 if status is None
@@ -100,6 +101,9 @@ class _Flight:
     content: str
     opening: str
     thread: str
+    version: str | None
+    abandoned: bool = False
+    """The agent left before it was answered."""
     passed: bool = False
     """The gateway answered this very request."""
     followed: bool = False
@@ -114,7 +118,7 @@ def _flight(http: web.Request, body: bytes) -> _Flight:
         content, opening = digest([request, betas]), digest(request["messages"][0])
     except (ValueError, LookupError, TypeError):
         content = opening = digest(body.hex())
-    return _Flight(content, opening, thread_of(http) or MAIN_THREAD)
+    return _Flight(content, opening, thread_of(http) or MAIN_THREAD, http.headers.get("anthropic-version"))
 
 
 def _is_call(http: web.Request) -> bool:
@@ -144,8 +148,9 @@ class _Entry(Tap):
             response = await self.forward(http, body, {THREAD_HEADER: flight.thread}, self._read_claim)
         finally:
             self._flights.remove(flight)
-        if response.status == 200 and not flight.followed:
-            self._proxy.acted(secrets.token_hex(8))  # It answered by itself, as from a cache.
+        flight.abandoned = has_left(http) and not response.prepared
+        if response.prepared and not flight.followed:
+            self._proxy.acted(secrets.token_hex(8))  # It answered by itself: from a cache, or with an error.
         return response
 
     def _read_claim(self, answer: aiohttp.ClientResponse) -> None:
@@ -189,8 +194,18 @@ class _Exit(Tap):
         def answered(answer: aiohttp.ClientResponse) -> None:
             if answer.status == 200 and (waiting := [flight for flight in same if not flight.passed]):
                 waiting[0].passed = True
-            elif answer.status == 200 or not same:
+            elif same and (
+                answer.status == 200 or (answer.status == 400 and seen.version != same[0].version)
+            ):
                 self._proxy.acted(secrets.token_hex(8))
 
+        def unwanted() -> bool:
+            return bool(causes) and all(flight.abandoned for flight in causes)
+
         thread = named or (threads.pop() if len(threads) == 1 else UNKNOWN_THREAD)
-        return await self.forward(http, body, {THREAD_HEADER: thread}, answered)
+        extra = {THREAD_HEADER: thread}
+        if not same:
+            # Counted before any answer, so that whatever comes of this request is the arm's.
+            self._proxy.acted(secrets.token_hex(8))
+            extra[CHANGED_HEADER] = "1"
+        return await self.forward(http, body, extra, answered, unwanted)

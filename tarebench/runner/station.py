@@ -23,6 +23,8 @@ from tarebench.sandbox import SANDBOXES
 from tarebench.store import Run
 from tarebench.tasks import SUITES
 
+_WAIT_PARTS = 3
+
 
 @dataclass(frozen=True)
 class Orders:
@@ -56,12 +58,20 @@ class _Driver:
             f"{self._orders.channel}-{secrets.token_hex(8)}"
         )
         self._requests.put(pickle.dumps((replies.name, name, arguments)))
-        answer = pickle.loads(replies.get(timeout=self._orders.timeout_s))
+        answer = pickle.loads(self._await(replies))
         # Kept only after an answer, so that a late one is never taken for the next.
         self._thread.replies = replies
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def _await(self, replies: Any) -> Any:
+        """The wait is made in parts, so that a pause of the scheduler, however long, uses up only one."""
+        part = self._orders.timeout_s / _WAIT_PARTS
+        for _ in range(_WAIT_PARTS - 1):
+            with suppress(TimeoutError):
+                return replies.get(timeout=part)
+        return replies.get(timeout=part)
 
 
 class _Station:

@@ -1,11 +1,11 @@
 """The paid part of a trial: the agent's work, and how it ended."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
 from tarebench.agent import Assignment
+from tarebench.core.clock import monotonic, paused
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.experiment import Limits, Trial
@@ -18,6 +18,8 @@ from tarebench.sandbox import Sandbox
 
 _REWORK_NOTE = "\nAn earlier attempt did not finish this. What it changed is still in the repository.\n"
 _VISIBLE_TESTS_SECONDS = 300
+# A pause of this process that is long enough for a client in a container to time out.
+_LONG_PAUSE_SECONDS = 5
 
 
 class Work:
@@ -56,6 +58,7 @@ class Work:
             over=self._over,
             tool_crashed=lambda detail: self.session.stop(Ending.TOOL_CRASH, detail),
         )
+        self.session.changed = self._changed
 
     def do(self, take: Callable[[], bytes | None]) -> tuple[Json, bytes]:
         """The fields of the Outcome, and the patch. Raises Fault if the world got in the way."""
@@ -79,22 +82,31 @@ class Work:
     def once(self, job: Assignment) -> tuple[Ending, str]:
         """What the gateway saw overrules the agent, which cannot tell an outage from a bug of its own."""
         session = self.session
-        began = time.monotonic()
+        began = monotonic()
         with self._gateway.open(session), self._rig.through_proxies(job) as routed:
-            session.excuse(time.monotonic() - began)
+            session.excuse(monotonic() - began)
             ending, detail = _guarded(lambda: self._rig.agent.work(routed))
-        untouched = not any(intervention.actions for intervention in job.interventions)
+            # An agent may give up and still exit well. What a proxy drops as it is shut down does not count.
+            gave_up = session.abandoned
         if session.ending:
             ending, detail = session.ending, session.detail
         elif session.broken:
             ending, detail = Ending.PROVIDER_OUTAGE, "the provider's stream broke off"
-        elif ending == Ending.AGENT_CRASH and not session.steps and untouched:
+        elif ending == Ending.AGENT_CRASH and paused() - session.paused_before_answer > _LONG_PAUSE_SECONDS:
+            ending, detail = Ending.ENGINE_FAULT, f"the agent failed while the run was paused: {detail}"
+        elif gave_up or (session.abandoned and ending == Ending.AGENT_CRASH):
+            ending, detail = Ending.PROVIDER_OUTAGE, "the agent or its proxy gave up waiting for the provider"
+        elif ending == Ending.AGENT_CRASH and not session.steps and not self._changed():
             # Nothing was tried yet, so this is the set-up's fault. Scored, it would look like a saving.
             ending = Ending.PROVIDER_REJECTED
             detail = f"the agent failed before its first answer: {session.rejection or detail}"
         if ending.is_fault:
             raise Fault(ending, detail)
         return ending, detail
+
+    def _changed(self) -> bool:
+        job = self.assignment
+        return any(item.actions for item in job.interventions) or any(spawn.rewritten for spawn in job.spawns)
 
     def _over(self) -> bool:
         session = self.session
