@@ -20,7 +20,7 @@ class Failures:
     told_to_wait_s: float = 0.0
 
     def failed(self, reply: Reply, provider: Provider, *, cheap: bool) -> float | None:
-        """A `cheap` failure cost neither money nor much time."""
+        """A `cheap` failure is one that cannot have been billed."""
         self.cheap += cheap
         self.costly += not cheap
         if self.cheap + self.costly > provider.retries or self.costly > provider.costly_retries:

@@ -1,7 +1,6 @@
 """The Messages API, as agents see it."""
 
 import asyncio
-import socket
 import tempfile
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
@@ -32,15 +31,13 @@ from tarebench.core.serving import Server
 from tarebench.core.streams import event, events
 from tarebench.core.tags import tagged
 from tarebench.gateway import meter
+from tarebench.gateway.exchange import keep_alive_connector
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session, Stopped
 from tarebench.gateway.upstream import ClientLeft, Origin, Upstream
 
 T = TypeVar("T")
-
-# macOS has a name of its own for the idle time.
-_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 5}
 
 
 class Gateway(Server):
@@ -84,7 +81,7 @@ class Gateway(Server):
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
         async with aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, socket_factory=_kept_alive),
+            connector=keep_alive_connector(),
             timeout=aiohttp.ClientTimeout(sock_connect=30),
             cookie_jar=aiohttp.DummyCookieJar(),
             proxy=self._provider.http_proxy,
@@ -212,16 +209,6 @@ async def _intervene(session: Session, step: Callable[..., T], *arguments: objec
         return await asyncio.to_thread(step, *arguments)
     except Exception as error:
         raise session.stop(Ending.TOOL_CRASH, f"an intervention raised {error!r}") from None
-
-
-def _kept_alive(address: aiohttp.AddrInfoType) -> socket.socket:
-    """A silent connection is otherwise dropped by routers, and a dead one is never noticed."""
-    connection = socket.socket(*address[:3])
-    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    for name, value in _KEEP_ALIVE.items():
-        if hasattr(socket, name):
-            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
-    return connection
 
 
 def _forwarded(headers: Mapping[str, str]) -> dict[str, str]:

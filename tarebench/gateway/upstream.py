@@ -140,7 +140,7 @@ class Upstream:
             if reply.status == 429 and (reply.retry_after > 0 or not self._provider.retries_given):
                 self._slow_down(session, asked, call, reply)
                 continue
-            cheap = call.cost_usd == 0 and reply.status not in (408, 504) and route.url in self._reached
+            cheap = call.cost_usd == 0 and route.url in self._reached
             wait = asked.failures.failed(reply, self._provider, cheap=cheap)
             asked.not_before = monotonic() + (wait or 0)
             if wait is None:
