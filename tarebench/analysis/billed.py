@@ -3,9 +3,9 @@
 They rest on bills, a frame with one row for each tidy row and these columns:
 
 - `lost`: the provider or a tool left the trial without a grade.
-- `void`: the trial has no grade and never will, through nobody's fault in the arm.
+- `void`: anything else left it without one, so its block is in no analysis.
 - `cost_usd`, `cost_low_usd`, `cost_high_usd`: as in tidy rows, with the faults' dollars.
-- `fault_usd`: those dollars.
+- `fault_usd`: those dollars. `estimated_usd` is the part that stands in for lost usage.
 - `rewrites`, `rewrite_usd`: the calls that rewrote the cache after a wait, and what that cost beyond a read.
   `graded_rewrite_usd` is the part that the graded analysis counts.
 """
@@ -21,7 +21,7 @@ from tarebench.analysis.table import Blocks, column, total
 from tarebench.core.design import Pair
 
 COSTS = ["cost_usd", "cost_low_usd", "cost_high_usd"]
-AMOUNTS = ["fault_usd", "rewrites", "rewrite_usd", "graded_rewrite_usd"]
+AMOUNTS = ["fault_usd", "estimated_usd", "rewrites", "rewrite_usd", "graded_rewrite_usd"]
 
 _PROVIDER_OR_TOOL = re.compile(
     r"^(unknown)?(api|provider|upstream|proxy|tool).*(error|outage|failure|crash|timeout)$"
@@ -102,6 +102,7 @@ class AsBilled:
             faulted_trials=int((every.lost | (every.fault_usd > 0)).sum()),
             lost_trials=int(rows.lost.sum()),
             fault_usd=total(every, "fault_usd"),
+            estimated_usd=total(every, "estimated_usd"),
             never_ran=int(every.absent.sum()),
             rewrites=int(total(every, "rewrites")),
             rewrite_usd=total(every, "rewrite_usd"),

@@ -41,6 +41,8 @@ class Bill:
     low: float = 0.0
     high: float = 0.0
     """Above `low` only where an answered call's cost is unknown."""
+    known: float = 0.0
+    """The part that the provider reported."""
     rewrites: int = 0
     rewrite_usd: float = 0.0
     """What rewriting the cache after a wait cost, beyond reading it."""
@@ -58,6 +60,8 @@ class Bill:
             return
         # An attempt opens with the same request as the attempt before it.
         request, opening = (call.attempt, call.thread, call.request), (call.thread, call.request)
+        if not call.answered or call.attempt != self.graded:
+            self.known += call.known_usd
         if not call.answered:
             attempt.failing_since.setdefault(call.thread, call.started_at)
             if call.cost_usd is None:

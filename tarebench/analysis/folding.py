@@ -159,7 +159,8 @@ class Folded:
             bill, lost = self._bills[key], key in self._lost
             cost, low, high = (trial.row[name] if key in self.graded else 0.0 for name in COSTS)
             costs = cost + bill.low if bill.low == bill.high else np.nan, low + bill.low, high + bill.high
-            amounts = bill.high, bill.rewrites, bill.rewrite_usd, bill.graded_rewrite_usd
+            estimated = max(0.0, round(bill.high - bill.known, 12))
+            amounts = bill.high, estimated, bill.rewrites, bill.rewrite_usd, bill.graded_rewrite_usd
             rows.append((*costs, *amounts, lost, key in self._given_up and not lost))
         frame = pd.DataFrame(rows, columns=[*COSTS, *AMOUNTS, "lost", "void"], dtype=float)
         return frame.astype({"lost": bool, "void": bool})

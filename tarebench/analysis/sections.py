@@ -115,6 +115,8 @@ def _billed_arms(summary: Summary) -> Section:
             found["trials with a fault"] = f"{seen.faulted_trials:,}"
             found["of which left without a grade"] = f"{seen.lost_trials:,}"
             found["spent on failed calls and attempts"] = dollars(seen.fault_usd)
+        if seen.estimated_usd:
+            found["of which estimated, for lost usage"] = dollars(seen.estimated_usd)
         if seen.never_ran:
             found["never ran, and taken as solved"] = f"{seen.never_ran:,}"
         if seen.rewrites:

@@ -85,6 +85,8 @@ class Billed(Frozen):
     """Those that the provider or a tool left without a grade. They count as failures."""
     fault_usd: float = 0.0
     """The part of the cost that went on failed calls and attempts."""
+    estimated_usd: float = 0.0
+    """The part of that for calls whose usage was lost: their retry's cost, or else their worst case."""
     never_ran: int = 0
     """Trials beside another arm's lost one, and not in `trials`. Each counts as solved, at the mean cost."""
     rewrites: int = 0

@@ -108,6 +108,8 @@ def _faults(summary: Summary, *arms: str) -> str:
             cost = f" cost {dollars(seen.fault_usd)} in" if seen.fault_usd else " hit"
             trials = count(seen.faulted_trials, "trial")
             text += f" Faults of the provider or a tool{cost} {trials} of {name}{lost}."
+        if seen.estimated_usd:
+            text += f" Of that, {dollars(seen.estimated_usd)} is an estimate for calls whose usage was lost."
         if seen.rewrites:
             text += (
                 f" After a wait, {count(seen.rewrites, 'call')} of {name} paid again for what was cached, "

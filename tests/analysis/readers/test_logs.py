@@ -90,3 +90,28 @@ def test_early_swebench_results_keep_their_published_counts(data):
     paths = sorted(data.glob("swebench/predictions/2024*/results.json"))
     rows, _ = read_trials([Source(path) for path in paths])
     assert rows.groupby("arm").solved.sum().to_dict() == {paths[0].parent.name: 70, paths[1].parent.name: 80}
+
+
+def test_a_harbor_trial_that_the_provider_ended_is_its_arms_failure(tmp_path):
+    shutil.copytree(WRITTEN / "harbor/terse", tmp_path / "limited")
+    for path in (tmp_path / "limited").glob("*/result.json"):
+        path.write_text(path.read_text().replace("RewardFileNotFoundError", "ApiRateLimitError"))
+    graded = tmp_path / "graded"
+    shutil.copytree(WRITTEN / "harbor/terse", graded)
+    for path in graded.glob("*/result.json"):
+        trial = json.loads(path.read_text()) | {"verifier_result": {"rewards": {"reward": 1}}}
+        path.write_text(json.dumps(trial | {"reward_valid": True}))
+    for job, lost in ((tmp_path / "limited", 1), (WRITTEN / "harbor/terse", 0)):
+        summary = tarebench.analyze({"plain": graded, "terse": job}, "plain", pricing=False)
+        assert bool(summary.arms["terse"].as_billed.lost_trials) == lost
+
+
+@pytest.mark.parametrize(
+    ("said", "lost"), [("RateLimitError('Slow down')", 1), ("ValueError('api error')", 0)]
+)
+def test_an_inspect_sample_that_the_provider_ended_is_its_arms_failure(tmp_path, said, lost):
+    log = json.loads((WRITTEN / "inspect/plain.json").read_text())
+    log["samples"][0] |= {"scores": None, "error": {"message": said}}
+    (tmp_path / "terse.json").write_text(json.dumps(log))
+    logs = {"plain": WRITTEN / "inspect/plain.json", "terse": tmp_path / "terse.json"}
+    assert tarebench.analyze(logs, "plain", pricing=False).arms["terse"].as_billed.lost_trials == lost
