@@ -144,7 +144,7 @@ def compare(
 
 def effects(views: Views, pair: Pair, alpha: float, design: Design, seed: int) -> list[Effect | None]:
     """One for each view, or None where the view is."""
-    return [view and Paired(view, pair, seed).effect(alpha, design) for view in views]
+    return [Paired(view, pair, seed).effect(alpha, design) if view else None for view in views]
 
 
 def confirmed(contrast: Contrast, others: list[Effect | None], margin: float) -> Contrast:
