@@ -48,7 +48,14 @@ def test_a_plan_needs_no_key_tool_extra_or_network_and_writes_nothing(tmp_path):
 
 def test_each_arm_is_priced_by_its_own_model(plan):
     tokens = "--turns=2", "--prompt-tokens=1000", "--output-tokens=100", "--tool-tokens=400"
-    found = plan("suite.limit=10", "repeats=2", "model=opus", "arms.served.model=claude-haiku-4-5", *tokens)
+    found = plan(
+        "suite.limit=10",
+        "repeats=2",
+        "model=opus",
+        "effort=null",
+        "arms.served.model=claude-haiku-4-5",
+        *tokens,
+    )
     assert (found["arms"], found["tasks"], found["trials"]) == (["plain", "served"], 10, 40)
     assert found["by_arm"]["plain"]["trial_usd"] == pytest.approx((1500 * 5 + 1000 * 0.2 + 200 * 20) / 1e6)
     # This model caches nothing so short.
