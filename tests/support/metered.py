@@ -27,12 +27,16 @@ def new_session(*interventions, **limits):
 
 
 @contextmanager
-def metered(url, *interventions, budget=None, **limits):
+def metered(url, *interventions, budget=None, provider=None, **limits):
+    """`provider` holds settings, in place of two quick retries."""
     rows = []
     session, built = new_session(*interventions, **limits)
     ledger = Ledger(rows.append, budget)
-    provider = KeyedProvider(kind="anthropic", base_url=url, backoff_s=0.001, retries=2)
-    with Gateway(provider, CATALOG, ledger) as gateway, gateway.open(session):
+    settings = {"backoff_s": 0.001} | ({"retries": 2} if provider is None else provider)
+    with (
+        Gateway(KeyedProvider(kind="anthropic", base_url=url, **settings), CATALOG, ledger) as gateway,
+        gateway.open(session),
+    ):
         yield SimpleNamespace(
             client=Anthropic(base_url=gateway.url, api_key=session.token, max_retries=0),
             gateway=gateway,
