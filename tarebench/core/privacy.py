@@ -1,6 +1,8 @@
 """What may leave this machine. Settings are free-form, so a value stays only if it looks like a name."""
 
 import re
+import shlex
+from collections.abc import Iterable
 from typing import Any
 
 from tarebench.core.models import digest
@@ -24,6 +26,13 @@ _HASH = re.compile(r"sha256:[0-9a-f]+")
 _NAME = re.compile(r"(?:[\w-]+/)?\w[\w.+-]{0,79}(?::(?!\d+$)[\w.-]{1,64})?", re.ASCII)
 _PLACE = re.compile(r"(?:^|[\s=\"'])~?/\S|://|\b\d+\.\d+\.\d+\.\d+\b")
 _PUBLIC = re.compile(rf"|https://api\.anthropic\.com/?|{WITHHELD}(?::[0-9a-f]{{12}})?")
+_HEADER_OVERRIDE = re.compile(r"([+~]*provider\.headers\b[^=]*=)(?!null$|\$\{[\w.:]+\}$).*", re.DOTALL)
+
+
+def printable_command(argv: Iterable[str]) -> str:
+    """The command as it was typed, with `...` for a header's value, unless that only names a variable."""
+    words = (f"{match[1]}..." if (match := _HEADER_OVERRIDE.fullmatch(word)) else word for word in argv)
+    return shlex.join(["tarebench", *words])
 
 
 def without_secrets(value: Any, setting: str = "") -> Any:

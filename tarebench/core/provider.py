@@ -94,6 +94,10 @@ class Provider(Kind):
                 raise ValueError(f"{name} cannot be set here, since the gateway or the agent sets it")
             if value is None:
                 continue
+            if value == "...":
+                raise ValueError(
+                    f"a printed command leaves out the value of {name}. Put it in place of the dots"
+                )
             if type(value) not in (str, int) or not _HEADER_VALUE.fullmatch(text := str(value).strip()):
                 raise ValueError(f"the value of {name} must be one line of ASCII text, in quotes if need be")
             headers[name] = text

@@ -23,6 +23,7 @@ async def watched(
     loop = asyncio.get_running_loop()
     quiet_s = interrupted_s = 0.0
     read = 0
+    timer: asyncio.TimerHandle
     error = {"type": "stalled", "message": ""}
 
     def look() -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from tarebench.core.errors import InputError
 from tarebench.core.prices import Endpoint
+from tarebench.core.privacy import printable_command
 from tarebench.core.provider import Provider
 from tarebench.gateway import Gateway, Ledger
 from tarebench.runner.setup import PROVIDERS
@@ -15,14 +16,15 @@ SECRET = "hunter2hunter2"
 SMALL = ("suite.limit=1", "arms.truncate=null", "budget_usd=5")
 
 
-def test_a_missing_workspace_names_the_remedy_and_secrets_are_never_written(run, upstream, tmp_path):
+def test_a_missing_workspace_names_the_remedy_and_no_secret_is_stored(run, upstream, tmp_path, monkeypatch):
     def answer(request):
         if "anthropic-workspace-id" in upstream.seen[-1]["headers"]:
             return message()
         return error(400, "invalid_request_error", f"anthropic-workspace-id is required. You sent {SECRET}.")
 
     upstream.answer = answer
-    stopped = run(*upstream.paid, *SMALL, f"provider.headers.X-Team={SECRET}")
+    monkeypatch.setenv("TEAM", SECRET)
+    stopped = run(*upstream.paid, *SMALL, "provider.headers.X-Team=${oc.env:TEAM}")
     assert stopped.code == 1 and "Set provider.workspace_id" in " ".join(stopped.err.split())
     resumed = run(
         *upstream.paid, *SMALL, f"provider.headers={{x-team:{SECRET}2}}", "provider.workspace_id=wrkspc_1"
@@ -32,6 +34,13 @@ def test_a_missing_workspace_names_the_remedy_and_secrets_are_never_written(run,
     written = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert (
         SECRET not in stopped.out + stopped.err + resumed.out + resumed.err and SECRET.encode() not in written
+    )
+
+
+def test_a_printable_command_keeps_all_but_the_values_of_headers():
+    typed = ["run", "seed=1", f"+provider.headers.a={SECRET}==", f"provider.headers={{b:{SECRET}}}"]
+    assert printable_command([*typed, "provider.headers.c=${oc.env:C}"]) == (
+        "tarebench run seed=1 +provider.headers.a=... provider.headers=... 'provider.headers.c=${oc.env:C}'"
     )
 
 
@@ -63,6 +72,7 @@ def test_another_providers_model_is_not_sent_them(upstream):
         {"headers": {"X-Api-Key": SECRET}},
         {"headers": {"anthropic-beta": SECRET}},
         {"headers": {"content-length": 1}},
+        {"headers": {"x-team": "..."}},
         {"workspace_id": f"{SECRET}\n"},
     ],
 )

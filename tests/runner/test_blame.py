@@ -1,7 +1,11 @@
 """What a proxy sends is its arm's doing."""
 
+import anthropic
+import pytest
+
 from tests.runner.test_faults import FIX
 from tests.runner.test_proxies import SENDING, TRIM, proxy
+from tests.support.metered import ASK, metered
 from tests.support.upstream import call, error, message
 
 AFTER_CANARY = "        if 'Use no tools' not in str(request):\n"
@@ -47,3 +51,15 @@ def test_a_refused_request_that_nothing_changed_is_no_arms_failure(run, upstream
     upstream.answer = lambda request: error(400, "invalid_request_error", "This model takes no effort.")
     result = run(*upstream.paid, "budget_usd=20", "suite.limit=1", "retries=0")
     assert result.code == 1 and {outcome.ending for outcome in result.outcomes} == {"request_rejected"}
+
+
+@pytest.mark.parametrize("kind", ["wrapper", "hook"])
+@pytest.mark.parametrize("acted", [False, True])
+def test_a_refusal_is_the_arms_once_its_tool_has_acted(upstream, kind, acted):
+    upstream.script = [error(400, "invalid_request_error")]
+    with metered(upstream.url, {"kind": kind, "command": "true"}) as m:
+        if acted:
+            m.interventions[0].acted("a command")
+        with pytest.raises(anthropic.BadRequestError):
+            m.client.messages.create(**ASK)
+    assert m.session.ending == (None if acted else "request_rejected")
