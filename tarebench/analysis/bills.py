@@ -27,7 +27,7 @@ class _Attempt:
     caches: dict[tuple[str, str], _Cache] = field(default_factory=dict)
     failing_since: dict[str, datetime] = field(default_factory=dict)
     waited_s: float = 0.0
-    """Over all threads, since a parent's cache also ages while its subagent waits."""
+    """Over all threads, for older rows: a parent's cache also ages while its subagent waits."""
     answered: bool = False
 
 
@@ -99,11 +99,12 @@ def _rewrite_usd(attempt: _Attempt, call: Call, priced: Priced) -> float:
     """What an answered call paid, beyond a read, for cached tokens that expired while we waited."""
     # Older rows record no wait, but the failed tries before a call show one.
     since = attempt.failing_since.pop(call.thread, call.started_at)
-    attempt.waited_s += max(call.waited_s, (call.started_at - since).total_seconds())
+    own = max(call.waited_s, (call.started_at - since).total_seconds())
+    attempt.waited_s += own
     if not call.charges:
         return 0.0
     cache = attempt.caches.setdefault((call.thread, call.sent_model), _Cache())
-    waited = attempt.waited_s - cache.waited_s
+    waited = attempt.waited_s - cache.waited_s if call.request is None else own
     usd = 0.0
     if waited > 0 and (call.prefix_kept is not False or waited > cache.lifetime_s):
         usd = _beyond_a_read(call.charges[0], cache.tokens, call, priced)
