@@ -10,6 +10,7 @@ import pytest
 from tarebench.store import Run
 from tarebench.tasks import new
 from tests.runner.test_faults import FIX, assert_nothing_lost, start
+from tests.runner.test_proxies import TRIM, proxy
 from tests.support.programs import CALL
 from tests.support.strained import Pings, Strained
 from tests.support.upstream import call, error, message, usage
@@ -106,13 +107,14 @@ if call() and "Use no tools" not in open(os.environ["PROMPT_FILE"]).read():
     socket.setdefaulttimeout(3)
     call(text="second")
 """
-    refusals = [error(429, "rate_limit_error", headers={"retry-after": "6"})]
-    upstream.answer = lambda request: refusals.pop() if refusals and "second" in str(request) else message()
+    refusal = error(429, "rate_limit_error", headers={"retry-after": "5"})
+    replies = iter([refusal, message()] * 2)
+    upstream.answer = lambda request: next(replies) if "second" in str(request) else message()
     agent = {"kind": "command", "files": "agent.py", "command": "python3 $KIT/agent.py"}
-    result = experiment(
-        {"same": {}}, *upstream.paid, "budget_usd=5", "workers=1", agent=agent, files={"agent.py": impatient}
-    )
-    lost, *graded = result.outcomes
-    assert lost.ending == "provider_outage" and "gave up waiting" in lost.detail
-    assert [outcome.ending for outcome in graded] == ["empty_patch"] * 2
-    assert [c.status for c in result.calls if (c.trial, c.attempt) == (lost.trial, 0)] == [200, 429]
+    files = {"agent.py": impatient, "forward.py": TRIM}
+    arms = {"forward": {"interventions": [proxy("forward.py")]}}
+    result = experiment(arms, *upstream.paid, "budget_usd=5", "workers=1", agent=agent, files=files)
+    assert [outcome.ending for outcome in result.outcomes] == ["provider_outage", "empty_patch"] * 2
+    for lost in result.outcomes[::2]:
+        assert "gave up waiting" in lost.detail
+        assert [c.status for c in result.calls if (c.trial, c.attempt) == (lost.trial, 0)] == [200, 429]
