@@ -1,11 +1,12 @@
 """What a client's request says: whose it is, and what part it plays in the session."""
 
 import re
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
+import aiohttp
 from aiohttp import web
 
 from tarebench.core.messages import MAX_REQUEST_BYTES, blocks, of_type, parse_request
@@ -36,7 +37,7 @@ def is_call(http: web.Request) -> bool:
 @dataclass(frozen=True)
 class Ask:
     http: web.Request
-    body: bytes | AsyncIterable[bytes]
+    body: bytes | aiohttp.StreamReader | AsyncIterator[bytes]
     """Passed on as it arrives if it is larger than any that the provider takes."""
     request: Json
     """Empty if the body could not be read as one."""
