@@ -43,7 +43,7 @@ def _say(name: str, **values: str) -> str:
 
 
 class Builtin(Agent):
-    max_tokens: int | None = Field(default=_MAX_TOKENS, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
     """None sets it by each call's effort."""
     command_timeout_s: float = Field(default=120, gt=0)
     output_cap: int = Field(default=40_000, ge=100)

@@ -117,7 +117,7 @@ def test_a_stream_that_always_breaks_is_the_providers_fault(run, upstream):
 
 @pytest.mark.parametrize(
     ("given", "limits"),
-    [(["+agent.max_tokens=null"], (16_000, 64_000)), (["+agent.max_tokens=16000"], (16_000,) * 2)],
+    [([], (16_000, 64_000)), (["+agent.max_tokens=16000"], (16_000,) * 2)],
 )
 def test_each_call_has_the_max_tokens_of_its_own_effort_unless_one_is_given(run, upstream, given, limits):
     rework = "+arms.plain.rework={model:claude-sonnet-5-5,effort:max}"
