@@ -60,7 +60,7 @@ def _readings(summary: Json) -> Json:
     for each in summary.get("contrasts", ()):
         pair = f"{each['arm']} against {each['control']}"
         found |= {f"{name} of {pair}": each[name] for name in ("cost", "quality")}
-        found[pair] = "a saving" if each["saves"] else "no saving"
+        found[f"the finding for {pair}"] = "a saving" if each["saves"] else "no saving"
     for each in summary.get("gates", ()):
         found[f'the gate "{each["name"]}" for {each["arm"]}'] = each["status"]
     return found
