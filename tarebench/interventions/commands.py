@@ -14,16 +14,19 @@ ERROR = re.compile(
 )
 
 _TOOLS: dict[str, Sort] = {"read": "read", "str_replace_editor": "read", "grep": "search", "glob": "listing"}
-_PREFIX = re.compile(r"^((\w+=\S*|sudo|time|env|timeout \S+|npx|(uv|poetry) run) )*(\S*/)?")
+_PREFIX = re.compile(r"^((\w+=\S*|sudo|time|env|do|then|else|timeout \S+|npx|(uv|poetry) run) )*(\S*/)?")
 _SILENT = re.compile(r"(cd|export|source|\.|set|mkdir|touch|true|echo)( |$)")
 _PROGRAMS: list[tuple[Sort, str]] = [
     ("test", r"pytest|tox|jest|vitest|runtests\.py|python\S* .*(-m (pytest|unittest)|runtests\.py)"),
     ("test", r"(go|cargo|make|npm|yarn|pnpm|mvn)( run)? test"),
     ("log", r"(cat|head|tail|less|zcat) .*\.log\S*$|journalctl|dmesg|(docker|kubectl) logs"),
-    ("search", r"[ef]?grep|rg|ag|ack|git grep"),
+    ("search", r"ag|ack|(g?awk|sed)( -\S+)* (.*~ ?|!)?/.*"),
     ("read", r"cat|head|tail|less|more|nl|sed|awk|bat|diff|git (diff|show|blame)"),
     ("listing", r"ls|find|tree|du|git ls-files"),
 ]
+# These may stand anywhere: after xargs, -exec or git's options, or inside `sh -c`.
+_GREP = re.compile(r"(^|[ /`(|;])((z|bz|xz|u|pcre2?)?[ef]?grep|rg)( |$)")
+_RUNS_ANOTHER = ("xargs", "parallel", "-exec", "-execdir")
 
 
 def sorts(call: Json) -> set[Sort]:
@@ -32,7 +35,9 @@ def sorts(call: Json) -> set[Sort]:
     command = arguments.get("command") if isinstance(arguments, dict) else None
     if name in _TOOLS or not isinstance(command, str):
         return {_TOOLS.get(name, "other")}
-    lexer = shlex.shlex(command[:2000].replace("\n", " ; "), posix=True, punctuation_chars=";&|()")
+    lexer = shlex.shlex(
+        command[:2000].replace("\\\n", " ").replace("\n", " ; "), posix=True, punctuation_chars=";&|()"
+    )
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
         words = list(lexer)
@@ -47,12 +52,20 @@ def sorts(call: Json) -> set[Sort]:
 
 
 def _sort(pipeline: list[str]) -> Sort | None:
-    """A pipeline is what its first command is, unless some part of it searches."""
-    parts = [_PREFIX.sub("", " ".join(part)) for pipe, part in groupby(pipeline, "|".__eq__) if not pipe]
+    """A pipeline is what its first command is, unless some part of it searches or runs another program."""
+    stages = groupby(pipeline, lambda word: word in ("|", "|&"))
+    parts = [_PREFIX.sub("", " ".join(part)) for pipe, part in stages if not pipe]
     if not parts or (len(parts) == 1 and _SILENT.match(parts[0])):
         return None
     found = [_program(part) for part in parts]
-    return "search" if "search" in found else found[0]
+    if "search" in found or any(map(_GREP.search, parts)):
+        return "search"
+    if runners := [index for index, word in enumerate(pipeline) if word in _RUNS_ANOTHER]:
+        # The program comes after options, whose number is not known.
+        after = pipeline[runners[-1] + 1 :]
+        run = (_program(" ".join(after[index:])) for index in range(min(len(after), 8)))
+        return next((sort for sort in run if sort != "other"), "other")
+    return found[0]
 
 
 def _program(command: str) -> Sort:

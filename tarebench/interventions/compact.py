@@ -1,4 +1,4 @@
-"""A cutter that knows what a command's output is for. Every distinct error line is kept."""
+"""A cutter that knows what a command's output is for. Errors and failing tests' details are kept."""
 
 import re
 from collections import Counter
@@ -9,11 +9,10 @@ from pydantic import NonNegativeInt
 from tarebench.core.models import Json
 from tarebench.interventions.base import OutputCutter
 from tarebench.interventions.commands import ERROR, sorts
+from tarebench.interventions.runners import all_passed, passing
 
-_PASSED = re.compile(
-    r"\.\.\. ok$|^\S+::\S+ PASSED\b|^PASSED |^\s*(--- PASS:|=== RUN|✓)|^\S* ?\.+ +\[ *\d+%\]$"
-)
 _FIGURES = re.compile(r"[0-9a-f]{8,}|\d+")
+_BAD_STATUS = re.compile(r'(?:-> |HTTP\S* |status\w*"?[=: ] ?)([45]\d\d)\b', re.IGNORECASE)
 
 
 class Compact(OutputCutter):
@@ -30,8 +29,9 @@ class Compact(OutputCutter):
         if found == {"listing"}:
             keep = [number < self.entries or ": " in line for number, line in enumerate(lines)]
             return _without(lines, keep, "more entries")
-        keep = [not _PASSED.search(line) for line in lines] if "test" in found else [True] * len(lines)
-        if found <= {"test", "log"}:
+        keep = [not mark for mark in passing(lines)] if "test" in found else [True] * len(lines)
+        # A failing test's lines often differ only in their figures, and those are what the agent needs.
+        if found == {"log"} or (found <= {"test", "log"} and all_passed(lines)):
             keep = [kept and new for kept, new in zip(keep, self._informative(lines), strict=True)]
         return _without(lines, keep, "passing or repetitive lines")
 
@@ -43,7 +43,7 @@ class Compact(OutputCutter):
             # The indented lines under an error are its traceback or its details.
             detail = in_error and line[:1].isspace()
             in_error = error or detail
-            shape = line if error else _FIGURES.sub("0", line)
+            shape = line if error else _FIGURES.sub("0", line) + "".join(_BAD_STATUS.findall(line))
             seen[shape] += 1
             keep.append(
                 detail
