@@ -8,10 +8,12 @@ from pathlib import Path
 
 import hydra
 import yaml
+from hydra.core.plugins import Plugins
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from tarebench.config.source import UserFiles
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped, user_folders
@@ -37,7 +39,8 @@ def compose(
     if len(chosen) > 1 or (needs_experiment and not chosen):
         known = ", ".join(choices("experiment", conf_dir))
         raise InputError(f"Name one experiment, as +experiment=NAME. Choose from: {known}.")
-    search = json.dumps([f"file://{folder}" for folder in folders], ensure_ascii=False)
+    Plugins.instance().register(UserFiles)
+    search = json.dumps([f"{UserFiles.scheme()}://{folder}" for folder in folders], ensure_ascii=False)
     try:
         with warnings.catch_warnings(), hydra.initialize_config_dir(str(shipped("conf")), version_base="1.3"):
             warnings.simplefilter("ignore")
