@@ -13,11 +13,11 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: make lint
@@ -28,23 +28,25 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           # A shallow clone cannot show that a lock came before its run.
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: make .venv/.base
       - run: .venv/bin/tarebench verify --rerun
       - run: .venv/bin/tarebench site --out "$RUNNER_TEMP/site"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
   publish:
-    if: github.event_name == 'push'
+    # A deployment fails where Pages is off, as it is in a new repository or a fork. To publish, choose
+    # GitHub Actions as the source under Settings, Pages, and set the repository variable PUBLISH_SITE to true.
+    if: github.event_name == 'push' && vars.PUBLISH_SITE == 'true'
     needs: [test, verify]
     runs-on: ubuntu-latest
     concurrency: pages
@@ -56,4 +58,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -50,7 +50,7 @@ def test_no_kind_of_change_is_lost_on_an_image_without_tools(harbor, built, monk
     monkeypatch.setattr(harbor_state, "_MOST_READS", reads)
     dockerfile = built + (
         "RUN mkdir -p /app/old/deep /app/private /data && touch /app/old/deep/x /app/file /data/gone"
-        " && chown -R nobody /app /data && rm /usr/bin/git /usr/bin/tar /usr/bin/python*\n"
+        " && chown -R nobody /app /data && rm -f /usr/bin/git /usr/bin/tar /usr/bin/python*\n"
         "VOLUME /data\nWORKDIR /app\nUSER nobody\n"
     )
     long = "n" * 120
