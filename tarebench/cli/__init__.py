@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from tarebench import __version__
+from tarebench.cli.pipes import outliving_readers
 
 # Each is a module here with `arguments(parser)` and `main(args)`. Only the one that is used is imported.
 COMMANDS = {
@@ -40,26 +41,27 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
     name = next((name for name in COMMANDS if argv[: len(name.split())] == name.split()), None)
-    if name is None:
-        return _guide(argv)
-    try:
-        return _run(name, argv)
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        return 1
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    with outliving_readers():
+        if name is None:
+            return _guide(argv)
+        try:
+            return _run(name, argv)
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            return 1
 
 
 def _run(name: str, argv: list[str]) -> int:
 
-    from tarebench.cli.output import complain
+    from tarebench.cli.output import complain, explain
     from tarebench.core.errors import Fault, InputError
 
     command = importlib.import_module(f"tarebench.cli.{name.replace(' ', '_')}")
     parser = argparse.ArgumentParser(prog=f"tarebench {name}", description=f"{COMMANDS[name]}.")
     parser.set_defaults(argv=argv)
     command.arguments(parser)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     log = logging.getLogger("tarebench")
     log.handlers, log.level, log.propagate = [logging.StreamHandler()], logging.INFO, False
     # What follows a wrapped command is that command's own. Elsewhere, options may stand anywhere.
@@ -69,11 +71,20 @@ def _run(name: str, argv: list[str]) -> int:
     except InputError as error:
         complain(f"error: {error}")
         return 2
-    except BrokenPipeError:
-        return 1
-    except (Fault, OSError) as error:
+    except Fault as error:
         complain(f"error: {error}")
         return 1
+    except OSError as error:
+        complain(f"error: {explain(error, _elsewhere(name, parser))}")
+        return 1
+
+
+def _elsewhere(name: str, parser: argparse.ArgumentParser) -> str:
+    """How the command is told to write to another place."""
+    usage = parser.format_usage()
+    options = (option for option in ("--out", "--store", "--results") if f"{option} " in usage)
+    option = "out=DIR" if name == "run" else next(options, None)
+    return f"choose another place with {option}" if option else "work in a folder that you can write to"
 
 
 def _guide(argv: list[str]) -> int:

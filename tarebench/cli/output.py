@@ -1,5 +1,6 @@
 """Results go to standard output, and everything else to standard error."""
 
+import errno
 import json
 import sys
 
@@ -18,3 +19,15 @@ def show(data: object, view: RenderableType, *, as_json: bool) -> None:
 def complain(message: str) -> None:
     """A message may quote a file, a model or a provider, so control characters are shown and not obeyed."""
     print(readable(message), file=sys.stderr)
+
+
+def explain(error: OSError, elsewhere: str) -> str:
+    """The system's error with its remedy. `elsewhere` says how this command is given another folder."""
+    what = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror)
+    if error.errno == errno.EROFS:
+        return f"{what}. Make it writable, or {elsewhere}."
+    if error.errno in (errno.EACCES, errno.EPERM):
+        return f"{what}. Give yourself access to it and its folder, or {elsewhere}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"{what}. Free some space, or {elsewhere}."
+    return str(error)

@@ -3,7 +3,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tarebench.cli.options import add_json
-from tarebench.cli.output import complain, show
+from tarebench.cli.output import complain, explain, show
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.publish.checkin import study_of
@@ -17,22 +17,29 @@ def arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     study = study_of(args.run)
     data = study.recompute(args.run)
-    show(data, study.render(data), as_json=args.json)
     # A published folder holds only the files that were hashed, and its page is the site's.
-    if not (args.run / "publication.json").exists():
-        write_page(args.run, study.kind, data)
+    said = None if (args.run / "publication.json").exists() else save_page(args.run, study.kind, data)
+    show(data, study.render(data), as_json=args.json)
+    if said:
+        complain(said)
     return 0
 
 
 def write_page(folder: Path, study: str, summary: Json) -> None:
-    """The verdict is already given, and may have been paid for, so no failure here changes the outcome."""
+    complain(save_page(folder, study, summary))
+
+
+def save_page(folder: Path, study: str, summary: Json) -> str:
+    """What to tell the user. The verdict may have been paid for, so no failure here changes the outcome."""
     try:
         from tarebench.publish.site import write_report
 
-        complain(f"\nThe page is {write_report(folder, study, summary)}")
+        return f"\nThe page is {write_report(folder, study, summary)}"
     except Exception as error:
-        why = str(error) if isinstance(error, InputError | OSError) else repr(error)
-        complain(f"\nwarning: report.html was not written, though the verdict stands: {why}")
+        why = str(error) if isinstance(error, InputError) else repr(error)
+        if isinstance(error, OSError):
+            why = explain(error, "copy the run's folder and report on the copy")
         # Better no page than that of an earlier, shorter run.
         with suppress(OSError):
             (folder / "report.html").unlink()
+        return f"\nwarning: report.html was not written, though the verdict stands: {why}"

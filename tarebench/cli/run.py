@@ -24,10 +24,11 @@ def main(args: Namespace) -> int:
         raise InputError(f"retry_dropped is for a benchmark's blocks, and the study {study.kind!r} has none.")
     try:
         report = study.run(config)
-        show(report.data, report.view, as_json=args.json)
-        from tarebench.cli.report import write_page  # Slow to import, so not before the trials.
+        from tarebench.cli.report import save_page  # Slow to import, so not before the trials.
 
-        write_page(config.folder, study.kind, report.data)
+        said = save_page(config.folder, study.kind, report.data)
+        show(report.data, report.view, as_json=args.json)
+        complain(said)
         if isinstance(study, Benchmark) and report.data["complete"] and report.data["dropped"]:
             _offer_retry(len(report.data["dropped"]), args.argv)
         stopped = report.stopped

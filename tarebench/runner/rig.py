@@ -11,6 +11,7 @@ from tarebench.agent import AGENTS, Assignment
 from tarebench.agent.command import KIT, Command
 from tarebench.core.experiment import Arm
 from tarebench.core.kit import Kit
+from tarebench.core.serving import short_path
 from tarebench.core.task import Task
 from tarebench.interventions import INTERVENTIONS
 from tarebench.interventions.programs import Proxy, SandboxTool
@@ -70,7 +71,7 @@ class Rig:
         """`job` with a socket that leads through the arm's proxies, the first listed nearest the agent."""
         with ExitStack() as stack:
             for proxy in reversed(self.proxies):
-                folder = Path(stack.enter_context(_private()))
+                folder = stack.enter_context(short_path(Path(stack.enter_context(_private()))))
                 job = replace(
                     job, socket=stack.enter_context(proxies.serving(proxy, self._sandboxes, folder, job))
                 )
