@@ -1,10 +1,10 @@
-import shlex
 from argparse import ArgumentParser, Namespace
 
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import complain, show
 from tarebench.config import compose
 from tarebench.core.errors import InputError
+from tarebench.core.privacy import printable_command
 from tarebench.core.text import count
 from tarebench.studies import STUDIES
 from tarebench.studies.benchmark import Benchmark
@@ -36,7 +36,7 @@ def main(args: Namespace) -> int:
         stopped = "interrupted"
     if stopped:
         complain(f"\nStopped: {stopped.rstrip('.')}.\nFinished trials are kept. To resume:")
-        complain(f"  {shlex.join(['tarebench', *args.argv])}")
+        complain(f"  {printable_command(args.argv)}")
         return 1
     complain(f"The rows and summary.json are in {config.folder}")
     if config.next and config.simulated:
@@ -47,4 +47,4 @@ def main(args: Namespace) -> int:
 def _offer_retry(blocks: int, argv: list[str]) -> None:
     words = [word for word in argv if not word.lstrip("+").startswith("retry_dropped=")]
     complain(f"\nThe run dropped {count(blocks, 'block')}. To try again, with earlier attempts still billed:")
-    complain(f"  {shlex.join(['tarebench', *words, 'retry_dropped=true'])}")
+    complain(f"  {printable_command([*words, 'retry_dropped=true'])}")

@@ -16,7 +16,7 @@ class Ending(StrEnum):
     EMPTY_PATCH = "empty_patch"
     PATCH_FAILED = "patch_failed"
     TESTS_TIMEOUT = "tests_timeout"
-    # What the world did: tried again, and never held against the arm.
+    # What the world did: tried again. Those of the provider count in the as-billed analysis.
     PROVIDER_OUTAGE = "provider_outage"
     ENGINE_FAULT = "engine_fault"
     GRADER_FAULT = "grader_fault"

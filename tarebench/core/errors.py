@@ -11,7 +11,7 @@ class InputError(Exception):
 
 
 class Fault(Exception):
-    """An infrastructure fault, which is never held against an arm."""
+    """An infrastructure fault. The attempt that it ends is not graded."""
 
     def __init__(self, ending: Ending, detail: str) -> None:
         super().__init__(ending, detail)

@@ -1,4 +1,4 @@
-"""The log of calls, and the budget that no call may pass."""
+"""The log of calls, and the budget that no call may exceed."""
 
 import threading
 from collections.abc import Callable
@@ -21,13 +21,15 @@ class Ledger:
         self.upper = 0.0
         self.largest = 0.0
         """The largest worst case of any call so far."""
+        self._markup = 1.0
+        """The most by which the upstream's own stated cost has exceeded the list price, as a factor."""
         self._limiter = Limiter()
         self._append = append
         self._in_flight: dict[str, Call] = {}
         self._lock = threading.Lock()
 
     def covers(self, dollars: float) -> bool:
-        return self.budget is None or self.upper + dollars <= self.budget
+        return self.budget is None or self.upper + self._markup * dollars <= self.budget
 
     def begin(self, call: Call) -> Literal["send", "wait", "queue", "refuse"]:
         """Log `call` if it may be sent.
@@ -71,4 +73,6 @@ class Ledger:
 
     def count(self, call: Call) -> None:
         self.known += call.known_usd
-        self.upper += call.upper_usd
+        self.upper += max(call.upper_usd, call.stated_usd or 0)
+        if call.stated_usd and call.cost_usd:
+            self._markup = max(self._markup, call.stated_usd / call.cost_usd)

@@ -16,15 +16,14 @@ SECRET = "hunter2hunter2"
 SMALL = ("suite.limit=1", "arms.truncate=null", "budget_usd=5")
 
 
-def test_a_missing_workspace_names_the_remedy_and_no_secret_is_stored(run, upstream, tmp_path, monkeypatch):
+def test_a_missing_workspace_names_the_remedy_and_no_secret_is_stored(run, upstream, tmp_path):
     def answer(request):
         if "anthropic-workspace-id" in upstream.seen[-1]["headers"]:
             return message()
         return error(400, "invalid_request_error", f"anthropic-workspace-id is required. You sent {SECRET}.")
 
     upstream.answer = answer
-    monkeypatch.setenv("TEAM", SECRET)
-    stopped = run(*upstream.paid, *SMALL, "provider.headers.X-Team=${oc.env:TEAM}")
+    stopped = run(*upstream.paid, *SMALL, f"provider.headers.X-Team={SECRET}")
     assert stopped.code == 1 and "Set provider.workspace_id" in " ".join(stopped.err.split())
     resumed = run(
         *upstream.paid, *SMALL, f"provider.headers={{x-team:{SECRET}2}}", "provider.workspace_id=wrkspc_1"
