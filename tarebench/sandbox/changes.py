@@ -48,6 +48,8 @@ git -c core.bigFileThreshold=1m commit -q --allow-empty --no-verify -m 'Starting
 [ -z "$described" ] || git tag -a -m '' -- "$tag" "HEAD~$distance" || true
 [ -z "$shallow" ] || git rev-list --max-parents=0 HEAD >.git/shallow
 cp -Rp .git "$TAREBENCH_STATE/start"
+# The agent's `git log --stat` or `git diff` would otherwise hold a huge file in memory twice.
+printf '%s\n' 'bigFileThreshold = 64m' >>.git/config
 """
 _TAKE = r"""
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STATE/start" GIT_WORK_TREE="$PWD"
