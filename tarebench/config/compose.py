@@ -8,10 +8,11 @@ from pathlib import Path
 
 import hydra
 import yaml
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import InterpolationResolutionError, OmegaConfBaseException
 
 from tarebench.config.source import UserFiles
 from tarebench.core.config import Config
@@ -20,6 +21,11 @@ from tarebench.core.installed import shipped, user_folders
 from tarebench.core.models import validate
 
 _GROUPS = ("experiment", "agent", "suite", "provider", "sandbox", "engine")
+_HEADERS = "provider.headers"
+_BAD_HEADERS = (
+    f"A value for {_HEADERS} cannot be read, and is not shown because it may be a secret. "
+    f"Give each header on its own, with both kinds of quotes: \"{_HEADERS}.NAME='VALUE'\"."
+)
 
 
 def choices(group: str, conf_dir: Path | None = None) -> list[str]:
@@ -47,7 +53,11 @@ def compose(
             composed = hydra.compose("config", [*arguments, f"hydra.searchpath={search}"])
         data = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"The configuration does not compose: {_brief(error)}") from None
+        # Hydra quotes an override that it cannot merge.
+        text = _brief(error)
+        if _HEADERS in text and not isinstance(error, InterpolationResolutionError):
+            raise InputError(_BAD_HEADERS) from None
+        raise InputError(f"The configuration does not compose: {text}") from None
     assert isinstance(data, dict)
     if "experiment" in data:
         raise InputError(f"The first line of the experiment {chosen[0]!r} must be: # @package _global_")
@@ -72,6 +82,11 @@ def _refuse_clashes(folders: tuple[Path, ...]) -> None:
 def _prepare(override: str, folders: tuple[Path, ...]) -> str:
     key, equals, value = override.partition("=")
     name = key.lstrip("+")
+    if name.lstrip("~").startswith(_HEADERS):
+        try:
+            OverridesParser.create().parse_overrides([override])
+        except HydraException:
+            raise InputError(_BAD_HEADERS) from None
     if key.startswith("~") or "@" in key:
         return override
     if not equals:
