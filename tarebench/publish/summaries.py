@@ -10,14 +10,14 @@ from tarebench.publish.compare import mismatches
 from tarebench.publish.findings import Findings
 from tarebench.publish.results import Result
 from tarebench.publish.wording import misstatements, without_prose
+from tarebench.studies import Study
 
 
 def check_summary(result: Result, found: Findings) -> None:
     study, stored, place = study_of(result.path), result.summary, result.path / "summary.json"
     try:
         today = study.recompute(result.path)
-        rules = _older_rules(stored, today)
-        summary = today | study.recompute_under(result.path, rules) if rules else today
+        summary = under_own_rules(result, study, today)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError) as error:
@@ -30,11 +30,8 @@ def check_summary(result: Result, found: Findings) -> None:
         problems += misstatements(stored["verdict"], summary)
     found.fail_all(place, problems)
     renew = f"`tarebench publish {result.path}` rewrites it"
-    if changed := list(_changed_readings(summary, today)) if rules else []:
-        verdict = " ".join(today["verdict"].splitlines())
-        found.corrections.append(
-            f"{result.path} was judged by older rules. By today's, {'; '.join(changed)}. {verdict} {renew}."
-        )
+    if corrected := correction(summary, today):
+        found.corrections.append(f"{result.path} was judged by older rules. {corrected} {renew}.")
     elif not problems and (other := next(mismatches(stored, then, "this release writes"), None)):
         found.notes.append(f"{place} is worded otherwise than by this release, and {renew}: {other}")
     facts = derived(study, summary)
@@ -42,6 +39,19 @@ def check_summary(result: Result, found: Findings) -> None:
         del facts["status"]
     stated = result.publication.model_dump(include=set(facts))
     found.fail_all(result.path / "publication.json", mismatches(stated, facts, "the rows give"))
+
+
+def under_own_rules(result: Result, study: Study, today: Json) -> Json:
+    """The summary that the rows give by the stored verdict's rules. `today` is what they give by today's."""
+    rules = _older_rules(result.summary, today)
+    return today | study.recompute_under(result.path, rules) if rules else today
+
+
+def correction(older: Json, today: Json) -> str:
+    """The readings that today's rules change, and today's verdict. Empty if they change none."""
+    if older is today or not (changed := "; ".join(_changed_readings(older, today))):
+        return ""
+    return f"By today's, {changed}. {' '.join(today['verdict'].splitlines())}"
 
 
 def _older_rules(stored: Json, today: Json) -> int | None:

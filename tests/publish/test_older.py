@@ -95,3 +95,14 @@ def test_a_verdict_passes_when_this_release_words_it_otherwise(verify, monkeypat
 def test_a_changed_figure_reading_or_sentence_is_found(verify, result, change, found):
     result = verify(result, change)
     assert result.code == 1 and found in result.out, result.out
+
+
+def test_the_site_shows_the_correction_wherever_it_shows_the_older_verdict(cli):
+    for result in (FAULTS, SMALL):
+        shutil.copytree(RELEASED.parent / result, result)
+    assert cli("site", "--out", "public").code == 0
+    pages = {path.as_posix(): path.read_text() for path in Path("public").rglob("*.html")}
+    corrected = {name for name, text in pages.items() if "is inconclusive, not cheaper" in text}
+    assert corrected == {name for name, text in pages.items() if "-36.0%" in text.replace("\u2212", "-")}
+    assert f"public/{FAULTS}/index.html" in corrected and len(corrected) > 1
+    assert "Correction" not in pages[f"public/{SMALL}/index.html"]

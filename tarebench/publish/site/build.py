@@ -5,13 +5,14 @@ from pathlib import Path
 from tarebench.analysis import Summary
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import RUNGS, reaches
-from tarebench.core.models import validate
+from tarebench.core.models import Json, validate
 from tarebench.publish import results as published
 from tarebench.publish.results import Registered, Result
 from tarebench.publish.site import folder, templates
 from tarebench.publish.site.figures import PageError
 from tarebench.publish.site.pages import Page, rung_of
 from tarebench.publish.site.trials import as_csv, tally
+from tarebench.publish.summaries import correction, under_own_rules
 from tarebench.studies import STUDIES
 
 Files = dict[str, bytes | Path]
@@ -52,7 +53,10 @@ def _page(result: Result, registered: list[Registered], files: Files) -> Page:
     if f"{place}index.html" in files:
         raise PageError(f"{result.path} is a second copy of {result.name}. Remove one.")
     downloads = _downloads(result)
-    _check_rung(result)
+    study = STUDIES.build(result.manifest.get("study") or {"kind": publication.study}, result.name)
+    today = study.recompute(result.path)
+    again = under_own_rules(result, study, today)
+    _check_rung(result, again)
     trials = result.trials()
     counted = None
     if trials is not None:
@@ -71,16 +75,16 @@ def _page(result: Result, registered: list[Registered], files: Files) -> Page:
         publication,
         next((each.locks for each in registered if result in each.results), ()),
         place,
+        correction(again, today),
     )
     files |= {place + name: content for name, content in downloads.items()}
     files[page.href] = page.render().encode()
     return page
 
 
-def _check_rung(result: Result) -> None:
+def _check_rung(result: Result, again: Json) -> None:
     """A page asks for the rung that its summary states, so that too is held to the rows."""
-    study = STUDIES.build(result.manifest.get("study") or {"kind": result.publication.study}, result.name)
-    again, file = study.recompute(result.path), result.path / "summary.json"
+    file = result.path / "summary.json"
     if result.registered and not again.get("registered"):
         raise PageError(f"{file} says that the run was registered, but its records do not.")
     if not reaches(earned := rung_of(again), result.evidence):

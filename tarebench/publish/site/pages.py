@@ -36,6 +36,8 @@ class Page:
     locks: tuple[Lock, ...] = ()
     folder: str = ""
     """On the site, with a closing slash."""
+    correction: str = ""
+    """What today's rules change in a verdict that older ones gave."""
 
     @property
     def href(self) -> str:
