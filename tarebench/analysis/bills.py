@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 
 from tarebench.core.prices import Model
 from tarebench.core.records import Call, Charge
@@ -47,8 +48,11 @@ class Bill:
     rewrite_usd: float = 0.0
     """What rewriting the cache after a wait cost, beyond reading it."""
     graded_rewrite_usd: float = 0.0
-    _unanswered: dict[tuple[object, ...], list[tuple[float, float]]] = field(default_factory=dict)
-    """By request, the known and the worst cost of each failed try whose usage was lost."""
+    excess_usd: float = 0.0
+    """In a trial that was restarted and graded, how far the worst cases exceed its dearest answered call."""
+    _dearest: float = 0.0
+    _unanswered: dict[tuple[object, ...], list[tuple[float, float, int]]] = field(default_factory=dict)
+    """By request, the known cost, the worst cost and the attempt of each failed try whose usage was lost."""
 
     def include(self, attempt: int, *, graded: bool) -> None:
         self.attempts.setdefault(attempt, _Attempt())
@@ -67,7 +71,7 @@ class Bill:
             if call.cost_usd is None:
                 worst = max(call.known_usd, call.upper_usd)
                 key = request if attempt.answered else opening
-                self._unanswered.setdefault(key, []).append((call.known_usd, worst))
+                self._unanswered.setdefault(key, []).append((call.known_usd, worst, call.attempt))
             else:
                 self._charge(call.known_usd, call.known_usd)
             return
@@ -76,18 +80,21 @@ class Bill:
         self.rewrites += rewrite > 0
         self.rewrite_usd += rewrite
         most = call.upper_usd if call.cost_usd is None else call.known_usd
+        self._dearest = max(self._dearest, most)
         if call.attempt == self.graded:
             self.graded_rewrite_usd += rewrite
         else:
             self._charge(call.known_usd, most)
-        for known, _ in (*self._unanswered.pop(request, ()), *self._unanswered.pop(opening, ())):
+        for known, _, _ in (*self._unanswered.pop(request, ()), *self._unanswered.pop(opening, ())):
             self._charge(max(known, call.known_usd), max(known, most))
             self.rewrite_usd += max(known, call.known_usd) - max(known, call.known_usd - rewrite)
 
     def close(self) -> None:
         """Charge the worst case for the tries of each request that was never answered."""
-        worst = sum(worst for tries in self._unanswered.values() for _, worst in tries)
-        self._charge(worst, worst)
+        for known, worst, attempt in chain.from_iterable(self._unanswered.values()):
+            self._charge(worst, worst)
+            if self._dearest and self.graded not in (None, attempt):
+                self.excess_usd += max(0.0, worst - max(known, self._dearest))
         self._unanswered.clear()
 
     def _charge(self, low: float, high: float) -> None:

@@ -58,6 +58,9 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
     if folded.unhonoured:
         warnings.append(f"Another model than the one asked for answered {count(folded.unhonoured, 'call')}.")
     warnings += _misstated(folded)
+    if manifest.earlier_retries:
+        values = " to ".join(map(str, (*manifest.earlier_retries, experiment.retries)))
+        warnings.append(f"On resuming, retries was changed from {values}.")
     complete, registered = stopped or all(settled), _registered(manifest) and not folded.simulated
     model = "simulated" if folded.simulated else manifest.upstream
     made = Facts(model=model, real_tasks=manifest.suite.real, concurrent_control=True)

@@ -86,7 +86,7 @@ class Billed(Frozen):
     fault_usd: float = 0.0
     """The part of the cost that went on failed calls and attempts."""
     estimated_usd: float = 0.0
-    """The part of that for calls whose usage was lost: their retry's cost, or else their worst case."""
+    """The part of that for calls whose usage was lost: an answered call's cost, or their worst case."""
     never_ran: int = 0
     """Trials beside another arm's lost one, and not in `trials`. Each counts as solved, at the mean cost."""
     rewrites: int = 0

@@ -161,5 +161,7 @@ class Manifest(Stored):
     """Where a design compares tiers: the arm to which the reference router would send each task."""
     registration: Registration | None = None
     """None for an exploratory run."""
+    earlier_retries: tuple[int, ...] = ()
+    """Each value that the experiment's `retries` had before a resume changed it, the oldest first."""
     rerun: str = ""
     """The command, with nothing private in it."""

@@ -236,3 +236,31 @@ def test_a_gap_to_the_upstreams_own_cost_is_flagged(last_open, stated, warned):
     run.end(cut)
     said = "states a cost of $0.0120 for calls that the meter puts at $0.0100"
     assert [said in warning for warning in summarize(run.run).warnings] == [True] * warned
+
+
+@pytest.mark.parametrize(
+    ("hit", "usd", "saves"),
+    [((0, 1), 0.03, True), ((2, 2), 0.06, True), ((0, 2), 5.01, False), ((0, 50), 125.25, False)],
+)
+def test_a_stray_restart_hides_no_saving_and_restarts_on_one_arm_cost_their_worst(writer, hit, usd, saves):
+    run = writer(tasks=100)
+    for index, block in enumerate(run.blocks):
+        for trial, restarts, output in zip(trials(block), hit, (1000, 500), strict=True):
+            if attempt := int(index < restarts):
+                run.call(trial, request=0, output=output)
+                for _ in range(5):
+                    run.call(trial, request=1, **LOST)
+                run.end(trial, **OUTAGE)
+            for request in range(2):
+                run.call(trial, request=request, attempt=attempt, output=output)
+            run.end(trial, attempt=attempt, **ACTED)
+    summary = summarize(run.run)
+    assert summary.arms["cut"].as_billed.fault_usd == pytest.approx(usd)
+    assert summary.contrasts[0].saves == saves
+    assert summary.spend_upper_usd - summary.spend_usd == pytest.approx(2.5 * sum(hit))
+
+
+def test_a_change_of_retries_is_reported(last_open):
+    run = last_open[0].run
+    run.save(run.manifest.model_copy(update={"earlier_retries": (5, 0)}))
+    assert "On resuming, retries was changed from 5 to 0 to 2." in summarize(run).warnings
