@@ -8,7 +8,8 @@ They rest on bills, a frame with one row for each tidy row and these columns:
 - `fault_usd`: those dollars. `estimated_usd` is the part that stands in for lost usage.
 - `rewrites`, `rewrite_usd`: the calls that rewrote the cache after a wait, and what that cost beyond a read.
   `graded_rewrite_usd` is the part that the graded analysis counts.
-- `excess_usd`: what a restarted trial's worst cases add, beyond the price of its dearest answered call.
+- `excess_usd`: what worst cases add, beyond the price of the trial's dearest answered call.
+  `restart_excess_usd` is the part in attempts before a graded one.
 """
 
 import re
@@ -22,7 +23,15 @@ from tarebench.analysis.table import Blocks, column, total
 from tarebench.core.design import Pair
 
 COSTS = ["cost_usd", "cost_low_usd", "cost_high_usd"]
-AMOUNTS = ["fault_usd", "estimated_usd", "rewrites", "rewrite_usd", "graded_rewrite_usd", "excess_usd"]
+AMOUNTS = [
+    "fault_usd",
+    "estimated_usd",
+    "rewrites",
+    "rewrite_usd",
+    "graded_rewrite_usd",
+    "excess_usd",
+    "restart_excess_usd",
+]
 
 _PROVIDER_OR_TOOL = re.compile(
     r"^(unknown)?(api|provider|upstream|proxy|tool).*(error|outage|failure|crash|timeout)$"
@@ -87,11 +96,11 @@ class AsBilled:
             found = found.assign(absent=absent, lost=found.lost.eq(True), category=blocks.category)
             arms[arm] = found.reset_index()
         # Worst cases guard against faults that fall on one arm. A lead of one trial is no sign of that.
-        restarted = [(found.excess_usd > 0).sum() for found in arms.values()]
+        restarted = [(found.restart_excess_usd > 0).sum() for found in arms.values()]
         if max(restarted) - min(restarted) <= 1:
             for found in arms.values():
-                for name in (*COSTS, "fault_usd", "estimated_usd"):
-                    found[name] = (found[name] - found.excess_usd).clip(lower=0)
+                for name in (*COSTS, "fault_usd", "estimated_usd", "excess_usd"):
+                    found[name] = (found[name] - found.restart_excess_usd).clip(lower=0)
         self._blocks = Blocks(arms)
 
     def describe(self, arm: str) -> Billed:

@@ -49,7 +49,9 @@ class Bill:
     """What rewriting the cache after a wait cost, beyond reading it."""
     graded_rewrite_usd: float = 0.0
     excess_usd: float = 0.0
-    """In a trial that was restarted and graded, how far the worst cases exceed its dearest answered call."""
+    """How far the worst cases that are charged exceed the trial's dearest answered call."""
+    restart_excess_usd: float = 0.0
+    """The part of that in attempts before the graded one."""
     _dearest: float = 0.0
     _unanswered: dict[tuple[object, ...], list[tuple[float, float, int]]] = field(default_factory=dict)
     """By request, the known cost, the worst cost and the attempt of each failed try whose usage was lost."""
@@ -93,8 +95,10 @@ class Bill:
         """Charge the worst case for the tries of each request that was never answered."""
         for known, worst, attempt in chain.from_iterable(self._unanswered.values()):
             self._charge(worst, worst)
+            excess = max(0.0, worst - max(known, self._dearest))
+            self.excess_usd += excess
             if self._dearest and self.graded not in (None, attempt):
-                self.excess_usd += max(0.0, worst - max(known, self._dearest))
+                self.restart_excess_usd += excess
         self._unanswered.clear()
 
     def _charge(self, low: float, high: float) -> None:

@@ -78,7 +78,8 @@ class Paired:
 
         method = "studentised randomisation test within tasks, inverted"
         value, low, high = interval(self.totals(self.priced))
-        if self.priced.any() and not self.priced.all():
+        worst_cases = any(np.any(rows.get("excess_usd", 0)) for rows in (self.arm, self.control))
+        if self.priced.any() and (worst_cases or not self.priced.all()):
             # The costs that went missing may be the largest, so a verdict must hold whatever they were.
             (least, most), (control_least, control_most) = self._bounds(self.arm), self._bounds(self.control)
             every = np.ones_like(self.priced)
@@ -90,7 +91,9 @@ class Paired:
     def _bounds(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
         least = rows.cost_usd.fillna(rows.cost_low_usd).fillna(0).to_numpy()
         most = rows.cost_usd.fillna(rows.cost_high_usd).fillna(float(np.nanmax(self.costs))).to_numpy()
-        return least, np.maximum(least, most)
+        # A worst case is only an upper bound. Taken as spent, one arm's would hide the other's real waste.
+        excess = np.asarray(rows.get("excess_usd", 0))
+        return np.maximum(least - excess, 0), np.maximum(least, most)
 
 
 def compare(

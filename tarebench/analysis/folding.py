@@ -161,7 +161,8 @@ class Folded:
             costs = cost + bill.low if bill.low == bill.high else np.nan, low + bill.low, high + bill.high
             estimated = max(0.0, round(bill.high - bill.known, 12))
             amounts = bill.high, estimated, bill.rewrites, bill.rewrite_usd, bill.graded_rewrite_usd
-            rows.append((*costs, *amounts, bill.excess_usd, lost, key in self._given_up and not lost))
+            excess = bill.excess_usd, bill.restart_excess_usd
+            rows.append((*costs, *amounts, *excess, lost, key in self._given_up and not lost))
         frame = pd.DataFrame(rows, columns=[*COSTS, *AMOUNTS, "lost", "void"], dtype=float)
         return frame.astype({"lost": bool, "void": bool})
 

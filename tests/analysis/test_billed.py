@@ -264,3 +264,22 @@ def test_a_change_of_retries_is_reported(last_open):
     run = last_open[0].run
     run.save(run.manifest.model_copy(update={"earlier_retries": (5, 0)}))
     assert "On resuming, retries was changed from 5 to 0 to 2." in summarize(run).warnings
+
+
+def test_the_controls_worst_cases_do_not_hide_what_the_arm_wasted(writer):
+    run = writer(tasks=100)
+    for index, (plain, cut) in enumerate(map(trials, run.blocks)):
+        if plain_attempt := int(index < 12):
+            run.call(plain, request=0)
+            for _ in range(5):
+                run.call(plain, request=1, **LOST)
+            run.end(plain, **OUTAGE)
+        if cut_attempt := index % 2:
+            run.call(cut, output=3200)
+            run.end(cut, **OUTAGE)
+        for trial, attempt, output in ((plain, plain_attempt, 1000), (cut, cut_attempt, 800)):
+            run.call(trial, attempt=attempt, output=output)
+            run.end(trial, attempt=attempt, **ACTED)
+    (contrast,) = summarize(run.run).contrasts
+    assert (contrast.withheld, contrast.saves) == (("cheaper",), False)
+    assert contrast.as_billed.cost_per_solved_ratio.high > 2.4 / 1.72
