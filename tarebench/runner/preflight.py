@@ -98,6 +98,8 @@ def open_run(run: Run, wanted: Manifest) -> Manifest:
     experiment = wanted.experiment.model_copy(update={"hypothesis": earlier.hypothesis})
     if experiment.retries != earlier.retries:
         log.info("retries was %d, and is %d from here on.", earlier.retries, experiment.retries)
+        before = (*run.manifest.earlier_retries, earlier.retries)
+        run.save(run.manifest.model_copy(update={"earlier_retries": before}))
     if experiment != earlier:
         arms = {name: experiment.arms[name] for name in earlier.arms}
         run.save(run.manifest.model_copy(update={"experiment": experiment.model_copy(update={"arms": arms})}))

@@ -95,6 +95,7 @@ def test_an_exploratory_run_changes_its_retries_freely(cli, stopped):
     result = cli("run", *MINE, "retries=0", "exploratory=true")
     assert result.code == 0 and "retries was 2" in result.err
     assert Run(FOLDER).manifest.experiment.retries == 0
+    assert Run(FOLDER).manifest.earlier_retries == (2,)
 
 
 @pytest.mark.parametrize("experiment", ["mine", "decision_equivalence"])
