@@ -18,8 +18,8 @@ from support.harness import ENVIRONMENT, mock
 
 from tarebench.core.experiment import Limits, Trial
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import Provider
 from tarebench.gateway import Gateway, Ledger, Session
+from tarebench.providers.base import Provider
 from tarebench.store import Run
 
 TURNS = [

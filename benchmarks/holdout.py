@@ -13,7 +13,7 @@ from support.timing import timed
 
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Call
-from tarebench.store.holdout import Assignment, Entry, Holdout
+from tarebench.holdout.store import Entry, Holdout, SessionAssignment
 
 
 def sessions(n: int) -> pd.DataFrame:
@@ -44,7 +44,9 @@ def fill(folder: Path, frame: pd.DataFrame) -> None:
     for row in frame.itertuples():
         key, at = str(row.Index), row.started_at
         labels = {"client": row.client, "project": str(row.project)}
-        store.assign([key], Assignment(key=key, arm=row.arm, holdout_rate=0.05, started_at=at, **labels))
+        store.assign(
+            [key], SessionAssignment(key=key, arm=row.arm, holdout_rate=0.05, started_at=at, **labels)
+        )
         fields = dict.fromkeys(("cost_usd", "known_usd", "upper_usd"), row.cost_usd)
         fields |= dict.fromkeys(("requested_model", "sent_model"), row.model)
         trial = Trial(task=key, arm=row.arm, repeat=0)

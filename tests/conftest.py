@@ -11,6 +11,7 @@ from tarebench.core.errors import InputError
 from tarebench.sandbox import SANDBOXES
 
 pytest_plugins = [
+    "tests.support.rows",
     "tests.support.runs",
     "tests.support.standins",
     "tests.support.building",

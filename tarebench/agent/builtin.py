@@ -15,9 +15,9 @@ from tarebench.agent.base import Agent, Assignment
 from tarebench.agent.tools import ToolError, argument, bash, edit
 from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
-from tarebench.core.messages import THINKING, is_blank, mark_newest, of_type, text_of, too_long
 from tarebench.core.models import Json, digest
-from tarebench.core.streams import StreamReader
+from tarebench.wire.anthropic.messages import THINKING, is_blank, mark_newest, of_type, text_of, too_long
+from tarebench.wire.anthropic.streams import StreamReader
 
 if TYPE_CHECKING:
     from anthropic import Anthropic

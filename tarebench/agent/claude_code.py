@@ -12,12 +12,12 @@ from tarebench.agent.command import Command, claim_cost, ending_of
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
-from tarebench.core.messages import too_long
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.interventions import Intervention, SpawnIntervention
 from tarebench.interventions.programs import Hook, Wrapper
 from tarebench.sandbox.process import RELAY, Process
+from tarebench.wire.anthropic.messages import too_long
 
 _SUBAGENT = re.compile(r'agent-([\w-]+)\.meta\.json:"toolUseId": ?"([^"]+)"')
 

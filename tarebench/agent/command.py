@@ -11,16 +11,16 @@ from aiohttp import web
 from pydantic import model_validator
 
 from tarebench.agent.base import Agent, Assignment
-from tarebench.agent.tap import Tap
 from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.kit import Program, exports
-from tarebench.core.messages import parse_request
 from tarebench.core.models import Json
 from tarebench.core.records import MAIN_THREAD
-from tarebench.core.relaying import THREAD_HEADER, refusal, thread_of
+from tarebench.network.headers import THREAD_HEADER, refusal, thread_of
+from tarebench.network.reverse_proxy import ReverseProxy
 from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, Process
+from tarebench.wire.anthropic.messages import parse_request
 
 KIT = "/kit"
 # An agent that is told that its trial has ended gets this long to write down its own cost.
@@ -81,7 +81,7 @@ class Command(Program, Agent):
             "TAREBENCH_URL": API_URL,
             "TAREBENCH_TOKEN": job.token,
         }
-        with _Door(job, topics) as door:
+        with _AgentEndpoint(job, topics) as door:
             process.start(
                 f'{JOIN_API}{exports(ours)}\nexec <"{given["PROMPT_FILE"]}"\n'
                 + self.script(given | variables)
@@ -126,7 +126,7 @@ def claim_cost(job: Assignment, said: object) -> None:
             job.claims["cost_usd"] = job.claims.get("cost_usd", 0) + dollars
 
 
-class _Door(Tap):
+class _AgentEndpoint(ReverseProxy):
     """The socket in the agent's container. Under /tarebench/ the host answers its hooks."""
 
     def __init__(self, job: Assignment, topics: Topics) -> None:

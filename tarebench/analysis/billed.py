@@ -12,7 +12,6 @@ They rest on bills, a frame with one row for each tidy row and these columns:
   `restart_excess_usd` is the part in attempts before a graded one.
 """
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ import pandas as pd
 from tarebench.analysis.summary import Billed, finite
 from tarebench.analysis.table import Blocks, column, total
 from tarebench.core.design import Pair
+from tarebench.core.endings import blames_arm
 
 COSTS = ["cost_usd", "cost_low_usd", "cost_high_usd"]
 AMOUNTS = [
@@ -32,18 +32,6 @@ AMOUNTS = [
     "excess_usd",
     "restart_excess_usd",
 ]
-
-_PROVIDER_OR_TOOL = re.compile(
-    r"^(unknown)?(api|provider|upstream|proxy|tool).*(error|outage|failure|crash|timeout)$"
-    r"|ratelimit|overloaded|^requestrejected$|^internalservererror$|^serviceunavailable"
-)
-_NOBODYS = re.compile(r"usagelimit|auth|key|grad|verif|judge|scor")
-
-
-def blames_arm(ending: str) -> bool:
-    """Whether an ending or a status names the provider or the tool, as `api_error` or `RateLimitError` do."""
-    letters = re.sub(r"[^a-z]", "", ending[:100].lower())
-    return bool(_PROVIDER_OR_TOOL.search(letters)) and not _NOBODYS.search(letters)
 
 
 def imported_bills(table: pd.DataFrame) -> pd.DataFrame:

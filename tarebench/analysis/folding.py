@@ -9,10 +9,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.billed import AMOUNTS, COSTS, blames_arm
+from tarebench.analysis.billed import AMOUNTS, COSTS
 from tarebench.analysis.bills import Bill
 from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
-from tarebench.core.endings import Ending
+from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model
 from tarebench.core.records import Call, Manifest, Outcome, Spawn

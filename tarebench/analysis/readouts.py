@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tarebench.analysis.summary import Composed, Policy, finite, ratio_estimate
+from tarebench.analysis.summary import Composed, TierPolicy, finite, ratio_estimate
 from tarebench.analysis.table import Blocks, column, quotient
 from tarebench.core.design import Composition, Design, Tiers
 from tarebench.stats.interval import Floats, Interval
 from tarebench.stats.ratio import product
 
 
-def policies(blocks: Blocks, tiers: Tiers) -> Iterator[Policy]:
+def policies(blocks: Blocks, tiers: Tiers) -> Iterator[TierPolicy]:
     """Each takes, block by block, the trials that it would have paid for and the one that it would keep."""
 
     def table(name: str) -> Floats:
@@ -20,12 +20,12 @@ def policies(blocks: Blocks, tiers: Tiers) -> Iterator[Policy]:
     cost, solved, unfinished, routed = map(table, ("cost_usd", "solved", "looked_unfinished", "routed_here"))
     place = np.arange(3)
 
-    def policy(name: str, kept: np.typing.ArrayLike, *, escalates: bool = False) -> Policy:
+    def policy(name: str, kept: np.typing.ArrayLike, *, escalates: bool = False) -> TierPolicy:
         last = np.broadcast_to(kept, len(cost))[:, None]
         spent = float(cost[place <= last if escalates else place == last].sum())
         solves = int(solved[place == last].sum())
         per_solved = finite(quotient(spent, solves))
-        return Policy(
+        return TierPolicy(
             name=name, trials=len(cost), solved=solves, cost_usd=finite(spent), cost_per_solved_usd=per_solved
         )
 

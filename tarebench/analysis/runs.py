@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from tarebench.analysis.analyse import judge
 from tarebench.analysis.contrast import Mask
 from tarebench.analysis.folding import Folded
-from tarebench.analysis.judge import judge
 from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import RULES, Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
-from tarebench.analysis.words import dollars, spoken
+from tarebench.analysis.verdict_text import dollars, spoken
 from tarebench.core.design import Design, Pair
 from tarebench.core.experiment import Experiment
 from tarebench.core.ladder import Facts

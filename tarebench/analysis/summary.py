@@ -1,10 +1,11 @@
 """The shape of `summary.json`. None stands for a figure that is unknown or unbounded."""
 
 import math
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from tarebench.aliases import resolver
 from tarebench.core.estimate import Estimate
 from tarebench.core.ladder import Rung
 from tarebench.core.models import Frozen, Json, Stored
@@ -220,7 +221,7 @@ class Look(Frozen):
     stopped: bool
 
 
-class Policy(Frozen):
+class TierPolicy(Frozen):
     """An estimate, from rows of single tiers, of a way to choose among them. It was never run."""
 
     name: str
@@ -266,7 +267,7 @@ class Summary(Stored):
     arms: dict[str, ArmSummary]
     contrasts: tuple[Contrast, ...]
     gates: tuple[GateResult, ...]
-    policies: tuple[Policy, ...] = ()
+    policies: tuple[TierPolicy, ...] = ()
     composition: Composed | None = None
     looks: tuple[Look, ...] = ()
     dropped: tuple[Dropped, ...]
@@ -276,3 +277,7 @@ class Summary(Stored):
 
     def to_dict(self) -> Json:
         return self.model_dump(mode="json")
+
+
+if not TYPE_CHECKING:
+    __getattr__ = resolver(__name__)

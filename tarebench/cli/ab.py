@@ -2,14 +2,14 @@ import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from tarebench.analysis import holdout
-from tarebench.analysis.holdout import HoldoutSummary, Settings, view, words
 from tarebench.cli.options import add_json
 from tarebench.cli.output import complain, show
 from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.models import validate
-from tarebench.store.holdout import Holdout
+from tarebench.holdout import analysis
+from tarebench.holdout.analysis import HoldoutSummary, Settings, report, verdict_text
+from tarebench.holdout.store import Holdout
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a table from elsewhere, in order of assignment: arm, cost_usd, holdout_rate",
     )
-    parser.add_argument("--method", choices=list(holdout.METHODS), help="default: the store's, or betting")
+    parser.add_argument("--method", choices=list(analysis.METHODS), help="default: the store's, or betting")
     parser.add_argument(
         "--cap-usd",
         "--cap",
@@ -53,19 +53,19 @@ def main(args: Namespace) -> int:
     given = {name: value for name, value in given.items() if value is not None}
     settings = validate(Settings, given, "ab")
     if args.sessions:
-        fixed, (sessions, notes) = None, holdout.read_sessions(args.sessions, table_format(args))
+        fixed, (sessions, notes) = None, analysis.read_sessions(args.sessions, table_format(args))
     else:
         store = Holdout(args.store)
         if args.store and not store.path.is_dir():
             raise InputError(f"There is no folder {args.store}. For a table, use --sessions FILE.")
         fixed = Settings(method=store.settings.method, cap_usd=store.settings.cap_usd)
-        settings, sessions, notes = fixed.model_copy(update=given), holdout.tidy(store.sessions()), []
+        settings, sessions, notes = fixed.model_copy(update=given), analysis.tidy(store.sessions()), []
     if args.html and args.sessions and args.html.exists() and args.html.samefile(args.sessions):
         raise InputError("--html would overwrite the sessions. Name another file.")
     if args.window and (undated := int(sessions["started_at"].isna().sum())):
         raise InputError(f"--window needs each session's started_at, and {undated:,} have none.")
-    summary = holdout.judge(sessions, settings, fixed, notes)
-    show(summary.to_dict(), holdout.render(summary), as_json=args.json)
+    summary = analysis.judge(sessions, settings, fixed, notes)
+    show(summary.to_dict(), analysis.render(summary), as_json=args.json)
     if args.html:
         _write_page(args.html, summary, shlex.join(["tarebench", *args.argv]))
     return 0
@@ -74,9 +74,9 @@ def main(args: Namespace) -> int:
 def _write_page(path: Path, summary: HoldoutSummary, command: str) -> None:
     from tarebench.publish.site import render_page
 
-    tables, notes = holdout.sections(summary), list(words.notes(summary))
+    tables, notes = analysis.sections(summary), list(verdict_text.notes(summary))
     page = render_page(
-        "ab.html", summary.to_dict(), view.title(summary), command, parts=tables, remarks=notes
+        "ab.html", summary.to_dict(), report.title(summary), command, parts=tables, remarks=notes
     )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.analysis import markdown, render
-from tarebench.analysis.readers import Pricer, Source, analyze_sources
+from tarebench.analysis.imported import analyze_sources
 from tarebench.cli.options import add_config_dir, add_json, day
 from tarebench.cli.output import show
 from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
+from tarebench.importers import Pricer, Source
+from tarebench.report.rendering import markdown, render
 
 
 def arguments(parser: ArgumentParser) -> None:

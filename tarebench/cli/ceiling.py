@@ -6,10 +6,10 @@ from tarebench.cli.output import show
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.core.prices import Catalog
+from tarebench.importers.trajectories import Skipped
 from tarebench.studies.estimates.ceiling import Factors, from_calls, from_prices, price_gap
-from tarebench.studies.estimates.ceiling_view import render
+from tarebench.studies.estimates.ceiling_report import render
 from tarebench.studies.estimates.spend import omissions, read_spend, require_calls
-from tarebench.tasks.trajectories import Skipped
 
 _FACTORS = {
     "subagent_share": "subagents' share of the bill",

@@ -8,7 +8,7 @@ from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import show
 from tarebench.config import compose
 from tarebench.core.text import readable
-from tarebench.studies.doctor import examine
+from tarebench.doctor import examine
 
 _STYLES = {"ok": "green", "note": "yellow", "missing": "bold red"}
 

@@ -13,10 +13,10 @@ from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.core.models import Frozen, validate
 from tarebench.core.prices import BaseUrl, Catalog
-from tarebench.core.provider import KNOWN_HOSTS, Provider
-from tarebench.gateway.live import Book, LiveGateway, Plan
-from tarebench.runner.live import LiveArm, read_choice, serving
-from tarebench.store.holdout import Holdout, Settings
+from tarebench.holdout.arm import LiveArm, read_choice, serving
+from tarebench.holdout.gateway import LiveGateway, Plan, SessionRecorder
+from tarebench.holdout.store import Holdout, StoreSettings
+from tarebench.providers.base import KNOWN_HOSTS, Provider
 
 RATE = "TAREBENCH_HOLDOUT_RATE"
 OUTER = "TAREBENCH_OUTER_WRAP"
@@ -72,7 +72,7 @@ def past_outer(upstream: str | None, provider: str | None) -> str | None:
 @contextmanager
 def holdout(
     args: Namespace, listen: int = 0, wrap_id: str | None = None, project: str = ""
-) -> Iterator[tuple[LiveGateway, Book]]:
+) -> Iterator[tuple[LiveGateway, SessionRecorder]]:
     """Check everything, then serve. The user is told the rate."""
     folders = user_folders(args.config_dir)
     addresses = {"upstream": past_outer(args.upstream, args.provider), "via": args.via}
@@ -104,13 +104,13 @@ def holdout(
     if chosen := {
         name: value for name in ("cap_usd", "method") if (value := getattr(args, name)) is not None
     }:
-        validate(Settings, chosen, "The holdout's settings")
+        validate(StoreSettings, chosen, "The holdout's settings")
         try:
             store.fix(**chosen)
         except OSError as error:
             say(f"The cap and the method cannot be stored ({error}).")
     with (
-        closing(Book(store, args.rate, arm.label, say, wrap_id, project)) as book,
+        closing(SessionRecorder(store, args.rate, arm.label, say, wrap_id, project)) as book,
         serving(plan, arm.proxy, book, listen) as gateway,
     ):
         name = arm.label.partition("@")[0] + (" (no change)" if arm.label == "plain" else "")

@@ -3,10 +3,8 @@ from pathlib import Path
 
 from rich.console import Group
 
-from tarebench.analysis.migration import Rules, read_rows, render, report
+from tarebench.analysis.migration import Rules, read_rows
 from tarebench.analysis.migration.rules import COMPRESSED
-from tarebench.analysis.readers import Pricer
-from tarebench.analysis.report import tables
 from tarebench.cli.options import add_config_dir, add_json, day
 from tarebench.cli.output import complain, show
 from tarebench.cli.report import write_page
@@ -14,7 +12,11 @@ from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import user_folders
 from tarebench.core.models import Json, validate
+from tarebench.importers import Pricer
 from tarebench.publish.checkin import study_of
+from tarebench.report import migration
+from tarebench.report.migration import render
+from tarebench.report.rendering import tables
 from tarebench.studies.equivalence.folder import Folder
 from tarebench.studies.equivalence.imported import MigrationTable
 from tarebench.studies.equivalence.study import Equivalence
@@ -73,7 +75,7 @@ def main(args: Namespace) -> int:
     else:
         summary = _of_rows(args)
     if args.status:
-        show(summary["progress"], Group(*tables([report.progress(summary)])), as_json=args.json)
+        show(summary["progress"], Group(*tables([migration.progress(summary)])), as_json=args.json)
     else:
         show(summary, render(summary, everything=args.cases), as_json=args.json)
     return 0

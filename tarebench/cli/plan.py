@@ -6,8 +6,8 @@ from tarebench.cli.options import add_json, add_overrides, number
 from tarebench.cli.output import show
 from tarebench.config import compose
 from tarebench.core.errors import InputError
+from tarebench.planning.assumptions import Assumptions
 from tarebench.studies import STUDIES
-from tarebench.studies.assumptions import Assumptions
 
 _TEXTS = {"pilot": "RUN_OR_FILE", "pilot_model": "MODEL"}
 

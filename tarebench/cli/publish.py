@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tarebench.analysis.readers import Pricer, Source, analyze_sources, read_trials
+from tarebench.analysis.imported import analyze_sources
 from tarebench.cli.options import add_json
 from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.core.design import Design
@@ -13,10 +13,11 @@ from tarebench.core.installed import user_folders
 from tarebench.core.ladder import Facts
 from tarebench.core.models import validate
 from tarebench.core.text import plain
+from tarebench.importers import Pricer, Source, read_trials
 from tarebench.publish.checkin import Labels, publish, refresh
-from tarebench.publish.results import Credit, Result
+from tarebench.publish.results import Credit, PublishedResult
 from tarebench.store import Run
-from tarebench.studies.table import Table
+from tarebench.studies.table import TableStudy
 
 _OF_TABLES = ("control", "margin", "design", "real_model", "real_tasks", "concurrent_control")
 
@@ -75,7 +76,7 @@ def main(args: Namespace) -> int:
     elif (source / "publication.json").exists():
         if args.supersedes:
             raise InputError("--supersedes goes with a run that is not yet published.")
-        result = refresh(Result.at(source), labels)
+        result = refresh(PublishedResult.at(source), labels)
     else:
         result = publish(source, args.results, labels, args.supersedes)
     publication = result.publication
@@ -98,7 +99,7 @@ def _credit(args: Namespace) -> Credit | None:
     return Credit(authors=args.credit, source=args.source, licence=args.licence)
 
 
-def _import(args: Namespace, labels: Labels) -> Result:
+def _import(args: Namespace, labels: Labels) -> PublishedResult:
     first = Path(args.sources[0])
     if not labels.credit:
         raise InputError(
@@ -116,7 +117,9 @@ def _import(args: Namespace, labels: Labels) -> Result:
         real_tasks=args.real_tasks,
         concurrent_control=args.concurrent_control,
     )
-    study = Table(kind="table", design=validate(Design, design, "design"), facts=facts, notes=tuple(notes))
+    study = TableStudy(
+        kind="table", design=validate(Design, design, "design"), facts=facts, notes=tuple(notes)
+    )
     name = "_".join(re.findall(r"[A-Za-z0-9][\w.-]*", first.stem, re.ASCII))[:64] or "rows"
     with TemporaryDirectory() as scratch:
         study.keep(rows, args.experiment or name, Path(scratch))

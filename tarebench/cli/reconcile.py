@@ -7,10 +7,10 @@ from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.core.prices import Catalog
+from tarebench.importers.trajectories import Skipped
 from tarebench.studies.estimates.bill import read_bill
 from tarebench.studies.estimates.reconcile import reconcile, render
 from tarebench.studies.estimates.spend import read_spend, require_calls
-from tarebench.tasks.trajectories import Skipped
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -7,8 +7,8 @@ from tarebench.cli.options import add_json, add_overrides
 from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.core.text import plain
+from tarebench.prereg.git import Repository
 from tarebench.publish.register import register
-from tarebench.store.history import History
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def main(args: Namespace) -> int:
     lines += [f"Left open: {key}. {why}" for key, why in lock.left_open.items()]
     if lock.budget_usd is None:
         lines.append("It sets no budget, so a run may be given any.")
-    history = History.of(folder)
+    history = Repository.of(folder)
     if not (history and history.holds("HEAD", path)):
         start = "" if history else "git init && "
         commit = f"git add {shlex.quote(str(path))} && git commit -m 'Register {lock.experiment}'"

@@ -12,10 +12,10 @@ from tarebench.core.installed import shipped, user_folders
 from tarebench.core.kinds import Spec
 from tarebench.core.models import read_yaml
 from tarebench.core.prices import Catalog
+from tarebench.importers.trajectories import Skipped
 from tarebench.studies.estimates.replay import recorded, replay, summarize
-from tarebench.studies.estimates.replay_view import render
+from tarebench.studies.estimates.replay_report import render
 from tarebench.studies.estimates.replayer import Replayer
-from tarebench.tasks.trajectories import Skipped
 
 _CUTTERS = ("truncate", "compact", "mask", "digest", "distil")
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from tarebench.cli.options import add_overrides, port
 from tarebench.cli.output import complain
 from tarebench.config import compose
+from tarebench.providers.simulator import SimulatedProvider
 from tarebench.runner.setup import Setup
-from tarebench.simulator import SimulatedProvider
 
 
 def arguments(parser: ArgumentParser) -> None:

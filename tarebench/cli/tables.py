@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from pydantic import RootModel
 
-from tarebench.analysis.readers import Format
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json, read_yaml
+from tarebench.importers import Format
 
 
 def add_format(parser: ArgumentParser) -> None:

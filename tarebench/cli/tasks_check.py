@@ -7,8 +7,8 @@ from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import complain, show
 from tarebench.config import choices, compose
 from tarebench.grading import GRADERS
+from tarebench.grading.task_check import check_tasks
 from tarebench.runner.preflight import choose_sandboxes
-from tarebench.studies.task_check import check_tasks
 from tarebench.tasks import SUITES
 
 _LOG_LINES = 20

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tarebench.cli import live
 from tarebench.core.errors import InputError
-from tarebench.gateway.live import Book
-from tarebench.runner.live import reaching
-from tarebench.store.holdout import IDLE_S, Holdout
+from tarebench.holdout.arm import reaching
+from tarebench.holdout.gateway import SessionRecorder
+from tarebench.holdout.store import IDLE_S, Holdout
 
 SESSION = "TAREBENCH_SESSION"
 _TYPED = (signal.SIGINT, signal.SIGQUIT)
@@ -54,14 +54,14 @@ def main(args: Namespace) -> int:
     return status if status >= 0 else 128 - status
 
 
-def _wait(child: "subprocess.Popen[bytes]", book: Book) -> int:
+def _wait(child: "subprocess.Popen[bytes]", book: SessionRecorder) -> int:
     while True:
         with suppress(subprocess.TimeoutExpired):
             return child.wait(IDLE_S / 4)
         book.note_joined()  # Or a quiet session would count as closed.
 
 
-def _close(book: Book, status: int) -> None:
+def _close(book: SessionRecorder, status: int) -> None:
     stopped = {code for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) for code in (-n, 128 + n)}
     book.note_joined(
         wraps=-1, ending="interrupted" if status in stopped else "error" if status else "finished"

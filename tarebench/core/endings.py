@@ -1,5 +1,6 @@
 """How a trial can end. The set is closed, so that no ending is scored by accident."""
 
+import re
 from enum import StrEnum
 
 
@@ -38,3 +39,14 @@ class Ending(StrEnum):
 
 _RETRIED = {Ending.PROVIDER_OUTAGE, Ending.ENGINE_FAULT, Ending.GRADER_FAULT, Ending.REQUEST_REJECTED}
 _STOPS = {Ending.USAGE_LIMIT, Ending.PROVIDER_REJECTED, Ending.BUDGET, Ending.INTERRUPTED}
+_PROVIDER_OR_TOOL = re.compile(
+    r"^(unknown)?(api|provider|upstream|proxy|tool).*(error|outage|failure|crash|timeout)$"
+    r"|ratelimit|overloaded|^requestrejected$|^internalservererror$|^serviceunavailable"
+)
+_NOBODYS = re.compile(r"usagelimit|auth|key|grad|verif|judge|scor")
+
+
+def blames_arm(ending: str) -> bool:
+    """Whether an ending or a status names the provider or the tool, as `api_error` or `RateLimitError` do."""
+    letters = re.sub(r"[^a-z]", "", ending[:100].lower())
+    return bool(_PROVIDER_OR_TOOL.search(letters)) and not _NOBODYS.search(letters)

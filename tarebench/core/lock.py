@@ -1,14 +1,16 @@
 """A pre-registration: what an experiment will be, written down before it runs."""
 
 from datetime import date
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from tarebench.aliases import resolver
 from tarebench.core.experiment import Name
 from tarebench.core.models import Frozen, Json, Stored, digest
 
 
-class Terms(Frozen):
+class RegisteredPlan(Frozen):
     """All that a study fixes in advance."""
 
     fixed: Json
@@ -64,3 +66,7 @@ class Registration(Frozen):
     """What was checked out. It held the lock."""
     design: Json | None = None
     """The lock's `analysis`. Judged by any other, the run is exploratory."""
+
+
+if not TYPE_CHECKING:
+    __getattr__ = resolver(__name__)

@@ -8,9 +8,9 @@ from collections.abc import AsyncIterable, Awaitable, Callable, Mapping
 import aiohttp
 from yarl import URL
 
-from tarebench.core.messages import MAX_REQUEST_BYTES
-from tarebench.core.streams import StreamReader
 from tarebench.gateway.replies import Reply
+from tarebench.wire.anthropic.messages import MAX_REQUEST_BYTES
+from tarebench.wire.anthropic.streams import StreamReader
 
 Relay = Callable[[Reply, bytes], Awaitable[None]]
 """Takes each piece of a stream as it arrives. `reply.error` is None from the piece that completes it."""

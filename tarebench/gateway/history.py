@@ -4,9 +4,9 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
 
-from tarebench.core.messages import layout, unmarked
 from tarebench.core.models import Json
 from tarebench.gateway.patience import Failures
+from tarebench.wire.anthropic.messages import layout, unmarked
 
 # A change in any of these loses the prompt cache, whatever the prompt is.
 _CACHE_SETTINGS = ("model", "thinking", "output_config", "tool_choice", "speed")

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from datetime import date
 
-from tarebench.core.messages import of_type
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model, Usage
-from tarebench.core.provider import SIMULATED_HEADER
 from tarebench.core.records import Call, Charge
 from tarebench.gateway.replies import Reply
+from tarebench.providers.base import SIMULATED_HEADER
+from tarebench.wire.anthropic.messages import of_type
 
 # The provider's own preamble for tools, which is not in the request.
 _UNSEEN_TOKENS = 2000

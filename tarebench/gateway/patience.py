@@ -3,8 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from tarebench.core.provider import Provider
 from tarebench.gateway.replies import Reply
+from tarebench.providers.base import Provider
 
 _MOST_DOUBLINGS = 6
 _MOST_REFUSALS = 20

@@ -3,9 +3,9 @@
 import threading
 from dataclasses import dataclass
 
-from tarebench.core.messages import THINKING, bindings, blocks, mark_newest, of_type, unmarked
 from tarebench.core.models import Json, digest
 from tarebench.interventions import RequestIntervention
+from tarebench.wire.anthropic.messages import THINKING, bindings, blocks, mark_newest, of_type, unmarked
 
 
 @dataclass(frozen=True)

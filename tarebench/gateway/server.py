@@ -13,12 +13,16 @@ from aiohttp import web
 
 from tarebench.core.clock import paused
 from tarebench.core.endings import Ending
-from tarebench.core.messages import encode, error_body, parse_request
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import Provider
 from tarebench.core.records import MAIN_THREAD
-from tarebench.core.relaying import (
+from tarebench.gateway import meter
+from tarebench.gateway.exchange import keep_alive_connector
+from tarebench.gateway.ledger import Ledger
+from tarebench.gateway.replies import Reply
+from tarebench.gateway.session import Session, Stopped
+from tarebench.gateway.upstream import ClientLeft, Origin, Upstream
+from tarebench.network.headers import (
     CHANGED_HEADER,
     THREAD_HEADER,
     has_left,
@@ -27,15 +31,11 @@ from tarebench.core.relaying import (
     thread_of,
     token_of,
 )
-from tarebench.core.serving import Server
-from tarebench.core.streams import event, events
-from tarebench.core.tags import tagged
-from tarebench.gateway import meter
-from tarebench.gateway.exchange import keep_alive_connector
-from tarebench.gateway.ledger import Ledger
-from tarebench.gateway.replies import Reply
-from tarebench.gateway.session import Session, Stopped
-from tarebench.gateway.upstream import ClientLeft, Origin, Upstream
+from tarebench.network.server import Server
+from tarebench.providers.base import Provider
+from tarebench.wire.anthropic.messages import encode, error_body, parse_request
+from tarebench.wire.anthropic.streams import event, events
+from tarebench.wire.anthropic.tags import tagged
 
 T = TypeVar("T")
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from tarebench.core.clock import monotonic, paused
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Limits, Trial
-from tarebench.core.messages import too_long
 from tarebench.core.records import Call
-from tarebench.core.tags import new_tag
 from tarebench.gateway.history import History
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.interventions import Intervention, RequestIntervention
+from tarebench.wire.anthropic.messages import too_long
+from tarebench.wire.anthropic.tags import new_tag
 
 # A reply's worst case can be near a trial's whole limit, so it takes this many without usage to end one.
 _UNMETERED_REPLIES = 3

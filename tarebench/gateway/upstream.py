@@ -15,10 +15,8 @@ import aiohttp
 from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
-from tarebench.core.messages import effort_of, encode
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import Provider, Route
 from tarebench.core.records import Call
 from tarebench.gateway import exchange, meter
 from tarebench.gateway.exchange import Relay
@@ -27,6 +25,8 @@ from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session
 from tarebench.gateway.stalls import watched
+from tarebench.providers.base import Provider, Route
+from tarebench.wire.anthropic.messages import effort_of, encode
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from tarebench.core.installed import require
 from tarebench.core.models import digest
 from tarebench.core.task import Task
 from tarebench.grading.base import Grade, Grader
-from tarebench.grading.swebench_program import FOLDER, Program, in_container, in_process
+from tarebench.grading.swebench_program import FOLDER, GraderProcess, in_container, in_process
 from tarebench.sandbox import Sandboxes
 from tarebench.sandbox.docker import DockerSandboxes
 
@@ -33,7 +33,7 @@ class SweBench(Grader):
     engine_socket: str | None = None
     """For `runs_in: image`, the engine's socket as the engine's own host names it."""
 
-    _program: Program | None = PrivateAttr(default=None)
+    _program: GraderProcess | None = PrivateAttr(default=None)
     _closed: bool = PrivateAttr(default=False)
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
@@ -94,7 +94,7 @@ class SweBench(Grader):
             if self._program:
                 self._program.close()
 
-    def _running(self, docker: DockerSandboxes) -> Program:
+    def _running(self, docker: DockerSandboxes) -> GraderProcess:
         with self._lock:
             if self._closed:
                 raise Fault(Ending.GRADER_FAULT, "the grader was closed")

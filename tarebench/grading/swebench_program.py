@@ -31,7 +31,7 @@ _INHERITED = (
 )
 
 
-class Program:
+class GraderProcess:
     """Takes requests from several threads. The program ends when `channel` closes, as when we are killed."""
 
     def __init__(self, channel: socket.socket, output: Iterator[bytes]) -> None:
@@ -96,7 +96,7 @@ class Program:
             self._reader.join(30)
 
 
-def in_process() -> Program:
+def in_process() -> GraderProcess:
     ours, theirs = socket.socketpair()
     with theirs:
         # In a session of its own, Ctrl-C does not end it before it has removed its containers.
@@ -116,10 +116,10 @@ def in_process() -> Program:
             finally:
                 process.kill()
 
-    return Program(ours, output())
+    return GraderProcess(ours, output())
 
 
-def in_container(sandboxes: DockerSandboxes, image: str, engine_socket: str) -> Program:
+def in_container(sandboxes: DockerSandboxes, image: str, engine_socket: str) -> GraderProcess:
     with engine_faults():
         container = sandboxes.client.containers.create(
             image,
@@ -138,4 +138,4 @@ def in_container(sandboxes: DockerSandboxes, image: str, engine_socket: str) -> 
         with closing(stream._response):
             yield from (data for _, data in frames_iter(channel, tty=False))  # type: ignore[no-untyped-call]
 
-    return Program(channel, output())
+    return GraderProcess(channel, output())

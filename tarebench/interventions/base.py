@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pydantic import PrivateAttr
 
 from tarebench.core.kinds import Kind
-from tarebench.core.messages import blocks, of_type
 from tarebench.core.models import Frozen, Json
 from tarebench.core.prices import Catalog
 from tarebench.core.records import Spawn
+from tarebench.wire.anthropic.messages import blocks, of_type
 
 
 class Intervention(Kind):

@@ -6,9 +6,9 @@ from pydantic import PrivateAttr
 
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
-from tarebench.core.messages import blocks, mark_newest, plain_result, unmarked
 from tarebench.core.models import Json, digest
 from tarebench.interventions.base import RequestIntervention, map_results
+from tarebench.wire.anthropic.messages import blocks, mark_newest, plain_result, unmarked
 
 
 class Distil(RequestIntervention):

@@ -4,9 +4,9 @@ from itertools import count
 
 from pydantic import PositiveInt
 
-from tarebench.core.messages import of_type, text_of
 from tarebench.core.models import Json
 from tarebench.interventions.base import RequestIntervention, map_results
+from tarebench.wire.anthropic.messages import of_type, text_of
 
 _NOTICE = "[Old output, hidden. Run the command again to see it.]"
 

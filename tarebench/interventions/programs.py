@@ -7,9 +7,9 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from tarebench.core.errors import InputError
 from tarebench.core.kit import Program, locate
-from tarebench.core.messages import layout
 from tarebench.core.models import Json, digest
 from tarebench.interventions.base import Intervention, RequestIntervention
+from tarebench.wire.anthropic.messages import layout
 
 _MAX_INSTRUCTIONS_BYTES = 1 << 20
 _EVENTS = (

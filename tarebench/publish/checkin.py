@@ -13,7 +13,7 @@ from tarebench.core.models import Json, validate
 from tarebench.core.privacy import LEAKS
 from tarebench.publish.compare import mismatches
 from tarebench.publish.fields import added
-from tarebench.publish.results import Credit, Publication, Result, read_document
+from tarebench.publish.results import Credit, Publication, PublishedResult, read_document
 from tarebench.store import Run
 from tarebench.store.rows import write_whole
 from tarebench.studies import STUDIES, Study
@@ -53,7 +53,7 @@ def hashes(folder: Path) -> dict[str, str]:
     return found
 
 
-def altered(result: Result) -> Iterator[tuple[Path, str]]:
+def altered(result: PublishedResult) -> Iterator[tuple[Path, str]]:
     listed, found = result.publication.files, hashes(result.path)
     for name in {**listed, **found}:
         if name not in found:
@@ -74,7 +74,7 @@ def leaks(folder: Path) -> Iterator[tuple[str, str]]:
                 yield f"{path.relative_to(folder)}, line {hit[0]}", hit[1]
 
 
-def publish(source: Path, results: Path, labels: Labels, supersedes: str | None = None) -> Result:
+def publish(source: Path, results: Path, labels: Labels, supersedes: str | None = None) -> PublishedResult:
     """The result is made aside and moved in whole, so a refusal leaves nothing behind."""
     study = study_of(source)
     with Run(source).locked(), TemporaryDirectory() as scratch:
@@ -96,7 +96,7 @@ def publish(source: Path, results: Path, labels: Labels, supersedes: str | None 
         target = results / publication.experiment / publication.run
         if target.exists():
             raise InputError(f"{target} exists, and a result is never overwritten. Give another --name.")
-        earlier = Result.at(target.parent / supersedes) if supersedes else None
+        earlier = PublishedResult.at(target.parent / supersedes) if supersedes else None
         if earlier and earlier.publication.experiment != publication.experiment:
             raise InputError(f"--supersedes: {earlier.name} is not a run of {publication.experiment}.")
         hidden = target.with_name(f".{target.name}")
@@ -108,10 +108,10 @@ def publish(source: Path, results: Path, labels: Labels, supersedes: str | None 
     if earlier:
         changes = {"status": "superseded", "superseded_by": publication.run}
         _save(earlier.path, earlier.publication.model_copy(update=changes))
-    return Result.at(target)
+    return PublishedResult.at(target)
 
 
-def refresh(result: Result, labels: Labels) -> Result:
+def refresh(result: PublishedResult, labels: Labels) -> PublishedResult:
     """A published result's words, and its summary by today's methods. Its rows must be as published."""
     if labels.experiment or labels.run or labels.credit:
         raise InputError(f"{result.path} is published. Only --title, --note and --rerun can change.")
@@ -129,7 +129,7 @@ def refresh(result: Result, labels: Labels) -> Result:
     if result.publication.status != "superseded":
         facts["status"] = derived(study, summary)["status"]
     _save(result.path, result.publication.model_copy(update=words | facts))
-    return Result.at(result.path)
+    return PublishedResult.at(result.path)
 
 
 def derived(study: Study, summary: Json) -> Json:

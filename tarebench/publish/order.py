@@ -9,12 +9,12 @@ from pydantic import ConfigDict
 from tarebench.core.lock import Lock, Registration
 from tarebench.core.models import Stored, validate
 from tarebench.core.privacy import scrub
+from tarebench.prereg import locks
+from tarebench.prereg.git import Repository
 from tarebench.publish.checkin import study_of
 from tarebench.publish.compare import mismatches
 from tarebench.publish.findings import Findings
-from tarebench.publish.results import Result
-from tarebench.store import locks
-from tarebench.store.history import History
+from tarebench.publish.results import PublishedResult
 
 
 class _Claim(Stored):
@@ -26,7 +26,7 @@ class _Claim(Stored):
     created_at: datetime
 
 
-def check_locks(root: Path, folder: Path, results: list[Result], found: Findings) -> None:
+def check_locks(root: Path, folder: Path, results: list[PublishedResult], found: Findings) -> None:
     history = _history(root, found)
     chains: dict[str, list[Lock]] = {}
     for name in locks.experiments(folder):
@@ -50,7 +50,7 @@ def check_locks(root: Path, folder: Path, results: list[Result], found: Findings
 
 def check_kept(results: Path, found: Findings) -> None:
     """Hashes and summaries can be rewritten to fit, so git alone shows that a registered run was changed."""
-    if not (history := History.of(results)):
+    if not (history := Repository.of(results)):
         return
     files = history.ever(results)
     for manifest in (path for path in files if path.name == "manifest.json"):
@@ -74,8 +74,8 @@ def _claims(manifest: str) -> bool:
         return False
 
 
-def _history(root: Path, found: Findings) -> History | None:
-    history, unchecked = History.of(root), "The order of locks and runs was not checked"
+def _history(root: Path, found: Findings) -> Repository | None:
+    history, unchecked = Repository.of(root), "The order of locks and runs was not checked"
     if not history or not history.added(root):
         found.notes.append(f"{unchecked}: this copy is outside git. Verify a clone to check it.")
     elif history.shallow:
@@ -86,7 +86,7 @@ def _history(root: Path, found: Findings) -> History | None:
 
 
 def _check_claim(
-    result: Result, folder: Path, chain: list[Lock], history: History | None, found: Findings
+    result: PublishedResult, folder: Path, chain: list[Lock], history: Repository | None, found: Findings
 ) -> None:
     place = result.path / "manifest.json"
     claim = validate(_Claim, result.manifest, str(place))

@@ -9,14 +9,14 @@ from tarebench.core.errors import InputError
 from tarebench.core.lock import Lock
 from tarebench.core.models import validate
 from tarebench.core.privacy import without_secrets
-from tarebench.runner.changes import listed
-from tarebench.runner.registration import departures
-from tarebench.store import locks
-from tarebench.store.history import History
+from tarebench.prereg import locks
+from tarebench.prereg.git import Repository
+from tarebench.prereg.registration import departures
+from tarebench.store.differences import listed
 from tarebench.studies import STUDIES
 
 
-class Written(NamedTuple):
+class WrittenLock(NamedTuple):
     lock: Lock
     path: Path
     new: bool
@@ -24,7 +24,7 @@ class Written(NamedTuple):
 
 def register(
     config: Config, folder: Path, reason: str | None = None, superseded_by: str | None = None
-) -> Written:
+) -> WrittenLock:
     """With no `reason`, an experiment that has a lock must still match it."""
     study, chain = STUDIES.build(config.study, "study"), locks.read(folder, config.name)
     last = chain[-1] if chain else None
@@ -47,7 +47,7 @@ def register(
                 f"{folder / last.file} registers {config.name} otherwise:{listed(changes)}\n"
                 "A lock is never overwritten. To add an amendment, give --amend REASON."
             )
-        return Written(last, folder / last.file, new=False)
+        return WrittenLock(last, folder / last.file, new=False)
     fields = {
         "experiment": config.name,
         "hypothesis": config.hypothesis,
@@ -62,9 +62,9 @@ def register(
         "terms": without_secrets(terms.fixed),
     }
     lock = validate(Lock, fields, "register").sealed()
-    history = History.of(
+    history = Repository.of(
         next(path for path in (folder.resolve(), *folder.resolve().parents) if path.is_dir())
     )
     if history and history.added(folder / lock.file):
         raise InputError(f"{folder / lock.file} was committed and is gone. Restore it, and amend it.")
-    return Written(lock, locks.write(folder, lock), new=True)
+    return WrittenLock(lock, locks.write(folder, lock), new=True)

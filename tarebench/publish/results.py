@@ -22,7 +22,8 @@ from tarebench.core.experiment import Name
 from tarebench.core.ladder import Rung
 from tarebench.core.lock import Lock
 from tarebench.core.models import Frozen, Json, Stored
-from tarebench.store import Run, locks
+from tarebench.prereg import locks
+from tarebench.store import Run
 from tarebench.store.rows import read
 from tarebench.studies import table
 
@@ -79,12 +80,12 @@ def read_document(path: Path, model: type[Stored] = _Document) -> Json:
 
 
 @dataclass(frozen=True)
-class Result:
+class PublishedResult:
     path: Path
     publication: Publication
 
     @classmethod
-    def at(cls, path: Path) -> "Result":
+    def at(cls, path: Path) -> "PublishedResult":
         file = path / "publication.json"
         if not file.is_file():
             raise InputError(f"{path} has no publication.json. Add a result with `tarebench publish`.")
@@ -133,8 +134,8 @@ def folders(results: Path) -> list[Path]:
     return [path for path in found if not any(part.startswith(".") for part in path.parts[-2:])]
 
 
-def load(results: Path) -> list[Result]:
-    return [Result.at(path) for path in folders(results)]
+def load(results: Path) -> list[PublishedResult]:
+    return [PublishedResult.at(path) for path in folders(results)]
 
 
 def prereg(results: Path) -> Path:
@@ -146,7 +147,7 @@ def prereg(results: Path) -> Path:
 class Registered:
     locks: tuple[Lock, ...]
     """The first lock, then its amendments. The last one is in force."""
-    results: tuple[Result, ...]
+    results: tuple[PublishedResult, ...]
     """The published runs that were made under one of them."""
 
     @property
@@ -165,7 +166,7 @@ class Registered:
         return "run" if "complete" in found else "stopped" if found else "not yet run"
 
 
-def registered(folder: Path, results: list[Result]) -> list[Registered]:
+def registered(folder: Path, results: list[PublishedResult]) -> list[Registered]:
     """Every experiment with a lock in `folder`, whether it has run or not.
 
     >>> registered(prereg(Path("results")), load(Path("results")))

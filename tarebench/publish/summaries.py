@@ -8,12 +8,12 @@ from tarebench.publish import fields
 from tarebench.publish.checkin import derived, study_of
 from tarebench.publish.compare import mismatches
 from tarebench.publish.findings import Findings
-from tarebench.publish.results import Result
+from tarebench.publish.results import PublishedResult
 from tarebench.publish.wording import misstatements, without_prose
 from tarebench.studies import Study
 
 
-def check_summary(result: Result, found: Findings) -> None:
+def check_summary(result: PublishedResult, found: Findings) -> None:
     study, stored, place = study_of(result.path), result.summary, result.path / "summary.json"
     try:
         today = study.recompute(result.path)
@@ -41,7 +41,7 @@ def check_summary(result: Result, found: Findings) -> None:
     found.fail_all(result.path / "publication.json", mismatches(stated, facts, "the rows give"))
 
 
-def under_own_rules(result: Result, study: Study, today: Json) -> Json:
+def under_own_rules(result: PublishedResult, study: Study, today: Json) -> Json:
     """The summary that the rows give by the stored verdict's rules. `today` is what they give by today's."""
     rules = _older_rules(result.summary, today)
     return today | study.recompute_under(result.path, rules) if rules else today

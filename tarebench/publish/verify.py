@@ -17,7 +17,7 @@ from tarebench.publish.checkin import altered, leaks, study_of
 from tarebench.publish.compare import close, mismatches
 from tarebench.publish.findings import Findings
 from tarebench.publish.order import check_kept, check_locks
-from tarebench.publish.results import Result, folders
+from tarebench.publish.results import PublishedResult, folders
 from tarebench.publish.summaries import check_summary
 from tarebench.store import Run
 from tarebench.studies import offline
@@ -45,7 +45,7 @@ def verify(
     catalog = Catalog.load(user_folders(conf) if conf.is_dir() else ())
     for path in paths:
         with found.reading(path):
-            result = Result.at(path)
+            result = PublishedResult.at(path)
             loaded.append(result)
             found.checked["result"] += 1
             _check_files(result, found)
@@ -61,7 +61,7 @@ def verify(
     return found
 
 
-def _check_files(result: Result, found: Findings) -> None:
+def _check_files(result: PublishedResult, found: Findings) -> None:
     publication, place = result.publication, result.path / "publication.json"
     for path, problem in altered(result):
         found.fail(path, problem)
@@ -79,7 +79,7 @@ def _check_files(result: Result, found: Findings) -> None:
         found.fail(place, "imported rows never count as registered")
 
 
-def _check_prices(result: Result, listed: Catalog, found: Findings) -> None:
+def _check_prices(result: PublishedResult, listed: Catalog, found: Findings) -> None:
     """Each call must follow from the run's stored prices, and those from the price lists of its day."""
     stored = validate(Catalog, result.manifest.get("prices"), f"{result.path / 'manifest.json'}: prices")
     used: set[tuple[str, date]] = set()
@@ -114,7 +114,7 @@ def _check_prices(result: Result, listed: Catalog, found: Findings) -> None:
             found.fail_all(result.path / "manifest.json", mismatches(then, now, f"on {day} conf/prices has"))
 
 
-def _repeat(result: Result, rerun: Rerun, found: Findings) -> None:
+def _repeat(result: PublishedResult, rerun: Rerun, found: Findings) -> None:
     study = study_of(result.path)
     if not isinstance(study, offline.Offline):
         return
@@ -137,7 +137,7 @@ def _repeat(result: Result, rerun: Rerun, found: Findings) -> None:
         found.notes.append(f"{result.name} was made with {manifest.versions}; here it is {study.versions()}.")
 
 
-def _check_pages(root: Path, results: list[Result], found: Findings) -> None:
+def _check_pages(root: Path, results: list[PublishedResult], found: Findings) -> None:
     summaries: dict[Path, Json] = {}
     for result in results:
         with found.reading(result.path):

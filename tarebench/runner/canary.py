@@ -14,9 +14,9 @@ from tarebench.core.models import Stored, digest
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway
 from tarebench.interventions.programs import Hook, Instructions, Proxy, SandboxTool, Wrapper
+from tarebench.runner.agent_run import AgentRun
 from tarebench.runner.engine import Workplace
-from tarebench.runner.rig import Rig
-from tarebench.runner.work import Work
+from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandbox
 from tarebench.store.rows import read
 
@@ -34,7 +34,7 @@ _DID_NOT_LOAD = re.compile(
 )
 
 
-class Pins(Stored):
+class PinnedImages(Stored):
     """The images that a run's agents and tools came from."""
 
     images: dict[str, list[str]]
@@ -60,10 +60,10 @@ def canary(place: Workplace, task: Task | None = None) -> str | None:
             for step in (_start_tools, _send):
                 for name, arm in arms.items():
                     with _blaming(name):
-                        rig = Rig(arm, place.sandboxes)
+                        rig = TrialEnvironment(arm, place.sandboxes)
                         with rig.open(task) as sandbox:
                             trial = Trial(task=name, arm=CANARY, repeat=0)
-                            step(rig, Work(manifest, trial, 0, task, rig, sandbox, gateway, _LIMITS))
+                            step(rig, AgentRun(manifest, trial, 0, task, rig, sandbox, gateway, _LIMITS))
     except Fault as fault:
         return fault.detail
     return None
@@ -85,7 +85,7 @@ def _third_party(place: Workplace) -> dict[str, Arm]:
     found: dict[str, tuple[str, Arm]] = {}
     for name, arm in manifest.experiment.arms.items():
         with _blaming(name):
-            rig = Rig(arm, place.sandboxes)
+            rig = TrialEnvironment(arm, place.sandboxes)
             rig.agent.check_arm(arm, rig.interventions, manifest.prices)
             if rig.needs_containers and not place.sandboxes.isolates:
                 raise InputError("A command agent or a proxy runs only in a container. Use sandbox=docker.")
@@ -100,21 +100,21 @@ def _pin(place: Workplace, arms: dict[str, Arm]) -> None:
     if not place.sandboxes.isolates:
         return
     images = {
-        name: [place.sandboxes.kit_image(kit) for kit in Rig(arm, place.sandboxes).kits()]
+        name: [place.sandboxes.kit_image(kit) for kit in TrialEnvironment(arm, place.sandboxes).kits()]
         for name, arm in arms.items()
     }
     path = place.run.path / "images.json"
     if path.exists() and place.run.outcomes.path.exists():
-        before = read(Pins, path).images
+        before = read(PinnedImages, path).images
         if changed := [name for name in images if images[name] != before.get(name)]:
             raise InputError(
                 f"An image of the arm {changed[0]} has changed since its earlier trials. Restore those in "
                 f"{path}, or start a new run with out=DIR."
             )
-    place.run.write_json(path.name, Pins(images=images).model_dump())
+    place.run.write_json(path.name, PinnedImages(images=images).model_dump())
 
 
-def _start_tools(rig: Rig, work: Work) -> None:
+def _start_tools(rig: TrialEnvironment, work: AgentRun) -> None:
     with rig.through_proxies(work.assignment):
         pass
     for tool in rig.tools:
@@ -139,7 +139,7 @@ def _try_hook(hook: Hook, sandbox: Sandbox) -> None:
         raise ToolCrash(f"the hook did not run: {result.text[-500:].strip()}")
 
 
-def _send(rig: Rig, work: Work) -> None:
+def _send(rig: TrialEnvironment, work: AgentRun) -> None:
     log.info("Sending the canary of %s.", work.session.trial.task)
     ending, detail = work.once(work.assignment)
     if ending in (Ending.TOOL_CRASH, Ending.AGENT_CRASH):

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from tarebench.core.config import Config
 from tarebench.core.kinds import Kind, Kinds
-from tarebench.core.provider import Provider
 from tarebench.core.records import Outcome
 from tarebench.gateway import Gateway, Ledger
 from tarebench.grading import Grader
+from tarebench.providers.base import Provider
 from tarebench.runner.worker import Job, Worker
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
@@ -59,5 +59,7 @@ class LocalEngine(Engine):
 
 
 ENGINES: Kinds[Engine] = Kinds(
-    "engines", local="tarebench.runner.engine:LocalEngine", dask="tarebench.runner.cluster:DaskEngine"
+    "engines",
+    local="tarebench.runner.engine:LocalEngine",
+    dask="tarebench.runner.dask.coordinator:DaskEngine",
 )

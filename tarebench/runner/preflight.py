@@ -13,11 +13,11 @@ from tarebench.core.records import Manifest
 from tarebench.core.task import Task
 from tarebench.interventions import SpawnRequest
 from tarebench.interventions.router import Router
-from tarebench.runner.changes import refuse_changes
 from tarebench.runner.earlier import without_added
 from tarebench.runner.setup import Setup
 from tarebench.sandbox import Sandboxes, preferred
 from tarebench.store import Run
+from tarebench.store.differences import refuse_changes
 
 log = logging.getLogger(__name__)
 

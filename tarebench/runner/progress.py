@@ -11,13 +11,13 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from tarebench.core.clock import monotonic
-from tarebench.runner.driver import Driver
+from tarebench.runner.scheduler import Scheduler
 
 PLAIN_EVERY_SECONDS = 10
 
 
 class Progress:
-    def __init__(self, driver: Driver, blocks: int, arms: int, *, simulated: bool) -> None:
+    def __init__(self, driver: Scheduler, blocks: int, arms: int, *, simulated: bool) -> None:
         self._driver = driver
         self._blocks, self._arms = blocks, arms
         self._unit = " simulated" if simulated else ""

@@ -16,16 +16,16 @@ from pydantic_core import from_json
 
 from tarebench.agent import Assignment
 from tarebench.agent.command import KIT
-from tarebench.agent.tap import Tap
 from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.kit import Kit
 from tarebench.core.models import digest
 from tarebench.core.records import MAIN_THREAD
-from tarebench.core.relaying import CHANGED_HEADER, THREAD_HEADER, has_left, thread_of
 from tarebench.core.task import Task
 from tarebench.interventions.programs import Proxy
+from tarebench.network.headers import CHANGED_HEADER, THREAD_HEADER, has_left, thread_of
+from tarebench.network.reverse_proxy import ReverseProxy
 from tarebench.sandbox import Sandboxes
 from tarebench.sandbox.base import Mount
 from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, SOCKETS, Process
@@ -125,7 +125,7 @@ def _is_call(http: web.Request) -> bool:
     return (http.method, http.path) == ("POST", "/v1/messages")
 
 
-class _Entry(Tap):
+class _Entry(ReverseProxy):
     def __init__(
         self,
         socket: Path,
@@ -170,7 +170,7 @@ class _Entry(Tap):
             self._job.tool_crashed(f"the proxy exited with status {status}: {_last_words(self._process)}")
 
 
-class _Exit(Tap):
+class _Exit(ReverseProxy):
     def __init__(self, socket: Path, job: Assignment, proxy: Proxy, flights: list[_Flight]) -> None:
         super().__init__(socket, job.socket, job.token, job.over)
         self._proxy, self._flights = proxy, flights

@@ -12,16 +12,16 @@ from tarebench.core.experiment import Arm, Experiment
 from tarebench.core.kinds import Kind, Kinds
 from tarebench.core.models import Json, validate
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import Provider
 from tarebench.grading import GRADERS, Grader
 from tarebench.interventions import INTERVENTIONS
+from tarebench.providers.base import Provider
 from tarebench.sandbox import preferred
 from tarebench.tasks import SUITES, Suite
 
 PROVIDERS: Kinds[Provider] = Kinds(
     "providers",
-    anthropic="tarebench.core.provider:Provider",
-    simulated="tarebench.simulator:SimulatedProvider",
+    anthropic="tarebench.providers.base:Provider",
+    simulated="tarebench.providers.simulator:SimulatedProvider",
 )
 
 

@@ -13,8 +13,8 @@ from tarebench.core.records import Outcome
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway
 from tarebench.grading import Grader
-from tarebench.runner.rig import Rig
-from tarebench.runner.work import Work
+from tarebench.runner.agent_run import AgentRun
+from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
 
@@ -67,7 +67,7 @@ class Worker:
         return outcome.model_copy(update={**update, "seconds": round(time.monotonic() - began, 3)})
 
     def _work(self, job: Job, outcome: Outcome) -> Outcome:
-        rig = Rig(self._run.manifest.experiment.arms[job.trial.arm], self._sandboxes)
+        rig = TrialEnvironment(self._run.manifest.experiment.arms[job.trial.arm], self._sandboxes)
         with rig.open(job.task) as sandbox:
             if job.image and sandbox.image != job.image:
                 raise InputError(
@@ -75,7 +75,7 @@ class Worker:
                     "or start a new run with out=DIR"
                 )
             self._grader.begin(job.task, sandbox)
-            work = Work(self._run.manifest, job.trial, job.attempt, job.task, rig, sandbox, self._gateway)
+            work = AgentRun(self._run.manifest, job.trial, job.attempt, job.task, rig, sandbox, self._gateway)
             try:
                 fields, patch = work.do(lambda: self._grader.take(job.task, sandbox, self._sandboxes))
                 sandbox.check_disk()

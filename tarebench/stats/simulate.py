@@ -74,7 +74,7 @@ class Trials(NamedTuple):
         )
 
 
-class Result(NamedTuple):
+class SimulatedVerdict(NamedTuple):
     blocks: int
     ratio: Interval
     change: Interval
@@ -116,13 +116,13 @@ def judge(
     margin: float = 0.05,
     draws: int = 999,
     fixed_tasks: bool = False,
-) -> Result:
+) -> SimulatedVerdict:
     """The primary intervals at the level `alpha`, which is one contrast's share of the budget."""
     gains, losses, pairs = trials.discordance()
     change = solve_rate_change(gains, losses, pairs, alpha, fixed_tasks=fixed_tasks)
     ratio = randomisation(trials.totals(), rng, alpha, max(draws, math.ceil(10 / alpha)))
     quality = verdict.quality(change.low, change.high, margin, len(pairs))
-    return Result(len(trials.task), ratio, change, verdict.cost(ratio.low, ratio.high), quality)
+    return SimulatedVerdict(len(trials.task), ratio, change, verdict.cost(ratio.low, ratio.high), quality)
 
 
 def judge_with_looks(
@@ -134,7 +134,7 @@ def judge_with_looks(
     spending: float = 2.0,
     futility: float | None = None,
     fixed_tasks: bool = False,
-) -> Result:
+) -> SimulatedVerdict:
     """The result at the first look that is clear or hopeless, or else at the end."""
     shares = [*looks, 1.0]
     for share, level in zip(shares, levels(alpha, shares, spending), strict=True):

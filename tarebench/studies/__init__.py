@@ -8,11 +8,11 @@ STUDIES: Kinds[Study] = Kinds(
     benchmark="tarebench.studies.benchmark:Benchmark",
     calibration="tarebench.studies.calibration:Calibration",
     controls="tarebench.studies.controls:Controls",
-    holdout_montecarlo="tarebench.studies.montecarlo.study:HoldoutMonteCarlo",
+    holdout_montecarlo="tarebench.holdout.montecarlo.study:HoldoutMonteCarlo",
     replay="tarebench.studies.estimates.replay:Replay",
     equivalence="tarebench.studies.equivalence.study:Equivalence",
     migration_table="tarebench.studies.equivalence.imported:MigrationTable",
-    table="tarebench.studies.table:Table",
+    table="tarebench.studies.table:TableStudy",
 )
 
 __all__ = ["STUDIES", "Report", "Study"]

@@ -12,10 +12,10 @@ from rich.text import Text
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Kind
-from tarebench.core.lock import Lock, Terms
+from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import Json
 from tarebench.core.text import readable
-from tarebench.studies.assumptions import Assumptions
+from tarebench.planning.assumptions import Assumptions
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Report:
 class Study(Kind):
     """To be published, a study keeps a manifest.json with `schema`, `experiment` and its own spec as
     `study`, and gives `public` and `recompute`. To be registered it gives `terms`, and keeps as the
-    manifest's `registration` what `tarebench.runner.registration` returns.
+    manifest's `registration` what `tarebench.prereg.registration` returns.
     """
 
     calls_models: ClassVar[bool] = False
@@ -72,7 +72,7 @@ class Study(Kind):
         """As `recompute`, by older rules. Only a study whose summary numbers its `rules` needs this."""
         return self.recompute(folder)
 
-    def terms(self, config: Config, lock: Lock | None = None) -> Terms:
+    def terms(self, config: Config, lock: Lock | None = None) -> RegisteredPlan:
         """What a lock fixes, found with no key, engine or extra. Leave open whatever `lock` left open."""
         raise InputError(f"The study {self.kind!r} has nothing to register.")
 

@@ -10,16 +10,17 @@ from typing import ClassVar
 from rich.console import RenderableType
 
 from tarebench.core.config import Config
-from tarebench.core.lock import Lock, Terms
+from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import Json
-from tarebench.runner import preflight, registration, terms
-from tarebench.runner.driver import Stop
+from tarebench.planning.assumptions import Assumptions
+from tarebench.prereg import plan, registration
+from tarebench.runner import preflight
 from tarebench.runner.engine import ENGINES
+from tarebench.runner.scheduler import Stop
 from tarebench.runner.setup import Setup
 from tarebench.store import Run
 from tarebench.store.predictions import write_predictions
 from tarebench.studies import public
-from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
 from tarebench.studies.trials import run_trials
 
@@ -29,7 +30,7 @@ class Benchmark(Study):
 
     def run(self, config: Config) -> Report:
         run = Run(config.folder)
-        earlier = terms.settings_of(run.manifest) if run.started else registration.locked_settings(config)
+        earlier = plan.settings_of(run.manifest) if run.started else registration.locked_settings(config)
         setup = Setup.of(config, earlier)
         engine = ENGINES.build(config.engine, "engine")
         engine.check()
@@ -37,7 +38,7 @@ class Benchmark(Study):
         if run.started:
             registered = registration.resume(config, run.manifest.registration)
         else:
-            registered = registration.begin(config, partial(terms.of_setup, setup))
+            registered = registration.begin(config, partial(plan.of_setup, setup))
         used_before = run.manifest.sandbox["kind"] if run.started else None
         sandboxes = preflight.choose_sandboxes(
             setup.config.sandbox, trusted=not setup.provider.paid, used_before=used_before
@@ -47,7 +48,8 @@ class Benchmark(Study):
             wanted = preflight.describe(setup, tasks, sandboxes)
             preflight.open_run(run, wanted.model_copy(update={"registration": registered}))
             stop = run_trials(setup, run, tasks, sandboxes, engine)
-            from tarebench.analysis import render, summarize
+            from tarebench.analysis import summarize
+            from tarebench.report.rendering import render
 
             summary = summarize(run)
             run.write_json("summary.json", summary.to_dict())
@@ -55,13 +57,14 @@ class Benchmark(Study):
         return Report(summary.to_dict(), render(summary), _shortfall(stop, summary.blocks))
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
-        from tarebench.studies.planning import forecast, view
+        from tarebench.planning import forecast, report
 
         data = forecast.plan(Setup.of(config), assumed)
-        return Report(data, view.render(data))
+        return Report(data, report.render(data))
 
     def render(self, summary: Json) -> RenderableType:
-        from tarebench.analysis import Summary, render
+        from tarebench.analysis import Summary
+        from tarebench.report.rendering import render
 
         return render(Summary.model_validate(summary), full=True)
 
@@ -82,11 +85,11 @@ class Benchmark(Study):
 
         return summarize(Run(folder), rules=rules).to_dict()
 
-    def terms(self, config: Config, lock: Lock | None = None) -> Terms:
-        return terms.of_setup(Setup.of(config, lock.terms if lock else None), lock)
+    def terms(self, config: Config, lock: Lock | None = None) -> RegisteredPlan:
+        return plan.of_setup(Setup.of(config, lock.terms if lock else None), lock)
 
     def recorded_terms(self, folder: Path, lock: Lock) -> Json:
-        return terms.of_manifest(Run(folder).manifest, lock)
+        return plan.of_manifest(Run(folder).manifest, lock)
 
 
 def _shortfall(stop: Stop | None, graded_blocks: int) -> str | None:

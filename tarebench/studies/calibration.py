@@ -91,7 +91,7 @@ class Counts(Frozen):
     ratio_covered: NonNegativeInt | None = None
 
 
-class Figures(Frozen):
+class CellCounts(Frozen):
     experiments: PositiveInt
     ours: Counts
     bootstrap: Counts | None = None
@@ -142,7 +142,7 @@ class Calibration(Offline):
         cells = {
             cell: {"scenario": name, "label": scenario.label or name, "asks": scenario.asks}
             | {"tasks": tasks, "repeats": repeats}
-            | _assess(scenario, validate(Figures, figures[cell], f"rows.jsonl, cell {cell}"))
+            | _assess(scenario, validate(CellCounts, figures[cell], f"rows.jsonl, cell {cell}"))
             for cell, (name, scenario, tasks, repeats) in self._cells().items()
         }
         asked = {cell["asks"] for cell in cells.values()}
@@ -225,7 +225,7 @@ def _events(scenario: Scenario, tasks: int, ratio: Interval | None, change: Inte
     return {name: int(happened) for name, happened in events.items()}
 
 
-def _assess(scenario: Scenario, figures: Figures) -> Json:
+def _assess(scenario: Scenario, figures: CellCounts) -> Json:
     """Each method's rates, and whether ours keep the limit. `rate` is the one that the scenario asks for."""
     n, limit = figures.experiments, (LIMITS | FAULT_LIMITS)[scenario.asks]
     found: Json = {"experiments": n}

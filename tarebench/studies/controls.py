@@ -19,15 +19,15 @@ from tarebench.core.records import SuiteInfo
 from tarebench.core.task import Task
 from tarebench.core.text import count, plain
 from tarebench.grading import GRADERS, Grader
-from tarebench.runner.changes import refuse_changes
+from tarebench.grading.task_check import reference
+from tarebench.planning.assumptions import Assumptions
 from tarebench.runner.preflight import choose_sandboxes
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
+from tarebench.store.differences import refuse_changes
 from tarebench.store.rows import Rows
 from tarebench.studies import public
-from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
-from tarebench.studies.task_check import reference
 from tarebench.tasks import SUITES
 
 log = logging.getLogger(__name__)

@@ -22,12 +22,12 @@ from tarebench.core.kinds import Spec
 from tarebench.core.models import Json, Stored, digest
 from tarebench.core.privacy import scrub
 from tarebench.core.text import count, plain
-from tarebench.runner.changes import refuse_changes
+from tarebench.planning.assumptions import Assumptions
 from tarebench.runner.earlier import without_added
 from tarebench.store import Run
+from tarebench.store.differences import refuse_changes
 from tarebench.store.rows import Rows
 from tarebench.studies import public
-from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
 
 log = logging.getLogger(__name__)
@@ -46,13 +46,13 @@ class OfflineManifest(Stored):
         return self.model_dump(mode="json", exclude={"hypothesis", "rerun"})
 
 
-class Row(Stored):
+class CellRow(Stored):
     cell: str
     figures: Json
 
 
-def read(folder: Path) -> tuple[OfflineManifest, list[Row]]:
-    return Run(folder).read_manifest(OfflineManifest), list(Rows(folder / "rows.jsonl", Row))
+def read(folder: Path) -> tuple[OfflineManifest, list[CellRow]]:
+    return Run(folder).read_manifest(OfflineManifest), list(Rows(folder / "rows.jsonl", CellRow))
 
 
 class Offline(Study):
@@ -71,13 +71,13 @@ class Offline(Study):
     def versions(self) -> dict[str, str]:
         return {"tarebench": __version__, "numpy": version("numpy"), "scipy": version("scipy")}
 
-    def row(self, cell: str, seed: int) -> Row:
+    def row(self, cell: str, seed: int) -> CellRow:
         """A cell is seeded by its name, so it comes out the same alone or among any others."""
-        return Row(
+        return CellRow(
             cell=cell, figures=self.measure(cell, np.random.default_rng([seed, int(digest(cell), 16)]))
         )
 
-    def summarize(self, manifest: OfflineManifest, rows: Sequence[Row]) -> Json:
+    def summarize(self, manifest: OfflineManifest, rows: Sequence[CellRow]) -> Json:
         """What summary.json holds. It depends on nothing but the manifest and the rows."""
         cells, found = self.cells(), [row.cell for row in rows]
         for cell in dict.fromkeys([*cells, *found]):
@@ -90,7 +90,7 @@ class Offline(Study):
         return head | {"seed": manifest.seed} | self.tabulate({row.cell: row.figures for row in rows})
 
     def run(self, config: Config) -> Report:
-        folder, rows = Run(config.folder), Rows(config.folder / "rows.jsonl", Row)
+        folder, rows = Run(config.folder), Rows(config.folder / "rows.jsonl", CellRow)
         with folder.locked():
             earlier = folder.earlier(OfflineManifest)
             was = earlier if rows.path.exists() else None

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import ConfigDict
 from rich.console import RenderableType
 
-from tarebench.analysis import Summary, analyze, render
+from tarebench.analysis import Summary, analyze
 from tarebench.analysis.summary import RULES
 from tarebench.core.config import Config
 from tarebench.core.design import Design
@@ -15,6 +15,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.ladder import Facts
 from tarebench.core.models import Json, Stored
+from tarebench.report.rendering import render
 from tarebench.store import Run
 from tarebench.store.rows import Rows
 from tarebench.studies import public
@@ -26,7 +27,7 @@ class TableManifest(Stored):
     study: Spec
 
 
-class TrialRow(Stored):
+class ImportedRow(Stored):
     """The columns of `tarebench.analysis.analyze`."""
 
     model_config = ConfigDict(extra="allow")
@@ -36,11 +37,11 @@ class TrialRow(Stored):
 
 
 def trials(folder: Path) -> pd.DataFrame:
-    rows = Rows(folder / "rows.jsonl", TrialRow)
+    rows = Rows(folder / "rows.jsonl", ImportedRow)
     return pd.DataFrame([row.model_dump(exclude={"version"}) for row in rows])
 
 
-class Table(Study):
+class TableStudy(Study):
     design: Design
     facts: Facts = Facts()
     notes: tuple[str, ...] = ()

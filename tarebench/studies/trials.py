@@ -7,9 +7,9 @@ from tarebench.core.endings import Ending
 from tarebench.core.task import Task
 from tarebench.runner import signals
 from tarebench.runner.canary import canary
-from tarebench.runner.driver import Driver, Stop
 from tarebench.runner.engine import Engine, Workplace
 from tarebench.runner.progress import Progress
+from tarebench.runner.scheduler import Scheduler, Stop
 from tarebench.runner.setup import Setup
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
@@ -23,7 +23,7 @@ def run_trials(
     config, manifest = setup.config, run.manifest
     experiment = manifest.experiment
     blocks = experiment.blocks([task.id for task in tasks])
-    driver = Driver(
+    driver = Scheduler(
         run,
         tasks,
         config.budget_usd,

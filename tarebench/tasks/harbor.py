@@ -38,7 +38,7 @@ _REFUSED = {
 }
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     """The keys that we act on, in any table of task.toml."""
 
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, defer_build=True)
@@ -52,7 +52,7 @@ class Table(BaseModel):
     allow_internet: bool = True
     timeout_sec: float = Field(default=600, gt=0, allow_inf_nan=False)
     environment_mode: Literal["shared", "separate"] | None = None
-    environment: "Table | None" = None
+    environment: "TomlTable | None" = None
 
 
 class Artifact(BaseModel):
@@ -60,15 +60,15 @@ class Artifact(BaseModel):
     exclude: list[str] = Field(default_factory=list)
 
 
-class TaskFile(BaseModel):
+class HarborTaskFile(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
     schema_version: str = "1"
     metadata: Json = Field(default_factory=dict)
-    agent: Table = Field(default_factory=Table)
-    verifier: Table = Field(default_factory=Table)
-    environment: Table = Field(default_factory=Table)
-    solution: Table = Field(default_factory=Table)
+    agent: TomlTable = Field(default_factory=TomlTable)
+    verifier: TomlTable = Field(default_factory=TomlTable)
+    environment: TomlTable = Field(default_factory=TomlTable)
+    solution: TomlTable = Field(default_factory=TomlTable)
     steps: list[Any] = Field(default_factory=list)
     artifacts: list[str | Artifact] = Field(default_factory=list)
 
@@ -79,7 +79,7 @@ class TaskFile(BaseModel):
         return mode == "separate" if mode else self.verifier.environment is not None
 
     @property
-    def tested_in(self) -> Table:
+    def tested_in(self) -> TomlTable:
         return (self.separate and self.verifier.environment) or self.environment
 
     @property
@@ -129,7 +129,7 @@ class HarborSuite(Suite):
 
 def _task(folder: Path, *, may_fetch: bool) -> Task:
     try:
-        spec = validate(TaskFile, tomllib.loads(_text(folder / "task.toml")), "task.toml")
+        spec = validate(HarborTaskFile, tomllib.loads(_text(folder / "task.toml")), "task.toml")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"task.toml is not valid TOML: {error}") from None
     if needs := list(dict.fromkeys(_needs(spec, folder))):
@@ -174,7 +174,7 @@ def _task(folder: Path, *, may_fetch: bool) -> Task:
     )
 
 
-def _needs(spec: TaskFile, folder: Path) -> Iterator[str]:
+def _needs(spec: HarborTaskFile, folder: Path) -> Iterator[str]:
     """What the task asks for that we cannot give."""
     if spec.schema_version.partition(".")[0] != "1":
         yield f"schema {spec.schema_version}, and this release reads 1.x"

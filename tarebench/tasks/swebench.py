@@ -36,7 +36,7 @@ _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n|\Z)")
 _ADDED_IN_5 = ("image", "eval_script", "log_parser", "eval_type")
 
 
-class Row(BaseModel):
+class Instance(BaseModel):
     """The columns that define a task. Others are carried along."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
@@ -156,7 +156,7 @@ def _task(columns: Any, where: str) -> Task:
             f"{where} has no {', '.join(missing)}, so it is older than swebench 5. Use the present rows of "
             "SWE-bench/SWE-bench_Lite: leave suite.path and suite.revision unset, or download them again."
         )
-    row = validate(Row, columns, where)
+    row = validate(Instance, columns, where)
     return Task(
         id=row.instance_id,
         prompt=_PROMPT.format(repo=row.repo, issue=row.problem_statement.strip()),
@@ -170,7 +170,7 @@ def _task(columns: Any, where: str) -> Task:
     )
 
 
-def _solution(row: Row) -> Solution:
+def _solution(row: Instance) -> Solution:
     tests = re.search(r"Start Test Output.*\n((?:.*\n)+?).*End Test Output", row.eval_script)
     return Solution(
         # As in the grader, `patch` gets what git refuses.

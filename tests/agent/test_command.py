@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tarebench.runner.work import Work
+from tarebench.runner.agent_run import AgentRun
 from tests.support.programs import CALL
 
 AGENT = {"kind": "command", "files": "agent.py", "command": "python3 $KIT/agent.py"}
@@ -37,7 +37,7 @@ def said(result, arm):
 
 def test_an_agent_sees_no_key_answers_arm_or_other_trial(experiment, upstream, monkeypatch):
     # Both trials are open at once, and each is handed the other's live token.
-    tokens, both, do = [], threading.Barrier(2, timeout=120), Work.do
+    tokens, both, do = [], threading.Barrier(2, timeout=120), AgentRun.do
 
     def sharing(work, take):
         tokens.append(work.assignment.token)
@@ -52,7 +52,7 @@ def test_an_agent_sees_no_key_answers_arm_or_other_trial(experiment, upstream, m
             both.wait()
         return answer(request)
 
-    monkeypatch.setattr(Work, "do", sharing)
+    monkeypatch.setattr(AgentRun, "do", sharing)
     monkeypatch.setenv("A_USERS_SECRET", "hunter2")
     upstream.answer = answer
     result = experiment(

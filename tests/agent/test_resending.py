@@ -9,8 +9,8 @@ from aiohttp import web
 
 from tarebench.agent import AGENTS, Assignment
 from tarebench.core.endings import Ending
-from tarebench.core.serving import Server
-from tarebench.core.streams import event
+from tarebench.network.server import Server
+from tarebench.wire.anthropic.streams import event
 from tests.support.metered import ASK, CATALOG
 from tests.support.upstream import error, message, stream_of
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import tarebench
-from tarebench.analysis import analyze, markdown, summarize
-from tarebench.analysis.billed import blames_arm
+from tarebench.analysis import analyze, summarize
 from tarebench.core.design import Design
-from tarebench.core.endings import Ending
+from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.prices import Usage
 from tarebench.core.records import Charge
-from tests.analysis.conftest import MODEL, PRICES, START
+from tarebench.report.rendering import markdown
+from tests.support.rows import MODEL, PRICES, START
 
 LOST = {
     "error": "api_error",

@@ -6,7 +6,7 @@ import pytest
 
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Call
-from tarebench.store.holdout import Assignment, Entry, Holdout
+from tarebench.holdout.store import Entry, Holdout, SessionAssignment
 from tests.support.sessions import sessions
 
 HEADER = "arm,cost_usd,holdout_rate\n"
@@ -27,7 +27,9 @@ def store(tmp_path):
     holdout = Holdout(tmp_path / "store")
     holdout.fix(cap_usd=100, method="bernstein")
     for key, (arm, cost) in enumerate([("treated", 30), ("holdout", 50), ("treated", 900), ("holdout", 50)]):
-        holdout.assign([str(key)], Assignment(key=str(key), arm=arm, holdout_rate=0.5, started_at=THEN))
+        holdout.assign(
+            [str(key)], SessionAssignment(key=str(key), arm=arm, holdout_rate=0.5, started_at=THEN)
+        )
         fields = {"requested_model": "m", "sent_model": "m", "started_at": THEN, "attempt": 0}
         fields |= dict.fromkeys(("cost_usd", "known_usd", "upper_usd"), cost)
         call = Call(id=str(key), state="ended", trial=Trial(task="t", arm=arm, repeat=0), **fields)

@@ -6,7 +6,7 @@ import pytest
 
 import tarebench
 from tarebench.cli import main
-from tests.analysis.conftest import Writer
+from tests.support.rows import Writer
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tarebench.studies import doctor as study
+from tarebench import doctor as study
 from tests.support.harbor import write_task
 
 QUICK = ("+experiment=quickstart", "suite.limit=1")

@@ -14,9 +14,9 @@ import yaml
 
 from tarebench.core.installed import shipped
 from tarebench.core.kit import locate
-from tarebench.simulator.policy import Behaviour, Policy
-from tarebench.simulator.server import Simulator
-from tarebench.store.holdout import Holdout
+from tarebench.holdout.store import Holdout
+from tarebench.providers.simulator.policy import Behaviour, Policy
+from tarebench.providers.simulator.server import Simulator
 from tests.support.live import LONG, command, send, sending, started
 from tests.support.metered import ASK, CATALOG
 from tests.support.upstream import Upstream, message

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tarebench.cli.live import OUTER, past_outer
-from tarebench.store.holdout import Holdout
+from tarebench.holdout.store import Holdout
 from tests.support.live import command, started
 from tests.support.metered import ASK
 

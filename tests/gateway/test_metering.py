@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tarebench.core.endings import Ending
 from tarebench.core.prices import Usage
-from tarebench.core.streams import StreamReader, events
+from tarebench.wire.anthropic.streams import StreamReader, events
 from tests.support.metered import ASK, CATALOG, metered
 from tests.support.upstream import call, error, message, stream_of, usage
 

@@ -6,8 +6,8 @@ import pytest
 from tarebench.core.errors import InputError
 from tarebench.core.prices import Endpoint
 from tarebench.core.privacy import printable_command
-from tarebench.core.provider import Provider
 from tarebench.gateway import Gateway, Ledger
+from tarebench.providers.base import Provider
 from tarebench.runner.setup import PROVIDERS
 from tests.support.metered import ASK, CATALOG, new_session
 from tests.support.upstream import error, message

@@ -9,7 +9,7 @@ import pytest
 
 from tarebench.core.endings import Ending
 from tarebench.gateway.exchange import keep_alive_connector
-from tarebench.store.holdout import Holdout
+from tarebench.holdout.store import Holdout
 from tests.gateway.test_metering import ask
 from tests.support.live import live
 from tests.support.metered import ASK, metered

@@ -9,9 +9,9 @@ import httpx2
 import pytest
 
 from tarebench.core.endings import Ending
-from tarebench.core.provider import Provider
 from tarebench.gateway.patience import Failures
 from tarebench.gateway.replies import Reply
+from tarebench.providers.base import Provider
 from tests.support.metered import ASK, metered
 from tests.support.strained import Pings, Strained
 from tests.support.upstream import error, message, page, usage

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tarebench.core.endings import Ending
-from tarebench.core.messages import layout, mark_newest, unmarked
 from tarebench.interventions import INTERVENTIONS, OutputCutter
+from tarebench.wire.anthropic.messages import layout, mark_newest, unmarked
 from tests.support.metered import ASK, metered
 from tests.support.upstream import call, message
 

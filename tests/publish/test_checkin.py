@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tarebench.core.privacy import scrub, without_secrets
-from tarebench.publish.results import Result, load
+from tarebench.publish.results import PublishedResult, load
 from tarebench.store import Run
 from tests.support.published import replace
 
@@ -107,7 +107,7 @@ def test_bringing_a_result_up_to_date_cannot_bless_changed_rows(cli):
     folder = Path("results/rows/one")
     replace(folder / "summary.json", "Cost per", "Price per")
     assert cli("publish", folder, "--title", "New").code == 0 == cli("verify").code
-    assert Result.at(folder).publication.title == "New"
+    assert PublishedResult.at(folder).publication.title == "New"
     replace(folder / "rows.jsonl", '"solved": 1.0', '"solved": 0.0')
     assert "rows.jsonl: it has changed" in cli("publish", folder).err
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tarebench.analysis import words
+from tarebench.analysis import verdict_text
 from tests.support.published import rehash
 
 RELEASED = Path(__file__).parents[1] / "released/project/results"
@@ -72,7 +72,9 @@ def test_other_wording_passes_with_a_remark(verify):
 
 
 def test_a_verdict_passes_when_this_release_words_it_otherwise(verify, monkeypatch):
-    monkeypatch.setattr(words, "_sentence", lambda summary, contrast: f"See the table for {contrast.arm}.")
+    monkeypatch.setattr(
+        verdict_text, "_sentence", lambda summary, contrast: f"See the table for {contrast.arm}."
+    )
     assert verify(FAULTS).code == 0
 
 

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 from tarebench.store.holdout import Holdout
 
 

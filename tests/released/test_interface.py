@@ -1,5 +1,6 @@
 """All that a6c75ae offered is still offered."""
 
+import inspect
 import json
 import pkgutil
 from pathlib import Path
@@ -37,6 +38,10 @@ def test_every_python_name_keeps_its_parameters_members_and_types():
         offered = interface.members(pkgutil.resolve_name(name))
         lost += interface.lacking(released, offered, RELEASED["types"], name, seen)
     assert lost == []
+
+
+def test_every_type_that_they_take_or_return_is_importable_by_its_released_name():
+    assert all(inspect.isclass(pkgutil.resolve_name(name)) for name in RELEASED["types"])
 
 
 @pytest.mark.parametrize("command", RELEASED["json"])

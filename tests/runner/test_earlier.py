@@ -14,8 +14,9 @@ from tarebench.core.experiment import Limits
 from tarebench.core.installed import shipped
 from tarebench.core.kinds import Kinds
 from tarebench.interventions.truncate import Truncate
+from tarebench.prereg import locks
 from tarebench.runner.setup import Setup
-from tarebench.store import Run, locks
+from tarebench.store import Run
 from tests.support.published import LOCK, commit, replace, write_experiment
 from tests.support.upstream import error
 

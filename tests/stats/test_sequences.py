@@ -5,18 +5,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tarebench.holdout.montecarlo.worlds import SessionWorld
 from tarebench.stats import cuped, cusum
 from tarebench.stats.bernstein import Bernstein
 from tarebench.stats.betting import Betting
 from tarebench.stats.history import History, earlier, project_level
 from tarebench.stats.mixture import LogRatio
-from tarebench.studies.montecarlo.worlds import World
 
 METHODS = pytest.mark.parametrize("method", [Betting, Bernstein])
 
 
 def draw(seed=0, **world):
-    return World(**world).draw(np.random.default_rng(seed)).history
+    return SessionWorld(**world).draw(np.random.default_rng(seed)).history
 
 
 def first(history, n):
@@ -106,7 +106,7 @@ def test_the_mixtures_interval_touches_one_where_its_e_value_is_one_over_alpha()
 
 def test_pooling_small_strata_is_unbiased_and_knows_its_variance():
     world, rng = (
-        World(ratio=0.8, usd_per_turn=1, projects=30, project_sd=0.6, log_sd=0.7),
+        SessionWorld(ratio=0.8, usd_per_turn=1, projects=30, project_sd=0.6, log_sd=0.7),
         np.random.default_rng(0),
     )
     found = []

@@ -4,12 +4,12 @@ from datetime import date
 import pytest
 
 from tarebench.core.installed import shipped
-from tarebench.core.messages import mark_newest
 from tarebench.core.prices import Catalog, Usage
 from tarebench.gateway.rewriter import Rewriter
-from tarebench.simulator.cache import PromptCache, positions
+from tarebench.importers.trajectories import read_trajectories
+from tarebench.providers.simulator.cache import PromptCache, positions
 from tarebench.studies.estimates.replayer import Replayer, build
-from tarebench.tasks.trajectories import read_trajectories
+from tarebench.wire.anthropic.messages import mark_newest
 from tests.support.transcripts import reply, result, use, user, write
 
 CODE = "".join(f"{number:6}\tsecret_{number} = compute({number})\n" for number in range(300))

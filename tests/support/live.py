@@ -10,9 +10,9 @@ from types import SimpleNamespace
 
 from anthropic import Anthropic
 
-from tarebench.gateway.live import Book, Plan
-from tarebench.runner.live import serving
-from tarebench.store.holdout import Holdout
+from tarebench.holdout.arm import serving
+from tarebench.holdout.gateway import Book, Plan
+from tarebench.holdout.store import Holdout
 from tests.support.metered import ASK, CATALOG
 
 KEY = "sk-the-users-own-key"

@@ -7,9 +7,9 @@ from anthropic import Anthropic
 
 from tarebench.core.experiment import Limits, Trial
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import Provider, Route
 from tarebench.gateway import Gateway, Ledger, Session
 from tarebench.interventions import INTERVENTIONS
+from tarebench.providers.base import Provider, Route
 
 CATALOG = Catalog.load()
 KEY = "sk-the-real-key"

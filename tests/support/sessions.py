@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.holdout import Settings, judge, tidy
+from tarebench.holdout.analysis import Settings, judge, tidy
 
 
 def sessions(n=1500, ratio=0.7, rate=0.5, level=100.0, sd=0.5, seed=2, **columns):

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from tarebench.core import json_size
 from tarebench.core.errors import InputError
 from tarebench.core.json_size import MAX_CONTAINERS, TooManyValuesError, check_values
+from tarebench.importers.trajectories.base import Skipped
+from tarebench.importers.trajectories.files import read_trajectories
+from tarebench.importers.trajectories.lines import records
 from tarebench.tasks import SUITES
-from tarebench.tasks.trajectories.base import Skipped
-from tarebench.tasks.trajectories.files import read_trajectories
-from tarebench.tasks.trajectories.lines import records
 
 TEXT = st.text('\\"{[,é')
 VALUES = st.recursive(TEXT, lambda inner: st.lists(inner) | st.dictionaries(TEXT, inner), max_leaves=10)

@@ -1,8 +1,13 @@
 """Decision equivalence and model migration: from a row per variant, case and repeat to rates and gates."""
 
-from tarebench.analysis.migration.judge import judge
-from tarebench.analysis.migration.report import render
+from typing import TYPE_CHECKING
+
+from tarebench.aliases import resolver
+from tarebench.analysis.migration.analyse import judge
 from tarebench.analysis.migration.rows import read_rows
 from tarebench.analysis.migration.rules import RATES, Rules
 
 __all__ = ["RATES", "Rules", "judge", "read_rows", "render"]
+
+if not TYPE_CHECKING:
+    __getattr__ = resolver(__name__)

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from tarebench.analysis.migration.rules import COMPRESSED, CONTROL, RATES, SELF
-from tarebench.analysis.readers import Format, Pricer, Table, read_table
-from tarebench.analysis.readers.pricing import Used
 from tarebench.core.errors import InputError
 from tarebench.core.text import count
+from tarebench.importers import Format, Pricer, Table, read_table
+from tarebench.importers.pricing import Used
 
 KEY = ["variant", "case_id", "rep"]
 _TOKENS = {

@@ -7,7 +7,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.ladder import RUNGS, reaches
 from tarebench.core.models import Json, validate
 from tarebench.publish import results as published
-from tarebench.publish.results import Registered, Result
+from tarebench.publish.results import PublishedResult, Registered
 from tarebench.publish.site import folder, templates
 from tarebench.publish.site.figures import PageError
 from tarebench.publish.site.pages import Page, rung_of
@@ -48,7 +48,7 @@ def _is_check(page: Page) -> bool:
     return page.publication.harness_check or (page.rung == "simulated" and page.tally is not None)
 
 
-def _page(result: Result, registered: list[Registered], files: Files) -> Page:
+def _page(result: PublishedResult, registered: list[Registered], files: Files) -> Page:
     publication, place = result.publication, f"results/{result.name}/"
     if f"{place}index.html" in files:
         raise PageError(f"{result.path} is a second copy of {result.name}. Remove one.")
@@ -82,7 +82,7 @@ def _page(result: Result, registered: list[Registered], files: Files) -> Page:
     return page
 
 
-def _check_rung(result: Result, again: Json) -> None:
+def _check_rung(result: PublishedResult, again: Json) -> None:
     """A page asks for the rung that its summary states, so that too is held to the rows."""
     file = result.path / "summary.json"
     if result.registered and not again.get("registered"):
@@ -91,7 +91,7 @@ def _check_rung(result: Result, again: Json) -> None:
         raise PageError(f"{file} asks for rung {result.evidence}, but its rows reach only {earned}.")
 
 
-def _downloads(result: Result) -> Files:
+def _downloads(result: PublishedResult) -> Files:
     """Byte for byte, so that their hashes hold. Whatever is not JSON is served as text, and so never run."""
     found: Files = {}
     for name in ("publication.json", *result.publication.files):

@@ -10,11 +10,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from tarebench.analysis import sections, words
+from tarebench.analysis import verdict_text
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.estimate import Estimate
 from tarebench.core.ladder import RUNGS, Rung, reaches
 from tarebench.core.text import readable
+from tarebench.report import benchmark
 
 
 class PageError(InputError):
@@ -22,7 +23,7 @@ class PageError(InputError):
 
 
 @dataclass(frozen=True)
-class Source:
+class FigureSource:
     rung: Rung
     file: str
     href: str
@@ -32,7 +33,7 @@ class Source:
 class Figures:
     """A part of a summary. Words and flags come out as they are; a number keeps its key and its source."""
 
-    def __init__(self, raw: Any, source: Source, key: str = "") -> None:
+    def __init__(self, raw: Any, source: FigureSource, key: str = "") -> None:
         self.raw, self._source, self._key = raw, source, key
 
     def __getitem__(self, name: str | int) -> Any:
@@ -95,10 +96,10 @@ def _number(value: float) -> str:
 
 FORMATS: dict[str, Callable[[float], str]] = {
     "number": _number,
-    "usd": sections.dollars,
+    "usd": benchmark.dollars,
     "percent": "{:.1%}".format,
-    "change": words.percent,
-    "points": words.points,
+    "change": verdict_text.percent,
+    "points": verdict_text.points,
     "margin": lambda margin: f"{margin * 100:g}",
     "level": lambda alpha: f"{100 * (1 - alpha):.4g}%",
 }
@@ -118,7 +119,7 @@ def _filter(show: Callable[[float], str]) -> Callable[[object], Markup]:
     def shown(value: object) -> Markup:
         found = _looked_up(value)
         if isinstance(found.raw, dict):
-            return found.cite(words.figure(_estimate(found), show))
+            return found.cite(verdict_text.figure(_estimate(found), show))
         return found.cite("unknown" if found.raw is None else show(found.raw))
 
     return shown
@@ -127,7 +128,7 @@ def _filter(show: Callable[[float], str]) -> Callable[[object], Markup]:
 def span(value: object, form: str) -> Markup:
     """An estimate's interval without its value."""
     found = _looked_up(value)
-    return found.cite(words.span(_estimate(found), FORMATS[form]))
+    return found.cite(verdict_text.span(_estimate(found), FORMATS[form]))
 
 
 SHOWN = {name: _filter(show) for name, show in FORMATS.items()}

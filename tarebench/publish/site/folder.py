@@ -13,7 +13,7 @@ from tarebench.store.rows import read, write_whole
 RECORD = ".tarebench-site.json"
 
 
-class Written(Stored):
+class SiteFiles(Stored):
     files: dict[str, str]
     """The SHA-256 of each, so that one which was edited since counts as the user's."""
 
@@ -30,7 +30,7 @@ def write(out: Path, files: Mapping[str, bytes | Path]) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Name a folder with --out DIR.")
     record, wanted = out / RECORD, {name: _hash(content) for name, content in files.items()}
-    before = read(Written, record).files if record.exists() else {}
+    before = read(SiteFiles, record).files if record.exists() else {}
 
     def is_ours(name: str) -> bool:
         path = out / name
@@ -54,4 +54,4 @@ def write(out: Path, files: Mapping[str, bytes | Path]) -> None:
         else:
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(content, out / name)
-    write_whole(record, Written(files=wanted).model_dump_json(indent=1).encode())
+    write_whole(record, SiteFiles(files=wanted).model_dump_json(indent=1).encode())

@@ -14,7 +14,7 @@ from tarebench.core.lock import Lock
 from tarebench.core.models import Json
 from tarebench.publish.results import Publication, read_document
 from tarebench.publish.site import templates
-from tarebench.publish.site.figures import Figures, PageError, Source
+from tarebench.publish.site.figures import Figures, FigureSource, PageError
 from tarebench.publish.site.trials import tally
 from tarebench.store import Run
 
@@ -57,7 +57,7 @@ class Page:
         return self._figures(self.summary, "summary.json", "").needs(rung)
 
     def _figures(self, data: Json, file: str, href: str) -> Figures:
-        return Figures(data, Source(self.rung, self.folder + file, f"{href}#data"))
+        return Figures(data, FigureSource(self.rung, self.folder + file, f"{href}#data"))
 
     def _context(self, href: str) -> dict[str, Any]:
         return {

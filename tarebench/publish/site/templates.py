@@ -12,12 +12,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, Tem
 from markupsafe import Markup
 
 from tarebench import __version__
-from tarebench.analysis import Summary, sections
+from tarebench.analysis import Summary
 from tarebench.core.installed import shipped
 from tarebench.core.ladder import MEANINGS
 from tarebench.core.text import readable
 from tarebench.publish.site import axis
 from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
+from tarebench.report import benchmark
 
 _EXPRESSION = "\0"
 _TYPED = re.compile(
@@ -55,14 +56,14 @@ def _printed(value: object) -> object:
     return readable(value) if type(value) is str else value
 
 
-def _tables(s: Figures) -> dict[str, sections.Section]:
+def _tables(s: Figures) -> dict[str, benchmark.Section]:
     """The terminal's tables, by title, so that a page and a terminal cannot disagree."""
-    found = sections.sections(Summary.model_validate(s.raw), full=True)
+    found = benchmark.sections(Summary.model_validate(s.raw), full=True)
     return {table.title or table.header[0]: table for table in found}
 
 
 def _notes(s: Figures) -> list[str]:
-    return list(sections.notes(Summary.model_validate(s.raw)))
+    return list(benchmark.notes(Summary.model_validate(s.raw)))
 
 
 @cache

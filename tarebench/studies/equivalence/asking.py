@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.experiment import Trial
-from tarebench.core.messages import encode, of_type, too_long
 from tarebench.core.models import Json, digest
 from tarebench.gateway import Gateway, Session
 from tarebench.studies.equivalence import harness, views
 from tarebench.studies.equivalence.cases import Case, Decision
-from tarebench.studies.equivalence.records import Answer, Manifest
+from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
+from tarebench.wire.anthropic.messages import encode, of_type, too_long
 
 _STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
 _TRIES = 2
@@ -45,7 +45,7 @@ class Question(NamedTuple):
 
 
 class Asker:
-    def __init__(self, manifest: Manifest, gateway: Gateway) -> None:
+    def __init__(self, manifest: EquivalenceManifest, gateway: Gateway) -> None:
         self._design, self._gateway = manifest.design, gateway
         self._forces = {name: model.forced_tool_choice for name, model in manifest.prices.models.items()}
         self._accepts: dict[str, bool] = {}

@@ -14,10 +14,10 @@ from typing import Any, Literal
 from pydantic import Field
 
 from tarebench.core.errors import InputError
-from tarebench.core.messages import encode, of_type, text_of
 from tarebench.core.models import Frozen, Json, digest
+from tarebench.importers.trajectories import Skipped, Trajectory, fetch, load_pins, read_trajectories
 from tarebench.studies.equivalence.harness import prompts
-from tarebench.tasks.trajectories import Skipped, Trajectory, fetch, load_pins, read_trajectories
+from tarebench.wire.anthropic.messages import encode, of_type, text_of
 
 log = logging.getLogger(__name__)
 

@@ -13,18 +13,18 @@ from datetime import UTC, datetime
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.experiment import Trial
-from tarebench.core.messages import encode
-from tarebench.core.provider import Provider
 from tarebench.gateway import Gateway, Ledger
 from tarebench.gateway.meter import worst_case
+from tarebench.providers.base import Provider
+from tarebench.providers.simulator import SimulatedProvider, Simulator
+from tarebench.providers.simulator.decisions import DecisionPolicy, Script
 from tarebench.runner import signals
-from tarebench.simulator import SimulatedProvider, Simulator
-from tarebench.simulator.decisions import DecisionPolicy, Script
 from tarebench.studies.equivalence import views
 from tarebench.studies.equivalence.asking import Asker, Question
 from tarebench.studies.equivalence.cases import Case
 from tarebench.studies.equivalence.folder import Folder
-from tarebench.studies.equivalence.records import Answer, Manifest
+from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
+from tarebench.wire.anthropic.messages import encode
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ _ROOM = 2
 _REPORT_EVERY_SECONDS = 10
 
 
-def questions(manifest: Manifest, cases: list[Case]) -> list[Question]:
+def questions(manifest: EquivalenceManifest, cases: list[Case]) -> list[Question]:
     """A case's arms and views are asked together, in a shuffled order, so that drift hits all alike."""
     design, rng = manifest.design, random.Random(manifest.design.seed)
     pairs = [(arm, view) for arm in sorted(design.arms) for view in manifest.views]

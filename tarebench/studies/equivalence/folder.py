@@ -21,11 +21,11 @@ from tarebench.core.text import count
 from tarebench.store import Run
 from tarebench.store.rows import Rows
 from tarebench.studies.equivalence.cases import Decision
-from tarebench.studies.equivalence.records import Answer, Manifest
+from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
 from tarebench.studies.equivalence.views import VIEWS
 
 
-class Row(Stored):
+class CaseRow(Stored):
     """One variant on one case, once: the columns that `tarebench migration` reads, and no content."""
 
     model_config = ConfigDict(extra="allow")
@@ -36,7 +36,7 @@ class Row(Stored):
     held_out: bool
 
 
-def frame(rows: list[Row]) -> pd.DataFrame:
+def frame(rows: list[CaseRow]) -> pd.DataFrame:
     found = pd.DataFrame([row.model_dump(exclude={"version"}) for row in rows])
     found = found.reindex(
         columns=list(dict.fromkeys([*KEY, "held_out", "model", "effort", "status", *found]))
@@ -46,7 +46,7 @@ def frame(rows: list[Row]) -> pd.DataFrame:
     return found
 
 
-def lines(rows: list[Row]) -> bytes:
+def lines(rows: list[CaseRow]) -> bytes:
     return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)
 
 
@@ -56,10 +56,10 @@ class Folder:
         self.answers = Rows(path / "answers.jsonl", Answer)
 
     @cached_property
-    def manifest(self) -> Manifest:
-        return self.run.read_manifest(Manifest)
+    def manifest(self) -> EquivalenceManifest:
+        return self.run.read_manifest(EquivalenceManifest)
 
-    def save(self, manifest: Manifest) -> None:
+    def save(self, manifest: EquivalenceManifest) -> None:
         self.run.write_json("manifest.json", manifest.model_dump(mode="json"))
         self.manifest = manifest
 
@@ -71,16 +71,16 @@ class Folder:
         self.run.write_json("summary.json", summary)
         return summary
 
-    def rows(self, match: str | None = None) -> list[Row]:
+    def rows(self, match: str | None = None) -> list[CaseRow]:
         """From the answers. A published folder has none, and holds the rows that they gave."""
         own = self.manifest.design.analysis.match
         if self.answers.path.exists() or not (self.run.path / "rows.jsonl").exists():
             return list(self._graded(match or own))
         if match not in (None, own):
             raise InputError(f"{self.run.path} has no answers.jsonl, so it cannot be graded in another way.")
-        return list(Rows(self.run.path / "rows.jsonl", Row))
+        return list(Rows(self.run.path / "rows.jsonl", CaseRow))
 
-    def _graded(self, match: str) -> Iterator[Row]:
+    def _graded(self, match: str) -> Iterator[CaseRow]:
         manifest, design = self.manifest, self.manifest.design
         trials: dict[Trial, dict[str, Answer]] = defaultdict(dict)
         refused = set()
@@ -109,7 +109,9 @@ class Folder:
                 "crashes": sum(answer.ending == Ending.TOOL_CRASH for answer in answers.values()),
             }
             scores = _scores(answers, reference.get("full_again") if len(design.arms) > 1 else None, match)
-            yield Row.model_validate(fields | scores | {"cost_usd": self._cost(trial, fields["attempts"])})
+            yield CaseRow.model_validate(
+                fields | scores | {"cost_usd": self._cost(trial, fields["attempts"])}
+            )
 
     @cached_property
     def _calls(self) -> list[Call]:
@@ -136,7 +138,7 @@ class Folder:
         self,
         rules: Rules | None = None,
         explained: Mapping[str, str] | None = None,
-        rows: list[Row] | None = None,
+        rows: list[CaseRow] | None = None,
     ) -> Json:
         """By other `rules` than the run's own, the result is exploratory."""
         manifest, design, calls = self.manifest, self.manifest.design, self._calls

@@ -8,16 +8,17 @@ import pandas as pd
 from pydantic import Field
 from rich.console import RenderableType
 
-from tarebench.analysis.migration import RATES, Rules, judge, render
+from tarebench.analysis.migration import RATES, Rules, judge
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import Facts
 from tarebench.core.models import Json
+from tarebench.report.migration import render
 from tarebench.store import Run
 from tarebench.store.rows import Rows
 from tarebench.studies import public
 from tarebench.studies.base import Report, Study
-from tarebench.studies.equivalence.folder import Row, frame, lines
+from tarebench.studies.equivalence.folder import CaseRow, frame, lines
 from tarebench.studies.table import TableManifest
 
 
@@ -43,7 +44,9 @@ class MigrationTable(Study):
         run = Run(folder)
         manifest = TableManifest(experiment=folder.resolve().name, study=self.model_dump(mode="json"))
         run.write_json("manifest.json", manifest.model_dump(mode="json"))
-        run.write("rows.jsonl", lines([Row.model_validate(_known(row)) for row in rows.to_dict("records")]))
+        run.write(
+            "rows.jsonl", lines([CaseRow.model_validate(_known(row)) for row in rows.to_dict("records")])
+        )
         run.write_json("summary.json", self.recompute(folder))
 
     def render(self, summary: Json) -> RenderableType:
@@ -54,7 +57,7 @@ class MigrationTable(Study):
 
     def recompute(self, folder: Path) -> Json:
         name = Run(folder).read_manifest(TableManifest).experiment
-        return self.judge(frame(list(Rows(folder / "rows.jsonl", Row))), name)
+        return self.judge(frame(list(Rows(folder / "rows.jsonl", CaseRow))), name)
 
 
 def _known(row: Mapping[Any, Any]) -> Json:

@@ -5,19 +5,19 @@ from datetime import UTC, datetime
 from rich.console import Group
 from rich.text import Text
 
-from tarebench.analysis.report import tables
-from tarebench.analysis.sections import Section, dollars
 from tarebench.core.errors import InputError
-from tarebench.core.messages import encode
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
 from tarebench.core.text import count
+from tarebench.planning.assumptions import Assumptions
+from tarebench.report.benchmark import Section, dollars
+from tarebench.report.rendering import tables
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.paired import cases_to_clear, chance_to_clear
-from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report
 from tarebench.studies.equivalence import views
-from tarebench.studies.equivalence.setup import Setup
+from tarebench.studies.equivalence.setup import EquivalenceSetup
+from tarebench.wire.anthropic.messages import encode
 
 CONTEXT_TOKENS = 5000
 """Rounded up from the contexts of τ-bench's gpt-4o-airline.json, at three bytes a token."""
@@ -28,7 +28,7 @@ _USED = {"prompt_tokens", "output_tokens", "change", "power", "saving"}
 """`saving` is let through, though here it follows from the prices."""
 
 
-def plan(setup: Setup, assumed: Assumptions) -> Report:
+def plan(setup: EquivalenceSetup, assumed: Assumptions) -> Report:
     for name in sorted(assumed.model_fields_set - _USED):
         raise InputError(f"--{name.replace('_', '-')} does not apply to a study of decisions.")
     design, suite = setup.design, setup.suite
@@ -89,7 +89,7 @@ def plan(setup: Setup, assumed: Assumptions) -> Report:
     return Report(data, _view(setup, data, assumed))
 
 
-def _view(setup: Setup, data: Json, assumed: Assumptions) -> Group:
+def _view(setup: EquivalenceSetup, data: Json, assumed: Assumptions) -> Group:
     title = (
         f"{data['experiment']}: {count(data['tasks'], 'case')} ({data['held_out']:,} held out) × "
         f"{count(data['repeats'], 'repeat')} × {len(data['views'])} views"

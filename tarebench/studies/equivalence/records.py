@@ -12,7 +12,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.lock import Registration
 from tarebench.core.models import Frozen, Stored
 from tarebench.core.prices import Catalog
-from tarebench.simulator.decisions import Grader
+from tarebench.providers.simulator.decisions import Grader
 from tarebench.studies.equivalence.cases import Decision
 
 GraderName = Annotated[Grader, BeforeValidator(lambda name: "null" if name is None else name)]
@@ -28,7 +28,7 @@ class Variant(Frozen):
     """Any other is a fake, played by the simulated provider."""
 
 
-class Design(Frozen):
+class EquivalenceDesign(Frozen):
     """All that can change an answer, beside the cases and the harness."""
 
     arms: dict[Name, Variant] = Field(min_length=1)
@@ -48,14 +48,14 @@ class CaseInfo(Frozen):
     digest: str
 
 
-class Manifest(Stored):
+class EquivalenceManifest(Stored):
     """Written before the first call."""
 
     experiment: Name
     hypothesis: str
     study: Spec
     created_at: datetime
-    design: Design
+    design: EquivalenceDesign
     suite: Spec
     cases: dict[str, CaseInfo]
     views: tuple[str, ...]

@@ -10,34 +10,34 @@ from tarebench.core.config import Config
 from tarebench.core.defaults import kept
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.kinds import Spec
-from tarebench.core.lock import Lock, Terms
+from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import Json, digest, validate
 from tarebench.core.prices import Catalog
-from tarebench.core.provider import Provider
-from tarebench.runner.changes import refuse_changes
+from tarebench.providers.base import Provider
+from tarebench.providers.simulator import SimulatedProvider
 from tarebench.runner.earlier import as_in_lock, without_added
 from tarebench.runner.setup import PROVIDERS, kept_config
-from tarebench.simulator import SimulatedProvider
+from tarebench.store.differences import refuse_changes
 from tarebench.studies.equivalence import harness, views
 from tarebench.studies.equivalence.cases import Case, DecisionPoints
 from tarebench.studies.equivalence.folder import Folder
-from tarebench.studies.equivalence.records import CaseInfo, Design, Manifest, Variant
+from tarebench.studies.equivalence.records import CaseInfo, EquivalenceDesign, EquivalenceManifest, Variant
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Setup:
+class EquivalenceSetup:
     """Building one needs no key, data or extra."""
 
     config: Config
-    design: Design
+    design: EquivalenceDesign
     suite: DecisionPoints
     provider: Provider
     catalog: Catalog
 
     @classmethod
-    def of(cls, config: Config, settings: Json, earlier: Json | None = None) -> "Setup":
+    def of(cls, config: Config, settings: Json, earlier: Json | None = None) -> "EquivalenceSetup":
         """`earlier` is the settings of the run or the lock to go on from, in the form of a lock's terms."""
         catalog, was = Catalog.load(config.conf_dirs), earlier or {}
         config = kept_config(config, was)
@@ -56,7 +56,10 @@ class Setup:
             **{name: settings[name] for name in ("max_tokens", "control_chars")},
             **config.model_dump(include={"limits", "repeats", "seed"}),
         }
-        design, provider = validate(Design, fields, "config"), PROVIDERS.build(config.provider, "provider")
+        design, provider = (
+            validate(EquivalenceDesign, fields, "config"),
+            PROVIDERS.build(config.provider, "provider"),
+        )
         design, provider = kept(design, was), kept(provider, was.get("provider"))
         if any(arm.grader != "model" for arm in arms.values()) and provider.paid:
             raise InputError("A fake grader is played by the simulated provider. Add provider=simulated.")
@@ -113,8 +116,8 @@ class Setup:
             "run could give no verdict. Change its settings, the cases or analysis.metric."
         )
 
-    def describe(self, study: Spec, cases: list[Case]) -> Manifest:
-        return Manifest(
+    def describe(self, study: Spec, cases: list[Case]) -> EquivalenceManifest:
+        return EquivalenceManifest(
             experiment=self.config.name,
             hypothesis=self.config.hypothesis,
             study=study,
@@ -130,7 +133,7 @@ class Setup:
             rerun=self.config.command,
         )
 
-    def terms(self, lock: Lock | None) -> Terms:
+    def terms(self, lock: Lock | None) -> RegisteredPlan:
         fixed = _terms(self.design, self._suite(), self._provider(), self.catalog)
         left_open = {}
         try:
@@ -142,8 +145,8 @@ class Setup:
             fixed["versions"] = _prompts()
         if self.suite.path:
             fixed["cases"] = _hash({case.id: _info(case) for case in self.suite.draw(self.design.seed)})
-        return Terms(
-            fixed=as_in_lock(fixed, lock, Design, suite=DecisionPoints) if lock else fixed,
+        return RegisteredPlan(
+            fixed=as_in_lock(fixed, lock, EquivalenceDesign, suite=DecisionPoints) if lock else fixed,
             left_open=left_open,
         )
 
@@ -158,27 +161,29 @@ class Setup:
         return _prompts() | views.compressor(self.design.compressor).versions()
 
 
-def recorded_terms(manifest: Manifest, lock: Lock) -> Json:
+def recorded_terms(manifest: EquivalenceManifest, lock: Lock) -> Json:
     fixed = _terms(manifest.design, manifest.suite, manifest.provider, manifest.prices)
     fixed["versions"] = {name: manifest.versions.get(name) for name in lock.terms["versions"]}
     if "cases" in lock.terms:
         fixed["cases"] = _hash(manifest.cases)
-    return as_in_lock(fixed, lock, Design, suite=DecisionPoints)
+    return as_in_lock(fixed, lock, EquivalenceDesign, suite=DecisionPoints)
 
 
-def settings_of(manifest: Manifest) -> Json:
+def settings_of(manifest: EquivalenceManifest) -> Json:
     """What a run began with, in the form of a lock's terms."""
     return _terms(manifest.design, manifest.suite, manifest.provider, manifest.prices)
 
 
-def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
+def open_run(folder: Folder, wanted: EquivalenceManifest, mix_harnesses: bool) -> None:
     """Start the run, or make sure that the one in the folder is the same experiment."""
-    path, was = folder.run.path, folder.run.earlier(Manifest)
+    path, was = folder.run.path, folder.run.earlier(EquivalenceManifest)
     if not (was and any(file.stat().st_size for file in path.glob("*.jsonl"))):
         folder.save(wanted)
         return
     identity = _identity(was)
-    refuse_changes(path, identity, without_added(_identity(wanted), identity, Design, suite=DecisionPoints))
+    refuse_changes(
+        path, identity, without_added(_identity(wanted), identity, EquivalenceDesign, suite=DecisionPoints)
+    )
     others = {answer.harness for answer in folder.answers} - {harness.version()}
     if (others or was.versions["prompts"] != wanted.versions["prompts"]) and not mix_harnesses:
         raise InputError(
@@ -193,7 +198,7 @@ def open_run(folder: Folder, wanted: Manifest, mix_harnesses: bool) -> None:
     folder.save(was.model_copy(update={"design": design, "registration": registration}))
 
 
-def _identity(manifest: Manifest) -> Json:
+def _identity(manifest: EquivalenceManifest) -> Json:
     identity = manifest.model_dump(mode="json", include={"experiment", "suite", "provider", "versions"})
     for name in ("tarebench", "harness", "prompts"):
         del identity["versions"][name]
@@ -211,7 +216,7 @@ def _variant(name: str, written: Json, catalog: Catalog) -> Variant:
     return arm.model_copy(update={"model": model})
 
 
-def _terms(design: Design, suite: Spec, provider: Spec, catalog: Catalog) -> Json:
+def _terms(design: EquivalenceDesign, suite: Spec, provider: Spec, catalog: Catalog) -> Json:
     models = sorted({arm.model for arm in design.arms.values()})
     prices = {
         name: catalog.models[name].model_dump(mode="json", include={"prices"}, exclude_defaults=True)

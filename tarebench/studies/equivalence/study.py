@@ -7,22 +7,22 @@ from typing import ClassVar
 from pydantic import Field
 from rich.console import RenderableType
 
-from tarebench.analysis.migration import render
 from tarebench.core.config import Config
 from tarebench.core.defaults import kept
 from tarebench.core.kinds import Spec
-from tarebench.core.lock import Lock, Terms
+from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import Json
 from tarebench.core.privacy import scrub
-from tarebench.runner import registration
+from tarebench.planning.assumptions import Assumptions
+from tarebench.prereg import registration
+from tarebench.report.migration import render
 from tarebench.studies import public
-from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
 from tarebench.studies.equivalence import plan, setup
 from tarebench.studies.equivalence.driver import Driver
 from tarebench.studies.equivalence.folder import Folder, lines
-from tarebench.studies.equivalence.records import GraderName, Manifest
-from tarebench.studies.equivalence.setup import Setup
+from tarebench.studies.equivalence.records import EquivalenceManifest, GraderName
+from tarebench.studies.equivalence.setup import EquivalenceSetup
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Equivalence(Study):
 
     def run(self, config: Config) -> Report:
         folder = Folder(config.folder)
-        was = folder.run.earlier(Manifest) if folder.run.started else None
+        was = folder.run.earlier(EquivalenceManifest) if folder.run.started else None
         parts = self._setup(config, setup.settings_of(was) if was else registration.locked_settings(config))
         parts.check()
         if was:
@@ -67,7 +67,7 @@ class Equivalence(Study):
         return Report(summary, render(summary), stopped)
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
-        return plan.plan(Setup.of(config, self.model_dump()), assumed)
+        return plan.plan(EquivalenceSetup.of(config, self.model_dump()), assumed)
 
     def render(self, summary: Json) -> RenderableType:
         return render(summary)
@@ -86,12 +86,12 @@ class Equivalence(Study):
     def recompute(self, folder: Path) -> Json:
         return Folder(folder).summary()
 
-    def terms(self, config: Config, lock: Lock | None = None) -> Terms:
+    def terms(self, config: Config, lock: Lock | None = None) -> RegisteredPlan:
         return self._setup(config, lock.terms if lock else None).terms(lock)
 
     def recorded_terms(self, folder: Path, lock: Lock) -> Json:
         return setup.recorded_terms(Folder(folder).manifest, lock)
 
-    def _setup(self, config: Config, earlier: Json | None) -> Setup:
+    def _setup(self, config: Config, earlier: Json | None) -> EquivalenceSetup:
         own = {name: earlier[name] for name in ("max_tokens", "control_chars")} if earlier else {}
-        return Setup.of(config, kept(self, {"kind": self.kind} | own).model_dump(), earlier)
+        return EquivalenceSetup.of(config, kept(self, {"kind": self.kind} | own).model_dump(), earlier)

@@ -6,12 +6,12 @@ from pydantic import PrivateAttr
 
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
-from tarebench.core.messages import of_type, text_of
 from tarebench.core.models import Json
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
 from tarebench.interventions.base import map_results
 from tarebench.studies.equivalence.cases import Case
 from tarebench.studies.equivalence.harness import prompts
+from tarebench.wire.anthropic.messages import of_type, text_of
 
 MAX_LOOK_UPS = 40
 

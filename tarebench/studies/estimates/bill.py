@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from tarebench.analysis.readers import Aliases, Format, Table, read_table
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.prices import Catalog
+from tarebench.importers import Aliases, Format, Table, read_table
 
 NO_MODEL = "(no model)"
 ALL_MODELS = "(all models)"

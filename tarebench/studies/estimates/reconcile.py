@@ -14,7 +14,7 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Usage
 from tarebench.core.text import count, plain
 from tarebench.studies.estimates.bill import ALL_MODELS, NO_MODEL, Bill, model_id
-from tarebench.studies.estimates.replay_view import table
+from tarebench.studies.estimates.replay_report import table
 from tarebench.studies.estimates.spend import Spent, dollars, omissions
 
 

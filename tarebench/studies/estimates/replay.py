@@ -17,15 +17,15 @@ from tarebench.core.ladder import RUNGS, Rung
 from tarebench.core.models import Frozen, Json, Stored
 from tarebench.core.prices import Catalog, Usage
 from tarebench.core.privacy import scrub
+from tarebench.importers.trajectories import Pins, Skipped, fetch, load_pins, read_trajectories
+from tarebench.planning.assumptions import Assumptions
 from tarebench.store import Run
 from tarebench.store.rows import Rows
 from tarebench.studies import public
-from tarebench.studies.assumptions import Assumptions
 from tarebench.studies.base import Report, Study
-from tarebench.studies.estimates.replay_view import render, verdict
-from tarebench.studies.estimates.replayer import PATHS, Figures, Replayer, build
+from tarebench.studies.estimates.replay_report import render, verdict
+from tarebench.studies.estimates.replayer import PATHS, Replayer, ReplayFigures, build
 from tarebench.studies.estimates.spend import Coverage, read_spend
-from tarebench.tasks.trajectories import Pins, Skipped, fetch, load_pins, read_trajectories
 
 MAX_REQUESTS = 2000
 """In one conversation. An intervention is handed the whole history each time."""
@@ -44,8 +44,8 @@ class ReplayRow(Stored):
     requests: NonNegativeInt
     models: dict[str, int]
     unpriced: dict[str, int]
-    plain: Figures
-    arms: dict[str, dict[str, Figures]]
+    plain: ReplayFigures
+    arms: dict[str, dict[str, ReplayFigures]]
 
 
 class Recorded(Frozen):
@@ -129,7 +129,7 @@ def summarize(
 def _total(rows: Sequence[ReplayRow], arms: Sequence[str]) -> Json:
     priced = any(row.models for row in rows)
 
-    def add(figures: list[Figures]) -> Json:
+    def add(figures: list[ReplayFigures]) -> Json:
         tokens = sum((each.tokens for each in figures), Usage())
         return {
             "prompt_tokens": tokens.prompt,

@@ -12,14 +12,14 @@ from functools import lru_cache
 
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
-from tarebench.core.messages import mark_newest, of_type, text_of
 from tarebench.core.models import Frozen, Json
 from tarebench.core.prices import TOKEN_CLASSES, Catalog, Model, Usage
 from tarebench.gateway.meter import read_usage
 from tarebench.gateway.rewriter import Rewriter
+from tarebench.importers.trajectories import Trajectory
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
-from tarebench.simulator.cache import LOOKBACK, Position, PromptCache, count_tokens, positions
-from tarebench.tasks.trajectories import Trajectory
+from tarebench.providers.simulator.cache import LOOKBACK, Position, PromptCache, count_tokens, positions
+from tarebench.wire.anthropic.messages import mark_newest, of_type, text_of
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ _QUOTES = ("old_string", "old_str", "old_text", "oldText")
 _LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}[\t→:]", re.MULTILINE)
 
 
-class Figures(Frozen):
+class ReplayFigures(Frozen):
     tokens: Usage = Usage()
     cost_usd: float = 0.0
     """Of the requests whose model has a price."""
@@ -44,8 +44,8 @@ class Figures(Frozen):
 
 @dataclass
 class Replayed:
-    plain: Figures
-    arms: dict[str, dict[str, Figures]]
+    plain: ReplayFigures
+    arms: dict[str, dict[str, ReplayFigures]]
     requests: int
     models: dict[str, int]
     unpriced: dict[str, int]
@@ -74,7 +74,10 @@ class Replayer:
 
     def replay(self, run: Trajectory) -> Replayed:
         interventions = {name: Rewriter(build(name, specs)) for name, specs in self.arms.items()}
-        plain, clients = _Client(), {name: {path: _Client() for path in PATHS} for name in self.arms}
+        plain, clients = (
+            _ReplayClient(),
+            {name: {path: _ReplayClient() for path in PATHS} for name in self.arms},
+        )
         head, marker = _head(run)
         models: dict[str, int] = defaultdict(int)
         for step in run.steps:
@@ -144,7 +147,7 @@ def _head(run: Trajectory) -> tuple[Json, Json]:
     return {"max_tokens": 1, "tools": run.tools, "system": blocks}, marker
 
 
-class _Client:
+class _ReplayClient:
     """Sends one conversation to a cold cache. Only what a request changes or adds is hashed again."""
 
     def __init__(self) -> None:
@@ -193,8 +196,8 @@ class _Client:
             self._ends.append(len(self._positions))
         self._parts = parts
 
-    def figures(self) -> Figures:
-        return Figures(
+    def figures(self) -> ReplayFigures:
+        return ReplayFigures(
             tokens=Usage(**self._tokens),
             cost_usd=round(self._usd, 9),
             cache_breaks=self._breaks,

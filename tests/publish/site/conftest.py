@@ -13,8 +13,9 @@ import pytest
 from tarebench.analysis import summarize
 from tarebench.cli import main
 from tarebench.core.lock import Lock
+from tarebench.prereg import locks
 from tarebench.publish.site import build
-from tarebench.store import Run, locks
+from tarebench.store import Run
 
 ARM, TASK = "<script>alert(1)</script>", "=CMD()"
 CREDIT = ["--credit", "<b>Some authors</b>", "--source", "javascript:alert(1)", "--licence", "MIT"]

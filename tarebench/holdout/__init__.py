@@ -1,0 +1,1 @@
+"""The randomised holdout on live work: its gateway, store, analysis and Monte Carlo study."""

@@ -1,0 +1,153 @@
+"""The holdout's report as tables of plain text, which the terminal and the page both lay out."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tarebench.analysis.verdict_text import SIMULATED_HEADING, figure, percent
+from tarebench.core.estimate import Estimate
+from tarebench.core.text import plain
+from tarebench.holdout.analysis.summary import HoldoutSummary
+from tarebench.holdout.analysis.verdict_text import notes
+from tarebench.report.benchmark import Section, dollars
+from tarebench.report.rendering import tables
+
+_EVIDENCE = {
+    "simulated": SIMULATED_HEADING,
+    "D": "evidence D, live work against a randomised control",
+}
+_BEGAN = {"start": "first session", "model": "new model", "silent": "silent change"}
+
+
+def title(summary: HoldoutSummary) -> str:
+    return f"Holdout of {summary.treatment}" if summary.treatment else "Holdout"
+
+
+def render(summary: HoldoutSummary) -> RenderableType:
+    verdict = Text(summary.verdict, "bold")
+    if not summary.recorded:
+        return verdict
+    heading = plain(f"{title(summary)}: {_EVIDENCE.get(summary.evidence, summary.evidence)}")
+    return Group(
+        Text(heading, "bold yellow" if summary.evidence == "simulated" else "bold"),
+        Text(),
+        *tables(sections(summary)),
+        *(Text(plain(note), "dim") for note in notes(summary)),
+        *(Text(f"Warning: {warning}", "yellow") for warning in summary.warnings),
+        Text(),
+        verdict,
+    )
+
+
+def sections(summary: HoldoutSummary) -> list[Section]:
+    found = [_arms(summary), _needed(summary), _secondary(summary), _checks(summary)]
+    found += [_strata(summary), _eras(summary), _rollouts(summary)]
+    return [section for section in found if section.rows and summary.recorded]
+
+
+def _ratio(found: Estimate) -> str:
+    return "too little data" if found.value is None else figure(found, percent)
+
+
+def _change(ratio: float | None) -> str:
+    return "-" if ratio is None else percent(ratio)
+
+
+def _arms(summary: HoldoutSummary) -> Section:
+    rows = [
+        [name, f"{arm.sessions:,}", dollars(arm.mean_capped_usd), dollars(arm.cost_usd)]
+        + [f"{number:,}" for number in (arm.capped, arm.open, arm.unpriced)]
+        for name, arm in summary.arms.items()
+    ]
+    spend = "Notional" if summary.notional else "Spend"
+    return Section("", ["Arm", "Sessions", "Capped mean", spend, "Capped", "Open", "Unpriced"], rows)
+
+
+def _needed(summary: HoldoutSummary) -> Section:
+    rows = [
+        [percent(need.ratio) + (", as observed" if need.observed else "")]
+        + ["out of reach" if number is None else f"{number:,}" for number in (need.sessions, need.more)]
+        for need in summary.needed
+        if summary.cost == "inconclusive"
+    ]
+    return Section("Sessions needed, roughly", ["If the true change is", "In all", "More"], rows)
+
+
+def _secondary(summary: HoldoutSummary) -> Section:
+    found = summary.secondary
+    rows = [["Bootstrap, for one look", _ratio(found.bootstrap)]]
+    if found.settled:
+        rows.append(["Without open and unpriced sessions", _ratio(found.settled)])
+    if found.all_eras:
+        rows.append(["Over all eras", _ratio(found.all_eras)])
+    rows.append(["Pooled over strata, normal mixture", _ratio(found.pooled)])
+    if found.e_value is not None:
+        rows.append(["Its e-value", f"{found.e_value:,.3g}"])
+    if found.variance_removed is not None:
+        rows.append(["Its variance removed by CUPED", f"{found.variance_removed:.0%}"])
+    rows += [[name.replace("_", " ").capitalize(), _ratio(ratio)] for name, ratio in found.mediators.items()]
+    rows.append(["What the holdout has cost", figure(found.holdout_cost_usd, dollars)])
+    shown = summary.headline.value is not None
+    return Section(
+        "Secondary: approximate, and no claim", ["Measure", "Treated against holdout"], rows * shown
+    )
+
+
+def _checks(summary: HoldoutSummary) -> Section:
+    checks, arms = summary.checks, list(summary.arms.values())
+
+    def status(matches: bool, p: float | None) -> str:
+        return "" if p is None else f"{'ok' if matches else 'FAILS'}, p = {p:.2g}"
+
+    expected = (summary.sessions - checks.expected_holdout, checks.expected_holdout)
+    split = [f"{arm.sessions:,} of {number:,.1f}" for arm, number in zip(arms, expected, strict=True)]
+    rows = [["Sessions, of those expected", *split, status(checks.split_matches, checks.split_p)]]
+    totals = [sum(arm.endings.values()) or 1 for arm in arms]
+    for index, word in enumerate(arms[0].endings | arms[1].endings):
+        counts = (arm.endings.get(word, 0) for arm in arms)
+        shares = [f"{number:,} ({number / total:.1%})" for number, total in zip(counts, totals, strict=True)]
+        rows.append(
+            [f"Ended: {word}", *shares, "" if index else status(checks.endings_match, checks.endings_p)]
+        )
+    return Section("Checks", ["Check", "Treated", "Holdout", "Result"], rows * bool(summary.sessions))
+
+
+def _strata(summary: HoldoutSummary) -> Section:
+    rows = [
+        [each.model or "-", each.client or "-", f"{each.sessions:,}", f"{each.holdout:,}", _ratio(each.ratio)]
+        for each in summary.strata
+        if len(summary.strata) > 1
+    ]
+    return Section(
+        "Largest strata (secondary)", ["Model", "Client", "Sessions", "Held out", "Change"], rows, 2
+    )
+
+
+def _eras(summary: HoldoutSummary) -> Section:
+    rows = [
+        [
+            "\n".join([_BEGAN[era.began], *([f"{era.started_at:%Y-%m-%d}"] if era.started_at else [])]),
+            ", ".join(era.models) or "-",
+            f"{era.sessions:,}",
+            f"{era.holdout:,}",
+            _ratio(era.ratio),
+        ]
+        for era in summary.eras
+        if len(summary.eras) > 1
+    ]
+    return Section(
+        "Eras, the current one last", ["Began", "Model", "Sessions", "Held out", "Change"], rows, 2
+    )
+
+
+def _rollouts(summary: HoldoutSummary) -> Section:
+    rows = [
+        [
+            ", ".join(summary.eras[each.era].models),
+            _change(each.before_after),
+            _change(each.holdout_change),
+            _ratio(each.difference_in_differences),
+        ]
+        for each in summary.rollouts
+    ]
+    header = ["New model", "Treated", "Holdout", "Difference in differences"]
+    return Section("Across a rollout, after against before (secondary)", header, rows)

@@ -1,0 +1,109 @@
+"""The Messages API, as a user's everyday agent sees it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from aiohttp import web
+
+from tarebench.core.kinds import Spec
+from tarebench.core.prices import Catalog
+from tarebench.holdout.gateway import transport
+from tarebench.holdout.gateway.client_request import ClientRequest, is_call
+from tarebench.holdout.gateway.metered import Metered
+from tarebench.holdout.gateway.proxy_chain import ProxyChain
+from tarebench.holdout.gateway.recorder import SessionRecorder
+from tarebench.holdout.gateway.treatment import Treatment
+from tarebench.network.server import Server
+
+DRAIN_S = 5
+"""How long a stop waits for calls in flight, so that their cost is known."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    upstream: str
+    catalog: Catalog
+    real: bool = False
+    http_proxy: str | None = None
+    interventions: tuple[Spec, ...] = ()
+    """Those that act on requests."""
+    via: str | None = None
+    """A proxy that treated requests pass first. It must forward to the gateway's `meter_url`."""
+    meter_port: int = 0
+
+
+class LiveGateway(Server):
+    """Holds no key: the client's own credentials pass through.
+
+    >>> with LiveGateway(Plan(upstream, catalog), Book(store, 0.05, "plain", print)) as gateway:
+    ...     Anthropic(base_url=gateway.url, default_headers={"x-tarebench-session": "1"}).messages.create(...)
+    """
+
+    meter_url: str
+
+    def __init__(self, plan: Plan, book: SessionRecorder, port: int = 0) -> None:
+        super().__init__(port=port)
+        self.app = transport.application(partial(self._handle, self._serve))
+        self.app.cleanup_ctx.append(self._connect)
+        self.app.on_shutdown.append(self._drain)
+        self._plan, self._book = plan, book
+        self._detour: ProxyChain | None = None
+        self._handling: set[asyncio.Task[object]] = set()
+
+    def drain(self) -> None:
+        self.wait_for(self._drain(self.app))
+
+    async def _connect(self, _: web.Application) -> AsyncIterator[None]:
+        plan, book = self._plan, self._book
+        async with transport.connect(plan.http_proxy) as self._http, transport.connect() as direct:
+            self._metered = Metered(self._http, plan.upstream, plan.real, plan.catalog, book)
+            self._treatment = Treatment(plan.interventions, self._metered, plan.catalog, book)
+            if not plan.via:
+                yield
+                return
+            self._detour = ProxyChain(direct, plan.via, self._treatment, book)
+            meter = web.AppRunner(
+                transport.application(partial(self._handle, self._detour.meter)), access_log=None
+            )
+            await meter.setup()
+            try:
+                await web.TCPSite(meter, "127.0.0.1", plan.meter_port).start()
+                self.meter_url = f"http://127.0.0.1:{meter.addresses[0][1]}"
+                yield
+            finally:
+                await meter.cleanup()
+
+    async def _drain(self, _: web.Application) -> None:
+        if self._handling and (late := (await asyncio.wait(self._handling, timeout=DRAIN_S))[1]):
+            for task in late:
+                task.cancel()
+            await asyncio.wait(late)
+
+    async def _handle(
+        self, serve: Callable[[ClientRequest], Awaitable[web.StreamResponse]], http: web.Request
+    ) -> web.StreamResponse:
+        task = asyncio.current_task()
+        assert task
+        self._handling.add(task)
+        try:
+            if not is_call(http):
+                return await transport.pipe(self._http, self._plan.upstream, http)
+            try:
+                ask = await ClientRequest.read(http)
+            except (ConnectionError, web.RequestPayloadError):
+                return transport.error(400, "invalid_request_error", "The request broke off.")
+            return await serve(ask)
+        finally:
+            self._handling.discard(task)
+
+    async def _serve(self, ask: ClientRequest) -> web.StreamResponse:
+        session, client = await self._book.session(ask), transport.Client(ask.http)
+        if session.arm == "holdout" or not ask.request:
+            reply = await self._metered.send(session, ask, client.relay)
+        else:
+            reply = await (self._detour or self._treatment).send(session, ask, client)
+        if counts := ask.counts(reply, left=client.left):
+            await self._book.note(session, **counts)
+        return client.response(reply)

@@ -1,0 +1,139 @@
+"""HTTP as a transparent proxy speaks it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import aiohttp
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from multidict import CIMultiDict
+from yarl import URL
+
+from tarebench.gateway.exchange import keep_alive_connector
+from tarebench.gateway.replies import Reply
+from tarebench.network.headers import HOP_HEADERS
+from tarebench.wire.anthropic.messages import error_body
+
+_OURS = {"x-tarebench-session", "x-tarebench-project", "x-tarebench-thread", "x-tarebench-for"}
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def application(handle: Handler) -> web.Application:
+    """Takes any path and any size, leaves bodies as they came, and refuses web pages."""
+
+    async def guarded(http: web.Request) -> web.StreamResponse:
+        if _from_a_page(http):
+            return error(
+                403, "permission_error", "tarebench serves this machine's programs, and no web page."
+            )
+        return await handle(http)
+
+    app = web.Application(client_max_size=0, handler_args={"auto_decompress": False})
+    app.router.add_route("*", "/{path:.*}", guarded)
+    return app
+
+
+def _from_a_page(http: web.Request) -> bool:
+    """A browser names the page's origin, or its host if that name was pointed at this machine."""
+    try:
+        local = URL(f"http://{http.headers.get('host', 'localhost')}").host in _LOOPBACK
+    except ValueError:
+        return True
+    return not local or "origin" in http.headers or "sec-fetch-site" in http.headers
+
+
+def connect(http_proxy: str | None = None) -> aiohttp.ClientSession:
+    """It adds no header of its own, and leaves it to the client to tire of waiting."""
+    return aiohttp.ClientSession(
+        connector=keep_alive_connector(),
+        timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=3600),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        skip_auto_headers=("user-agent", "accept", "content-type"),
+        proxy=http_proxy,
+    )
+
+
+def address(base: str, http: web.Request) -> URL:
+    return URL(base.rstrip("/") + http.rel_url.raw_path_qs, encoded=True)
+
+
+def outgoing(http: web.Request) -> CIMultiDict[str]:
+    """The meter has to read the reply, so it is asked for uncompressed."""
+    headers = _without(http.headers, *_OURS)
+    headers["accept-encoding"] = "identity"
+    return headers
+
+
+def _without(headers: Mapping[str, str], *names: str) -> CIMultiDict[str]:
+    dropped = {*HOP_HEADERS, *names}
+    return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in dropped)
+
+
+def error(status: int, kind: str, message: str) -> web.Response:
+    return web.json_response(error_body(kind, message), status=status)
+
+
+async def pipe(session: aiohttp.ClientSession, base: str, http: web.Request) -> web.StreamResponse:
+    """Pass on a request that is no model call."""
+    response = web.StreamResponse()
+    try:
+        async with session.request(
+            http.method,
+            address(base, http),
+            headers=_without(http.headers, *_OURS),
+            data=http.content if http.body_exists else None,
+            allow_redirects=False,
+            auto_decompress=False,
+            skip_auto_headers=["accept-encoding"],
+        ) as answer:
+            response = web.StreamResponse(status=answer.status, headers=_without(answer.headers))
+            await response.prepare(http)
+            async for chunk in answer.content.iter_any():
+                await response.write(chunk)
+    except (aiohttp.ClientError, OSError) as trouble:
+        if not response.prepared:
+            return error(502, "api_error", f"tarebench got no answer from {base}: {trouble}")
+        _hang_up(http)
+    return response
+
+
+def _hang_up(http: web.Request) -> None:
+    """So that the client does not take a part of a body for the whole."""
+    if http.transport:
+        http.transport.close()
+
+
+class Client:
+    """The caller's end of one model call."""
+
+    def __init__(self, http: web.Request) -> None:
+        self.http = http
+        self.stream: web.StreamResponse | None = None
+        self.left = False
+        """It went before the reply was whole."""
+        self._served = False
+
+    async def relay(self, reply: Reply, chunk: bytes) -> None:
+        # If the client has left, the rest is still read: the provider bills it, and it holds the usage.
+        self.left = self.left or (self.http.transport is None and not self._served)
+        self._served = reply.error is None
+        with suppress(ConnectionError):
+            if self.stream is None:
+                self.stream = web.StreamResponse(headers=_incoming(reply))
+                await self.stream.prepare(self.http)
+            await self.stream.write(chunk)
+
+    def response(self, reply: Reply) -> web.StreamResponse:
+        if self.stream is not None:
+            if not reply.received:
+                _hang_up(self.http)
+            return self.stream
+        if reply.status is None or not reply.received:
+            return error(
+                502, "api_error", f"tarebench got no whole answer from upstream ({reply.describe()})"
+            )
+        return web.Response(status=reply.status, body=bytes(reply.body), headers=_incoming(reply))
+
+
+def _incoming(reply: Reply) -> CIMultiDict[str]:
+    return _without(reply.fields, "content-length", "content-encoding")

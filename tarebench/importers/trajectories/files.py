@@ -1,0 +1,90 @@
+"""Finding recorded runs under files and folders. A file's content, not its name, says what it is."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pydantic_core import from_json
+
+from tarebench.core.errors import InputError
+from tarebench.core.json_size import TooManyValuesError, check_values
+from tarebench.importers.trajectories import chat, claude_code, own
+from tarebench.importers.trajectories.base import Skipped, Trajectory, describe
+from tarebench.importers.trajectories.lines import BOM
+
+MAX_FILE_BYTES = 256 << 20
+"""For a file that is one JSON document. The parser also refuses nesting deeper than 200."""
+_SUFFIXES = (".json", ".jsonl", ".traj")
+
+
+def read_trajectories(paths: Iterable[Path], skipped: Skipped | None = None) -> Iterator[Trajectory]:
+    """Every run under `paths`, one file at a time. What is passed over is counted in `skipped`."""
+    skipped = Skipped() if skipped is None else skipped
+    seen: set[Path] = set()
+    for path in paths:
+        files = find(
+            path / "transcripts"
+            if (path / "calls.jsonl").is_file() and (path / "transcripts").is_dir()
+            else path
+        )
+        found = any(file.resolve() in seen for file in files)
+        for file in files:
+            if file.resolve() in seen:
+                continue
+            seen.add(file.resolve())
+            try:
+                for trajectory in _read(file, skipped):
+                    found = True
+                    yield trajectory
+            except (InputError, OSError) as error:
+                if file == path:
+                    raise InputError(f"{file}: {getattr(error, 'strerror', error)}.") from None
+                skipped["unreadable files"] += 1
+        if not found:
+            raise InputError(
+                f"{path} holds no recorded run of τ-bench, SWE-agent, Claude Code or tarebench's own agent."
+                + (f" Skipped: {describe(skipped)}." if skipped else "")
+            )
+
+
+def find(path: Path) -> list[Path]:
+    if path.is_dir():
+        files = (f for f in path.rglob("*") if f.suffix.lower() in _SUFFIXES and f.is_file())
+        # Claude Code's sessions come before their subagents.
+        return sorted(
+            (file for file in files if not file.name.endswith(".meta.json")),
+            key=lambda file: (file.name.startswith("agent-"), file),
+        )
+    if not path.is_file():
+        raise InputError(f"There is no file or folder {path}.")
+    return [path]
+
+
+def _read(file: Path, skipped: Skipped) -> Iterator[Trajectory]:
+    if claude_code.is_transcript(file):
+        yield from claude_code.trajectories(file, skipped)
+    elif file.suffix.lower() == ".jsonl":
+        skipped["files of another kind"] += 1
+    else:
+        yield from _document(file, skipped)
+
+
+def _document(file: Path, skipped: Skipped) -> Iterator[Trajectory]:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MiB for one JSON file")
+    try:
+        text = file.read_bytes().removeprefix(BOM)
+        check_values(text)
+        data = from_json(text, allow_inf_nan=False)
+        del text
+    except TooManyValuesError as error:
+        raise InputError(f"it is {error}") from None
+    except ValueError as error:
+        raise InputError(f"it is not JSON nested at most 200 deep: {error}") from None
+    if isinstance(data, list) and any(isinstance(run, dict) and "traj" in run for run in data):
+        yield from chat.tau_bench(file.stem, data, skipped)
+    elif isinstance(data, dict) and "history" in data:
+        yield from chat.swe_agent(file.stem, data, skipped)
+    elif isinstance(data, dict) and data.get("schema") == 1 and isinstance(data.get("threads"), list):
+        yield from own.threads(f"{file.parent.name}/{file.stem}", data["threads"], skipped)
+    else:
+        skipped["files of another kind"] += 1

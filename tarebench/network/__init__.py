@@ -1,0 +1,1 @@
+"""HTTP servers and forwarding, with no knowledge of models."""

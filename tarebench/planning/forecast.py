@@ -1,0 +1,178 @@
+"""A benchmark's trials, dollars and chance of a verdict, before any spend."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tarebench.analysis.folding import Folded
+from tarebench.core.design import Design
+from tarebench.core.errors import InputError
+from tarebench.core.experiment import Arm
+from tarebench.core.models import Json
+from tarebench.core.text import count
+from tarebench.planning.assumptions import Assumptions
+from tarebench.planning.cost import dollars
+from tarebench.planning.pilot import Pilot, measure
+from tarebench.runner.setup import Setup
+from tarebench.stats.interval import MIN_TASKS
+from tarebench.stats.power import MAX_REPEATS, Forecast, Layout, needed
+from tarebench.stats.simulate import World
+from tarebench.store import Run
+
+SMALL_PILOT = 20
+_NOT_FIGURES = {"pilot", "pilot_model"}
+
+
+def plan(setup: Setup, stated: Assumptions) -> Json:
+    experiment, design = setup.experiment, setup.experiment.analysis
+    tasks, arms = len(setup.suite.outline()), list(experiment.arms)
+    pilot, piloted, notes = _read(stated, setup)
+    learnt = {"consistency" if name == "task_share" else name: value for name, value in pilot.noise.items()}
+    given = stated.model_dump(exclude=_NOT_FIGURES, exclude_unset=True)
+    assumed = stated.model_copy(update=learnt | given)
+    primary = design.primary(arms)
+    layout = Layout(
+        tasks,
+        experiment.repeats,
+        alpha=design.alpha / len(primary),
+        floor=_floor(design),
+        **design.model_dump(include={"margin", "looks", "spending", "futility", "fixed_tasks"}),
+    )
+    blocks = tasks * experiment.repeats
+    data = {
+        "schema": 1,
+        "experiment": experiment.name,
+        "study": "benchmark",
+        "arms": arms,
+        "tasks": tasks,
+        "repeats": experiment.repeats,
+        "trials": blocks * len(arms),
+        **dollars(setup, blocks, assumed, pilot.trial_usd, piloted),
+        "contrasts": [pair.model_dump() for pair in primary],
+        "alpha": design.alpha,
+        "margin": design.margin,
+        "fixed_tasks": design.fixed_tasks,
+        "looks": [{"blocks": after, "alpha": level} for after, level in layout.stages()],
+        **_power(_world(assumed), layout, assumed.power),
+        "pilot_tasks": pilot.tasks,
+        "assumptions": {
+            name: {
+                "value": value,
+                "source": "stated" if name in given else "pilot" if name in learnt else "default",
+            }
+            for name, value in assumed.model_dump(exclude=_NOT_FIGURES).items()
+        },
+    }
+    blockers = list(_blockers(layout, len(primary)))
+    return data | {"reachable": not blockers, "warnings": [*blockers, *_cautions(data, design), *notes]}
+
+
+def _read(stated: Assumptions, setup: Setup) -> tuple[Pilot, dict[str, Arm], list[str]]:
+    """The pilot, its arms' settings where they are known, and what to bear in mind about it."""
+    run = Run(stated.pilot.expanduser()) if stated.pilot else None
+    if stated.pilot_model and (not run or run.exists):
+        raise InputError("--pilot-model goes with a --pilot that is a file of rows.")
+    if not run:
+        return Pilot(0, {}, {}), {}, []
+    if run.exists:
+        folded = Folded(run)
+        pilot, arms, notes = measure(folded.frame(run.manifest)), run.manifest.experiment.arms, []
+        if folded.simulated or run.manifest.upstream == "simulated":
+            notes.append("The pilot is simulated, so its costs and noise say nothing about a real model.")
+    else:
+        # Every run imports this module, and none needs the readers.
+        from tarebench.importers import Pricer, Source, read_trials
+
+        pricer = Pricer(setup.config.conf_dirs, model=stated.pilot_model)
+        rows, notes = read_trials([Source(run.path)], pricer=pricer)
+        pilot, arms = measure(rows), {}
+        if stated.pilot_model:
+            model = setup.catalog.resolve(stated.pilot_model)
+            arms = dict.fromkeys(pilot.trial_usd, Arm(agent={}, model=model))
+        elif pilot.trial_usd:
+            notes.append(
+                "The pilot is taken to have run on this experiment's models. If not, give --pilot-model."
+            )
+    if pilot.tasks < SMALL_PILOT:
+        notes.append(f"The pilot has only {count(pilot.tasks, 'task')}, so its costs and noise are rough.")
+    if not pilot.trial_usd:
+        notes.append("The pilot has no costs, so they are assumed.")
+    return pilot, arms, notes
+
+
+def _world(assumed: Assumptions) -> World:
+    if not 0 < (rate := assumed.solve_rate + assumed.change) <= 1:
+        raise InputError(f"--change would give the arm a solve rate of {rate:.0%}. Write 5 points as 0.05.")
+    shared = assumed.model_dump(include={"change", "solve_rate", "task_sd", "interaction_sd", "run_sd"})
+    return World(ratio=1 - assumed.saving, task_share=assumed.consistency, **shared)
+
+
+def _floor(design: Design) -> float:
+    """The highest estimate of the change in solve rate that a voiding gate on all tasks demands."""
+    checks = (check for gate in design.gates if gate.voids and not gate.categories for check in gate.require)
+    floors = (c.at_least for c in checks if c.metric == "solve_rate_change" and c.bound == "value")
+    return max((floor for floor in floors if floor is not None), default=-1.0)
+
+
+def _power(world: World, layout: Layout, power: float) -> Json:
+    forecast = Forecast(world, layout)
+    cheaper, non_inferior, saves, share = forecast.chances()
+    # With no true saving within the margin, a larger sample only makes `saves` rarer.
+    saving = world.ratio < 1 and world.change > max(-layout.margin, layout.floor)
+    return {
+        "chances": {"cheaper": cheaper, "non_inferior": non_inferior, "saves": saves},
+        "share_run": share,
+        "smallest_saving": forecast.smallest_saving(power),
+        "smallest_margin": forecast.smallest_margin(power),
+        "margin_if_identical": layout.least_margin(),
+        "tasks_needed": needed(world, layout, power, "tasks", saves >= power) if saving else None,
+        "repeats_needed": needed(world, layout, power, "repeats", saves >= power) if saving else None,
+    }
+
+
+def _blockers(layout: Layout, contrasts: int) -> Iterator[str]:
+    """Why an arm of equal quality cannot be shown to save, whatever is assumed."""
+    tasks = count(layout.tasks, "task")
+    if layout.tasks < MIN_TASKS:
+        yield f"No verdict is possible with {tasks}: it takes at least {MIN_TASKS}, whatever the repeats."
+        return
+    if not layout.bounds_cost():
+        level = max(level for _, level in layout.stages())
+        shared = f"{count(contrasts, 'contrast')}, {count(len(layout.looks), 'interim look')}"
+        yield (
+            f"No cost verdict is possible with {tasks}: at an alpha of {level:.2g} ({shared}) it takes "
+            f"{math.ceil(1 - math.log2(level))}."
+        )
+    if (least := layout.least_margin() or 1) >= layout.margin:
+        fixed = (replace(layout, repeats=repeats, fixed_tasks=True) for repeats in range(2, MAX_REPEATS + 1))
+        enough = next((each for each in fixed if (each.least_margin() or 1) < layout.margin), None)
+        more = f", or set repeats={enough.repeats} or more" if enough else ""
+        if enough and not layout.fixed_tasks:
+            more += " with analysis.fixed_tasks=true, which claims quality for these tasks alone"
+        yield (
+            f"Even identical outcomes cannot show the margin of {layout.margin * 100:g} points: they show "
+            f"{least * 100:.1f}. Widen analysis.margin, add tasks{more}."
+        )
+
+
+def _cautions(data: Json, design: Design) -> Iterator[str]:
+    budget, limit = data["budget_usd"], data["trial_limit_usd"]
+    # A block starts only while the budget covers every trial of it up to the limit.
+    reserve = limit * len(data["arms"])
+    wanted = data["likely_usd"] * (1 - len(data["arms"]) / data["trials"]) + reserve
+    if budget is not None and budget < wanted:
+        when = "early" if budget >= reserve else "at once"
+        yield (
+            f"budget_usd={budget:g} is likely to stop the run {when}. It takes about ${wanted:,.2f}, since a "
+            f"block starts only while ${reserve:,.2f} is left."
+        )
+    if capped := [name for name, arm in data["by_arm"].items() if arm["capped"]]:
+        yield f"A likely trial of {', '.join(capped)} is cut short by limits.cost_usd={limit:g}."
+    if data["repeats"] > MAX_REPEATS:
+        yield f"The chances are those of {MAX_REPEATS} repeats. More add little."
+    for gate in design.gates:
+        floors = all(
+            (c.metric, c.bound, c.at_most) == ("solve_rate_change", "value", None) for c in gate.require
+        )
+        if (gate.decides and design.looks) or (gate.voids and (gate.categories or not floors)):
+            yield f"The chances leave out the gate {gate.name!r}."

@@ -1,0 +1,1 @@
+"""Where model calls go: a real provider, or the simulator."""

@@ -1,0 +1,1 @@
+"""Reports: one document, rendered for a terminal, as Markdown or as HTML."""

@@ -1,0 +1,82 @@
+"""One arm's parts for one attempt, and the containers, files and sockets that they need."""
+
+import shlex
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from tarebench.agent import AGENTS, Assignment
+from tarebench.agent.command import KIT, Command
+from tarebench.core.experiment import Arm
+from tarebench.core.kit import Kit
+from tarebench.core.task import Task
+from tarebench.interventions import INTERVENTIONS
+from tarebench.interventions.programs import Proxy, SandboxTool
+from tarebench.network.server import short_path
+from tarebench.runner import proxies
+from tarebench.sandbox import Sandbox, Sandboxes
+from tarebench.sandbox.base import Mount
+from tarebench.sandbox.process import RELAY, SOCKETS
+
+
+class TrialEnvironment:
+    """Mounts and folders are named by number, so that nothing in a container shows the arm's name."""
+
+    def __init__(self, arm: Arm, sandboxes: Sandboxes) -> None:
+        self.arm = arm
+        self.agent = AGENTS.build(arm.agent)
+        self.interventions = [INTERVENTIONS.build(spec) for spec in arm.interventions]
+        self.proxies = [item for item in self.interventions if isinstance(item, Proxy)]
+        self.tools = [item for item in self.interventions if isinstance(item, SandboxTool)]
+        self.sockets: Path | None = None
+        self._sandboxes = sandboxes
+        self._mounts: list[Mount] = []
+        self._path: list[str] = []
+        if isinstance(self.agent, Command):
+            self._mounts += [RELAY, *([Mount(KIT, self.agent.kit())] if self.agent.sources else [])]
+        for number, tool in enumerate(self.tools):
+            if tool.sources:
+                self._mounts.append(Mount(f"/.tarebench/tools/{number}", tool.kit()))
+                self._path.append(sandboxes.place(self._mounts[-1]))
+                tool.placed(self._path[-1])
+
+    @property
+    def needs_containers(self) -> bool:
+        return isinstance(self.agent, Command) or bool(self.proxies)
+
+    def kits(self) -> list[Kit]:
+        found = [mount.source for mount in self._mounts if isinstance(mount.source, Kit)]
+        return found + [
+            kit for p in self.proxies for kit in (RELAY.source, *proxies.kits(p)) if isinstance(kit, Kit)
+        ]
+
+    @contextmanager
+    def open(self, task: Task) -> Iterator[Sandbox]:
+        with ExitStack() as stack:
+            mounts = list(self._mounts)
+            if isinstance(self.agent, Command):
+                self.sockets = Path(stack.enter_context(_private()), "sockets")
+                self.sockets.mkdir()
+                self.sockets.chmod(0o755)
+                mounts.append(Mount(SOCKETS, self.sockets))
+            if self._path:
+                line = f'export PATH="$PATH":{shlex.quote(":".join(self._path))}'
+                task = task.model_copy(update={"prelude": f"{task.prelude}\n{line}"})
+            yield stack.enter_context(self._sandboxes.open(task, mounts))
+
+    @contextmanager
+    def through_proxies(self, job: Assignment) -> Iterator[Assignment]:
+        """`job` with a socket that leads through the arm's proxies, the first listed nearest the agent."""
+        with ExitStack() as stack:
+            for proxy in reversed(self.proxies):
+                folder = stack.enter_context(short_path(Path(stack.enter_context(_private()))))
+                job = replace(
+                    job, socket=stack.enter_context(proxies.serving(proxy, self._sandboxes, folder, job))
+                )
+            yield job
+
+
+def _private() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="tarebench-", ignore_cleanup_errors=True)

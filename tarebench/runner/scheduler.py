@@ -1,0 +1,233 @@
+"""Deciding which trial runs next, which is tried again, and when to stop."""
+
+import logging
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+
+from tarebench.core.endings import Ending
+from tarebench.core.experiment import Trial
+from tarebench.core.records import Call, Outcome
+from tarebench.core.task import Task
+from tarebench.core.text import readable
+from tarebench.gateway import Ledger
+from tarebench.runner.engine import Submit
+from tarebench.runner.outage import OUTAGE_BLOCKS, Outages
+from tarebench.runner.worker import Job
+from tarebench.store import Run
+
+log = logging.getLogger(__name__)
+
+# These say nothing of any arm, so the block is in no analysis and its other arms need not be paid for.
+_OF_THE_MACHINE = (Ending.ENGINE_FAULT, Ending.GRADER_FAULT)
+_PAUSE_GROWTH = 3
+_LONGEST_PAUSE_SECONDS = 600
+_TICK_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a run ended early. It can be resumed."""
+
+    ending: Ending
+    detail: str
+
+
+def _block(trial: Trial) -> tuple[str, int]:
+    return trial.task, trial.repeat
+
+
+class Scheduler:
+    def __init__(
+        self,
+        run: Run,
+        tasks: list[Task],
+        budget: float | None,
+        workers: int,
+        *,
+        pause_s: float = 0,
+        retry_dropped: bool = False,
+    ) -> None:
+        self.stop: Stop | None = None
+        self.graded: set[str] = set()
+        self._run = run
+        self._experiment = run.manifest.experiment
+        self._tasks = {task.id: task for task in tasks}
+        self._workers = workers
+        self._pause_s = pause_s
+        self._running: dict[Future[Outcome], Trial] = {}
+        self._queue: deque[Trial] = deque()
+        self._paused: dict[Trial, float] = {}
+        """When each may be tried again."""
+        self._faults: Counter[Trial] = Counter()
+        self._exhausted: dict[tuple[str, int], list[Outcome]] = {}
+        """Last attempts, held back until it is known whether their block is dropped."""
+        self._lost: set[Trial] = set()
+        self._outages = Outages(self._experiment)
+        self._images: dict[str, str | None] = {}
+        self._attempts: dict[str, int] = {}
+        self.ledger = Ledger(self._log, budget)
+        for call in run.calls():
+            self.ledger.count(call)
+            self._outages.note_call(call)
+            self._seen(call.trial, call.attempt)
+        for outcome in run.outcomes:
+            self._note(outcome)
+            if outcome.ending.is_fault and not outcome.ending.stops_run:
+                self._outages.faults_before[outcome.trial] += 1
+        if retry_dropped:
+            self._lost.clear()
+
+    @property
+    def dropped(self) -> set[tuple[str, int]]:
+        return set(map(_block, list(self._lost)))
+
+    def pending(self, block: list[Trial]) -> list[Trial]:
+        if not self._lost.isdisjoint(block):
+            return []
+        return [trial for trial in block if trial.id not in self.graded]
+
+    def drive(self, blocks: Iterable[list[Trial]], submit: Submit, tick: Callable[[], None]) -> None:
+        """Return when `blocks` are done or `stop` is set. After an interruption, call `finish`."""
+        pending = (trials for block in blocks if (trials := self.pending(block)))
+        # What failed before goes last, so that it cannot hold up the rest.
+        before = self._outages.faults_before
+        waiting = deque(sorted(pending, key=lambda trials: any(before[trial] for trial in trials)))
+        while not (self.stop and self.stop.ending == Ending.INTERRUPTED):
+            self._end_pauses()
+            while (
+                not self.stop and len(self._running) < self._workers and (self._queue or self._admit(waiting))
+            ):
+                trial = self._queue.popleft()
+                self._running[submit(self._job(trial))] = trial
+            if not self._running:
+                if self.stop or not self._paused:
+                    break
+                time.sleep(min(max(min(self._paused.values()) - time.monotonic(), 0), _TICK_SECONDS))
+            for future in wait(self._running, timeout=_TICK_SECONDS, return_when=FIRST_COMPLETED).done:
+                del self._running[future]
+                self._handle(future.result())
+                self._drop_settled()
+            tick()
+        if self._outages.never_worked():
+            self._give_up()
+        for block in list(self._exhausted):
+            self._release(block, drop=not self.stop)
+
+    def interrupt(self) -> None:
+        self.stop = Stop(Ending.INTERRUPTED, "interrupted")
+
+    def finish(self) -> None:
+        """Record the trials that were running when the engine was shut down."""
+        while self._running:
+            self._record(self._running.popitem()[0].result())
+
+    def _admit(self, waiting: deque[list[Trial]]) -> bool:
+        """Start a block only if the budget covers its trials up to their limit, so none is cut short."""
+        # With the engine down, every block would otherwise use up its first try during one pause.
+        if not waiting or len(set(map(_block, self._paused))) >= self._workers + OUTAGE_BLOCKS:
+            return False
+        limit = self._experiment.limits.cost_usd
+        needed = limit * (len(self._running) + len(self._paused) + len(waiting[0])) + self.ledger.largest
+        if self.ledger.covers(needed):
+            self._queue += waiting.popleft()
+            return True
+        if not (self._running or self._paused):
+            left = max((self.ledger.budget or 0) - self.ledger.upper, 0)
+            self.stop = Stop(
+                Ending.BUDGET,
+                f"${left:.2f} of budget_usd is left, and the next block may cost ${needed:.2f} "
+                f"({len(waiting[0])} trials with limits.cost_usd={limit:g}). Raise budget_usd to go on",
+            )
+        return False
+
+    def _job(self, trial: Trial) -> Job:
+        attempt = self._attempts.get(trial.id, -1) + 1
+        return Job(trial, attempt, self._tasks[trial.task], self._images.get(trial.task))
+
+    def _handle(self, outcome: Outcome) -> None:
+        trial, ending = outcome.trial, outcome.ending
+        held = self._exhausted.get(_block(trial), [])
+        if not ending.is_fault:
+            self._record(outcome)
+        elif ending.stops_run:
+            self._record(outcome)
+            self.stop = self.stop or Stop(ending, outcome.detail)
+        elif any(each.ending in _OF_THE_MACHINE for each in held):
+            self._record(outcome)
+        elif self._faults[trial] < self._experiment.retries:
+            self._record(outcome)
+            self._retry(outcome)
+        else:
+            self._exhausted[_block(trial)] = [*held, outcome]
+            self._outages.in_doubt[trial] = outcome
+            if ending in _OF_THE_MACHINE:
+                self._abandon(_block(trial))
+        if self._outages.found():
+            self._give_up()
+
+    def _retry(self, outcome: Outcome) -> None:
+        """The gateway has already waited for the provider, so only the machine's faults get a pause."""
+        trial = outcome.trial
+        if outcome.ending in _OF_THE_MACHINE:
+            grown = self._pause_s * _PAUSE_GROWTH ** min(self._faults[trial], 20)
+            pause = min(grown, max(self._pause_s, _LONGEST_PAUSE_SECONDS))
+            self._paused[trial] = time.monotonic() + pause
+            if pause >= 1 and not self.stop:
+                said = f"{trial.id} is tried again in {pause:.0f} s, after: {outcome.detail[:300]}"
+                log.info("%s", readable(said))
+        else:
+            self._queue.appendleft(trial)
+        self._faults[trial] += 1
+
+    def _end_pauses(self) -> None:
+        for trial, until in reversed(list(self._paused.items())):
+            if until <= time.monotonic():
+                del self._paused[trial]
+                self._queue.appendleft(trial)
+
+    def _abandon(self, block: tuple[str, int]) -> None:
+        self._queue = deque(trial for trial in self._queue if _block(trial) != block)
+        self._paused = {trial: until for trial, until in self._paused.items() if _block(trial) != block}
+
+    def _give_up(self) -> None:
+        last = list(self._outages.in_doubt.values())[-1]
+        self.stop = self.stop or Stop(
+            last.ending, f"trial after trial failed. The last, {last.trial.id}: {last.detail}"
+        )
+
+    def _drop_settled(self) -> None:
+        """A block is dropped after its other arms have run, so a resume owes a dropped block nothing."""
+        if self._exhausted and not self.stop:
+            unsettled = [*self._running.values(), *self._queue, *self._paused, *self._outages.in_doubt]
+            busy = set(map(_block, unsettled))
+            for block in [block for block in self._exhausted if block not in busy]:
+                self._release(block, drop=True)
+
+    def _release(self, block: tuple[str, int], *, drop: bool) -> None:
+        for held in self._exhausted.pop(block):
+            self._outages.in_doubt.pop(held.trial, None)
+            self._record(held.model_copy(update={"dropped": drop}))
+
+    def _log(self, call: Call) -> None:
+        self._run.call_rows.append(call)
+        self._outages.note_call(call)
+
+    def _record(self, outcome: Outcome) -> None:
+        self._run.record(outcome)
+        self._note(outcome)
+
+    def _note(self, outcome: Outcome) -> None:
+        self._seen(outcome.trial, outcome.attempt)
+        self._lost.discard(outcome.trial)
+        if outcome.dropped:
+            self._lost.add(outcome.trial)
+        elif not outcome.ending.is_fault:
+            self.graded.add(outcome.trial.id)
+            self._outages.note_graded(outcome)
+            self._images[outcome.trial.task] = outcome.image
+
+    def _seen(self, trial: Trial, attempt: int) -> None:
+        self._attempts[trial.id] = max(attempt, self._attempts.get(trial.id, 0))
