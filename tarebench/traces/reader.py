@@ -1,0 +1,95 @@
+"""The reader of a trace."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tarebench.core.errors import InputError
+from tarebench.core.models import Json
+
+
+@dataclass
+class SentRequest:
+    """A request as the agent sent it, before any proxy or intervention."""
+
+    id: int
+    thread: str
+    request: Json
+
+
+@dataclass
+class UpstreamCall:
+    """A request as it went to the provider. With neither `reply` nor `error`, its end was never recorded."""
+
+    id: str
+    """The call's id in calls.jsonl."""
+    sent: SentRequest | None
+    thread: str
+    request: Json
+    reply: Json | None = None
+    error: str | None = None
+
+
+@dataclass
+class Trace:
+    """An attempt's requests and calls by id, in order. Equal messages are one object, so change none."""
+
+    sent: dict[int, SentRequest] = field(default_factory=dict)
+    calls: dict[str, UpstreamCall] = field(default_factory=dict)
+
+
+def read_trace(path: Path) -> Trace:
+    """The trace in a file, without a last line that a kill or a full disk has torn."""
+    reader = _TraceReader()
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                if line.endswith(b"\n"):
+                    reader.add(json.loads(line))
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                raise InputError(f"{path}, line {number}: the trace is damaged.") from None
+    return reader.trace
+
+
+class _TraceReader:
+    def __init__(self) -> None:
+        self.trace = Trace()
+        self._values: Json = {}
+        self._latest: dict[tuple[str, str, str], list[Any]] = {}
+
+    def add(self, line: Json) -> None:
+        match line["kind"]:
+            case "trace" if line["schema"] != 1:
+                raise InputError("The trace was written by a later release. Upgrade tarebench to read it.")
+            case "value":
+                self._values[line["id"]] = line["text"] if "text" in line else self._unpack(line["item"])
+            case "sent":
+                self.trace.sent[line["id"]] = SentRequest(line["id"], line["thread"], self._request(line))
+            case "upstream":
+                sent = self.trace.sent.get(line["sent"])
+                self.trace.calls[line["id"]] = UpstreamCall(
+                    line["id"], sent, line["thread"], self._request(line)
+                )
+            case "reply" if call := self.trace.calls.get(line["id"]):
+                call.reply, call.error = self._unpack(line["message"]), line["error"]
+
+    def _request(self, line: Json) -> Json:
+        request: Json = {}
+        for name, value in line["request"].items():
+            if not isinstance(value, list):
+                request[name] = self._unpack(value)
+                continue
+            key = line["kind"], line["thread"], name
+            old, items = self._latest.get(key, []), []
+            for change in value:
+                items += [self._values[change]] if isinstance(change, str) else old[change[0] : change[1]]
+            request[name] = self._latest[key] = items
+        return request
+
+    def _unpack(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self._unpack(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return [self._unpack(each) for each in value]
+        return self._values[value] if isinstance(value, str) and value.startswith("#") else value

@@ -1,0 +1,128 @@
+"""The writer of a trace, which stores each text and each item of a list once."""
+
+import hashlib
+import json
+import logging
+import marshal
+import os
+import threading
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from tarebench.core.models import Json
+
+HEADER = b'{"kind":"trace","schema":1}\n'
+_LONG_TEXT = 64
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def append_private(path: Path, data: bytes) -> None:
+    """Add to a trace that only its owner can read. A header starts the file afresh."""
+    if data == HEADER:
+        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.unlink(missing_ok=True)
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+
+
+class TraceWriter:
+    """The recorder of one attempt, for use from any thread.
+
+    No method raises: the trace ends at its first failed write, with a warning, and the trial goes on.
+    A request is read at once, so the caller may change it afterwards.
+    """
+
+    def __init__(self, append: Callable[[bytes], object]) -> None:
+        self._append = append
+        self._lock = threading.Lock()
+        self._ids = count()
+        self._failed = False
+        self._stored: set[str] = set()
+        self._lines: list[str] = []
+        self._latest: dict[tuple[str, str, str], tuple[list[bytes], list[str]]] = {}
+        """For each kind, thread and field: the items of its latest list, as snapshots and as references."""
+        self._record(lambda: {"kind": "trace", "schema": 1})
+
+    def sent(self, thread: str, request: Json) -> int:
+        """Record a request as the agent sent it, and return its id."""
+        id = next(self._ids)
+        self._record(lambda: self._request("sent", thread, request) | {"id": id})
+        return id
+
+    def upstream(self, call_id: str, sent_id: int | None, thread: str, request: Json) -> None:
+        """Record a call before it leaves. `sent_id` is the agent's request that caused it, if known."""
+        self._record(lambda: self._request("upstream", thread, request) | {"id": call_id, "sent": sent_id})
+
+    def reply(self, call_id: str, message: Json | None = None, error: str | None = None) -> None:
+        """Record how a call ended. A stream that broke has an error and the part of the message that came."""
+        self._record(lambda: {"kind": "reply", "id": call_id, "message": self._pack(message), "error": error})
+
+    def _record(self, event: Callable[[], Json]) -> None:
+        with self._lock:
+            if self._failed:
+                return
+            try:
+                self._lines.append(_encode(event()))
+                self._append("\n".join([*self._lines, ""]).encode())
+            except Exception as error:
+                # Later lines would refer to the ones that were lost.
+                self._failed = True
+                logging.getLogger(__name__).warning("A trial's trace ends early: %.200s", error)
+            self._lines.clear()
+
+    def _request(self, kind: str, thread: str, request: Json) -> Json:
+        fields = {
+            name: self._changes((kind, thread, name), value) if isinstance(value, list) else self._pack(value)
+            for name, value in request.items()
+        }
+        return {"kind": kind, "thread": thread, "request": fields}
+
+    def _changes(self, key: tuple[str, str, str], items: list[Any]) -> list[str | list[int]]:
+        """A list as slices of the previous one, and references to the items that are not in that."""
+        old_snapshots, old = self._latest.get(key, ([], []))
+        snapshots = list(map(_snapshot, items))
+        references: list[str] = []
+        changes: list[str | list[int]] = []
+        positions = dict(zip(old, count()))
+        run: list[int] = []
+        for at, snapshot in enumerate(snapshots):
+            unchanged = at < len(old) and snapshot == old_snapshots[at]
+            reference = old[at] if unchanged else self._store(self._pack(items[at]))
+            references.append(reference)
+            if run and run[1] < len(old) and old[run[1]] == reference:
+                run[1] += 1
+            else:
+                start = at if unchanged else positions.get(reference)
+                run = [] if start is None else [start, start + 1]
+                changes.append(run or reference)
+        self._latest[key] = snapshots, references
+        return changes
+
+    def _pack(self, value: Any) -> Any:
+        """`value` with its long texts stored apart, so that a changed message does not repeat them."""
+        if isinstance(value, dict):
+            return {name: self._pack(each) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._pack(each) for each in value]
+        if isinstance(value, str) and (len(value) >= _LONG_TEXT or value.startswith("#")):
+            return self._store(value, "text")
+        return value
+
+    def _store(self, value: Any, field: str = "item") -> str:
+        entry = f'"{field}":{_encode(value)}'
+        reference = "#" + hashlib.sha256(entry.encode()).hexdigest()[:20]
+        if reference not in self._stored:
+            self._stored.add(reference)
+            self._lines.append(f'{{"kind":"value","id":"{reference}",{entry}}}')
+        return reference
+
+
+def _snapshot(item: Any) -> bytes:
+    """A quick copy to compare. Unlike `==`, it tells 1 from true, and one order of keys from another."""
+    try:
+        return marshal.dumps(item, 2)
+    except ValueError:  # A plug-in may use a subclass of dict or str.
+        return _encode(item).encode()
