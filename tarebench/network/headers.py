@@ -1,25 +1,33 @@
-"""What every hop between an agent and the provider does with HTTP."""
+"""The HTTP headers that tarebench reads, adds and drops between an agent and the provider."""
 
 from collections.abc import Mapping
 
 from aiohttp import web
+from multidict import CIMultiDict
 
 from tarebench.wire.anthropic.messages import error_body
 
 THREAD_HEADER = "x-tarebench-thread"
 CHANGED_HEADER = "x-tarebench-changed"
 """Marks a request that a proxy made or changed."""
-HOP_HEADERS = {
+SENT_HEADER = "x-tarebench-sent"
+"""The id, in the trial's trace, of the agent's request that a proxy's call stands for."""
+_HOP_BY_HOP = {
     *("host", "connection", "keep-alive", "te", "trailer", "upgrade", "expect", "transfer-encoding"),
     *("proxy-authorization", "proxy-connection"),
 }
-_OF_THE_BYTES = ("content-length", "content-encoding", "accept-encoding")
+
+
+def end_to_end(headers: Mapping[str, str], *dropped: str) -> CIMultiDict[str]:
+    """The headers that a proxy passes on: all but `dropped` and those that describe one connection."""
+    left_out = {*_HOP_BY_HOP, *dropped}
+    return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in left_out)
 
 
 def onward(headers: Mapping[str, str], *dropped: str) -> dict[str, str]:
-    """The headers for the next hop, to which the body is sent anew."""
-    left_out = {*HOP_HEADERS, *_OF_THE_BYTES, *dropped}
-    return {name.lower(): value for name, value in headers.items() if name.lower() not in left_out}
+    """The same, in lower case, for a body that was decoded and is sent anew."""
+    kept = end_to_end(headers, "content-length", "content-encoding", "accept-encoding", *dropped)
+    return {name.lower(): value for name, value in kept.items()}
 
 
 def token_of(http: web.Request) -> str:

@@ -1,23 +1,23 @@
-"""One trial's own socket, which passes requests on to another and can watch them go by."""
+"""A reverse proxy for one trial, from a Unix socket of its own to another."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 import aiohttp
 from aiohttp import web
 
-from tarebench.network.headers import has_left, onward, refusal, token_of
+from tarebench.network.forwarding import OnReply, forward, hang_up
+from tarebench.network.headers import SENT_HEADER, has_left, onward, refusal, token_of
 from tarebench.network.server import Server
 from tarebench.wire.anthropic.messages import error_body
 
-Answered = Callable[[aiohttp.ClientResponse], None]
+_BASE = "http://localhost"
 
 
 class ReverseProxy(Server):
-    """It takes no other trial's token, and lets go of a request once the trial is `over`."""
+    """A server that forwards one trial's requests to `target`, until the trial is `over`."""
 
     socket: Path
 
@@ -44,35 +44,36 @@ class ReverseProxy(Server):
         http: web.Request,
         body: bytes,
         extra: Mapping[str, str] | None = None,
-        answered: Answered | None = None,
+        on_reply: OnReply | None = None,
         unwanted: Callable[[], bool] = lambda: False,
     ) -> web.StreamResponse:
-        """It lets go of an unanswered request that is `unwanted`, or whose client has left."""
+        """Forward with `extra` headers. Give up before the reply if it is `unwanted` or the client left."""
         response = web.StreamResponse()
-        passing = asyncio.create_task(self._pass(http, body, extra or {}, answered, response))
+        headers = onward(http.headers, SENT_HEADER) | dict(extra or {})
+        sending = asyncio.create_task(
+            forward(self._http, _BASE, http, response, headers, body, on_reply=on_reply, to_the_end=True)
+        )
         try:
-            while not (await asyncio.wait([passing], timeout=0.1))[0]:
+            while not (await asyncio.wait([sending], timeout=0.1))[0]:
                 # Closing the connection tells the gateway not to send a request that it still holds.
                 if not response.prepared and (has_left(http) or unwanted()):
                     break
                 # The reply that ended the trial may still be on its way.
-                if self._over() and not (await asyncio.wait([passing], timeout=1))[0]:
+                if self._over() and not (await asyncio.wait([sending], timeout=1))[0]:
                     break
-            if passing.done():
-                passing.result()
+            if sending.done():
+                sending.result()
                 return response
         except (aiohttp.ClientError, OSError):
             await self.unreachable()
         finally:
-            passing.cancel()
+            sending.cancel()
         if response.prepared:
-            # Closed, so that the client cannot take the end of the body for the end of the message.
-            if http.transport:
-                http.transport.close()
+            hang_up(http)
             return response
         if self._over():
             return refusal(402, "billing_error", "This trial has ended.")
-        return web.json_response(error_body("api_error", "The next hop did not answer."), status=502)
+        return web.json_response(error_body("api_error", "The upstream server did not answer."), status=502)
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
         async with aiohttp.ClientSession(
@@ -90,26 +91,3 @@ class ReverseProxy(Server):
         except ConnectionError:
             return refusal(400, "invalid_request_error", "The request broke off.")
         return await self.handle(http, body)
-
-    async def _pass(
-        self,
-        http: web.Request,
-        body: bytes,
-        extra: Mapping[str, str],
-        answered: Answered | None,
-        response: web.StreamResponse,
-    ) -> None:
-        url, headers = f"http://localhost{http.rel_url}", onward(http.headers) | dict(extra)
-        async with self._http.request(
-            http.method, url, data=body, headers=headers, allow_redirects=False
-        ) as answer:
-            if answered:
-                answered(answer)
-            response.set_status(answer.status)
-            response.headers.update(onward(answer.headers))
-            # A client that left is no fault of the target's.
-            with suppress(ConnectionError):
-                await response.prepare(http)
-            async for chunk in answer.content.iter_any():
-                with suppress(ConnectionError):
-                    await response.write(chunk)

@@ -1,4 +1,4 @@
-"""An HTTP server on a thread of its own, so that blocking code can stand beside it."""
+"""An HTTP server on a thread of its own, so that blocking code can run beside it."""
 
 import asyncio
 import os

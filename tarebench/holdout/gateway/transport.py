@@ -1,6 +1,5 @@
 """HTTP as a transparent proxy speaks it."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 import aiohttp
@@ -11,7 +10,9 @@ from yarl import URL
 
 from tarebench.gateway.exchange import keep_alive_connector
 from tarebench.gateway.replies import Reply
-from tarebench.network.headers import HOP_HEADERS
+from tarebench.network.forwarding import address as address
+from tarebench.network.forwarding import forward, hang_up
+from tarebench.network.headers import end_to_end
 from tarebench.wire.anthropic.messages import error_body
 
 _OURS = {"x-tarebench-session", "x-tarebench-project", "x-tarebench-thread", "x-tarebench-for"}
@@ -53,20 +54,11 @@ def connect(http_proxy: str | None = None) -> aiohttp.ClientSession:
     )
 
 
-def address(base: str, http: web.Request) -> URL:
-    return URL(base.rstrip("/") + http.rel_url.raw_path_qs, encoded=True)
-
-
 def outgoing(http: web.Request) -> CIMultiDict[str]:
     """The meter has to read the reply, so it is asked for uncompressed."""
-    headers = _without(http.headers, *_OURS)
+    headers = end_to_end(http.headers, *_OURS)
     headers["accept-encoding"] = "identity"
     return headers
-
-
-def _without(headers: Mapping[str, str], *names: str) -> CIMultiDict[str]:
-    dropped = {*HOP_HEADERS, *names}
-    return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in dropped)
 
 
 def error(status: int, kind: str, message: str) -> web.Response:
@@ -76,31 +68,14 @@ def error(status: int, kind: str, message: str) -> web.Response:
 async def pipe(session: aiohttp.ClientSession, base: str, http: web.Request) -> web.StreamResponse:
     """Pass on a request that is no model call."""
     response = web.StreamResponse()
+    body = http.content if http.body_exists else None
     try:
-        async with session.request(
-            http.method,
-            address(base, http),
-            headers=_without(http.headers, *_OURS),
-            data=http.content if http.body_exists else None,
-            allow_redirects=False,
-            auto_decompress=False,
-            skip_auto_headers=["accept-encoding"],
-        ) as answer:
-            response = web.StreamResponse(status=answer.status, headers=_without(answer.headers))
-            await response.prepare(http)
-            async for chunk in answer.content.iter_any():
-                await response.write(chunk)
+        await forward(session, base, http, response, end_to_end(http.headers, *_OURS), body)
     except (aiohttp.ClientError, OSError) as trouble:
         if not response.prepared:
             return error(502, "api_error", f"tarebench got no answer from {base}: {trouble}")
-        _hang_up(http)
+        hang_up(http)
     return response
-
-
-def _hang_up(http: web.Request) -> None:
-    """So that the client does not take a part of a body for the whole."""
-    if http.transport:
-        http.transport.close()
 
 
 class Client:
@@ -126,7 +101,7 @@ class Client:
     def response(self, reply: Reply) -> web.StreamResponse:
         if self.stream is not None:
             if not reply.received:
-                _hang_up(self.http)
+                hang_up(self.http)
             return self.stream
         if reply.status is None or not reply.received:
             return error(
@@ -136,4 +111,4 @@ class Client:
 
 
 def _incoming(reply: Reply) -> CIMultiDict[str]:
-    return _without(reply.fields, "content-length", "content-encoding")
+    return end_to_end(reply.fields, "content-length", "content-encoding")
