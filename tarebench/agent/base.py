@@ -17,6 +17,7 @@ from tarebench.core.records import MAIN_THREAD, Spawn
 from tarebench.interventions import Intervention, SpawnIntervention, SpawnRequest
 from tarebench.interventions.programs import Instructions, SandboxTool, Wrapper
 from tarebench.sandbox import Sandbox
+from tarebench.traces import TraceWriter
 
 _WRAPPER_SECONDS = 30
 
@@ -50,7 +51,7 @@ def complaints(sandbox: Sandbox) -> str:
 
 @dataclass(frozen=True)
 class Assignment:
-    """It holds neither the task's answers nor the arm's name."""
+    """What an agent is given for one attempt. It holds neither the task's answers nor the arm's name."""
 
     prompt: str
     test_command: str | None
@@ -78,6 +79,8 @@ class Assignment:
     """Whether the trial has ended, with no call in flight."""
     tool_crashed: Callable[[str], object] = lambda detail: None
     """Ends the trial."""
+    trace: TraceWriter | None = None
+    """The recorder of the attempt's calls, unless traces are turned off."""
 
     @property
     def instructions(self) -> str:
