@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from anthropic import Anthropic
 
 from tarebench.holdout.arm import serving
-from tarebench.holdout.gateway import Book, Plan
+from tarebench.holdout.gateway import Plan, SessionRecorder
 from tarebench.holdout.store import Holdout
 from tests.support.metered import ASK, CATALOG
 
@@ -50,7 +50,7 @@ def send(*arguments, **options):
 def live(folder, upstream, *interventions, rate=0, proxy=None, wrap_id=None, **plan):
     said = []
     plan = Plan(upstream, CATALOG, interventions=interventions, **plan)
-    book = Book(Holdout(folder), rate, "test", said.append, wrap_id)
+    book = SessionRecorder(Holdout(folder), rate, "test", said.append, wrap_id)
     with closing(book), serving(plan, proxy, book) as gateway:
         headers = {"x-tarebench-session": "one"}
         yield SimpleNamespace(
