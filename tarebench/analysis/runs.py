@@ -11,13 +11,13 @@ from tarebench.analysis.folding import Folded
 from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import RULES, Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
-from tarebench.analysis.verdict_text import dollars, spoken
+from tarebench.analysis.verdict_text import spoken
 from tarebench.core.design import Design, Pair
 from tarebench.core.experiment import Experiment
 from tarebench.core.ladder import Facts
 from tarebench.core.models import validate
 from tarebench.core.records import Manifest
-from tarebench.core.text import count
+from tarebench.core.text import count, dollars
 from tarebench.store import Run
 
 

@@ -4,19 +4,12 @@ from collections.abc import Callable, Iterator
 
 from tarebench.analysis.summary import BilledEffect, Contrast, Summary
 from tarebench.core.estimate import Estimate
-from tarebench.core.text import count, plain
+from tarebench.core.text import count, dollars, plain
 from tarebench.stats.interval import MIN_TASKS
 
 SIMULATED = "Simulated: these figures test the harness and say nothing about a real model or tool."
 SIMULATED_HEADING = "SIMULATED, not evidence about any model or tool"
 EXPLORATORY = "Exploratory: this was not registered beforehand, so its design may have followed the data."
-
-
-def dollars(amount: float | None, sign: str = "") -> str:
-    if amount is None:
-        return "-"
-    digits = 2 if abs(amount) >= 1 or not amount else 4 if abs(amount) >= 0.01 else 6
-    return f"{'-' if amount < 0 else sign}${abs(amount):,.{digits}f}"
 
 
 def points(change: float) -> str:
@@ -128,9 +121,7 @@ def _withheld(summary: Summary, contrast: Contrast, billed: BilledEffect) -> str
             f"and solve rate {figure(change, points, ' points')}"
         )
     if reads := contrast.rewrites_as_reads:
-        others.append(
-            f"with cache rewrites after a wait priced as reads, the cost is {figure(reads, percent)}"
-        )
+        others.append(f"had no cache expired during a wait, the cost would be {figure(reads, percent)}")
     if (both := billed.rewrites_as_reads) and both != reads:
         others.append(f"with both, it is {figure(both, percent)}")
     return f" The graded trials alone read {readings}, but {'; '.join(others)}." + _faults(

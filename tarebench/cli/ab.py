@@ -8,7 +8,7 @@ from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.models import validate
 from tarebench.holdout import analysis
-from tarebench.holdout.analysis import HoldoutSummary, Settings, report, verdict_text
+from tarebench.holdout.analysis import HoldoutSummary, Settings, report
 from tarebench.holdout.store import Holdout
 
 
@@ -74,9 +74,8 @@ def main(args: Namespace) -> int:
 def _write_page(path: Path, summary: HoldoutSummary, command: str) -> None:
     from tarebench.publish.site import render_page
 
-    tables, notes = analysis.sections(summary), list(verdict_text.notes(summary))
     page = render_page(
-        "ab.html", summary.to_dict(), report.title(summary), command, parts=tables, remarks=notes
+        "ab.html", summary.to_dict(), report.title(summary), command, report=report.document(summary)
     )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.importers import Pricer, Source
-from tarebench.report.rendering import markdown, render
+from tarebench.report.benchmark import markdown, render
 
 
 def arguments(parser: ArgumentParser) -> None:

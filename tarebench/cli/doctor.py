@@ -1,16 +1,10 @@
 from argparse import ArgumentParser, Namespace
 
-from rich.console import Group
-from rich.table import Table
-from rich.text import Text
-
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import show
 from tarebench.config import compose
-from tarebench.core.text import readable
 from tarebench.doctor import examine
-
-_STYLES = {"ok": "green", "note": "yellow", "missing": "bold red"}
+from tarebench.report.document import Document, Section
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,12 +18,9 @@ def main(args: Namespace) -> int:
     config = compose(overrides, args.config_dir, needs_experiment=False)
     findings = examine(config, named=named)
     ready = all(finding.status != "missing" for finding in findings)
-    table = Table.grid(padding=(0, 2))
-    for wraps in (False, False, True):
-        table.add_column(no_wrap=not wraps, overflow="fold")
-    for one in findings:
-        text = one.detail + (f"\nFix: {one.fix}" if one.fix else "")
-        table.add_row(Text(one.status, _STYLES[one.status]), one.check, Text(readable(text)))
+    rows = [
+        [one.status, one.check, one.detail + (f"\nFix: {one.fix}" if one.fix else "")] for one in findings
+    ]
     verdict = f"Nothing that {config.name} needs is missing." if ready else f"{config.name} cannot run yet."
     data = {
         "schema": 1,
@@ -38,5 +29,5 @@ def main(args: Namespace) -> int:
         "checks": [finding.model_dump() for finding in findings],
     }
     last = verdict if named else "Add +experiment=NAME to check what one experiment needs."
-    show(data, Group(table, Text(f"\n{last}")), as_json=args.json)
+    show(data, Document(sections=[Section("checks", rows=rows, labels=3)], verdict=last), as_json=args.json)
     return int(not ready)

@@ -1,8 +1,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rich.console import Group
-
 from tarebench.analysis.migration import Rules, read_rows
 from tarebench.analysis.migration.rules import COMPRESSED
 from tarebench.cli.options import add_config_dir, add_json, day
@@ -15,8 +13,7 @@ from tarebench.core.models import Json, validate
 from tarebench.importers import Pricer
 from tarebench.publish.checkin import study_of
 from tarebench.report import migration
-from tarebench.report.migration import render
-from tarebench.report.rendering import tables
+from tarebench.report.document import Document
 from tarebench.studies.equivalence.folder import Folder
 from tarebench.studies.equivalence.imported import MigrationTable
 from tarebench.studies.equivalence.study import Equivalence
@@ -75,9 +72,9 @@ def main(args: Namespace) -> int:
     else:
         summary = _of_rows(args)
     if args.status:
-        show(summary["progress"], Group(*tables([migration.progress(summary)])), as_json=args.json)
+        show(summary["progress"], Document(sections=[migration.progress(summary)]), as_json=args.json)
     else:
-        show(summary, render(summary, everything=args.cases), as_json=args.json)
+        show(summary, migration.render(summary, everything=args.cases), as_json=args.json)
     return 0
 
 

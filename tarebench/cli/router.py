@@ -2,14 +2,12 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rich import box
-from rich.table import Table
-
 from tarebench.cli.options import add_json
 from tarebench.cli.output import show
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json
 from tarebench.interventions.router import Router
+from tarebench.report.document import Document, Section
 from tarebench.studies.router_accuracy import measure
 
 
@@ -35,10 +33,12 @@ def main(args: Namespace) -> int:
     caption = "95% Wilson intervals." + (
         "" if sets else " The shipped prompts are model-written and model-labelled."
     )
-    table = Table("", *results, box=box.SIMPLE_HEAD, show_edge=False, caption=caption, caption_justify="left")
-    for figure in list(next(iter(results.values())))[1:]:
-        table.add_row(figure.replace("_", " "), *(_cell(result[figure]) for result in results.values()))
-    show({"schema": 1, "sets": results}, table, as_json=args.json)
+    rows = [
+        [figure.replace("_", " "), *(_cell(result[figure]) for result in results.values())]
+        for figure in list(next(iter(results.values())))[1:]
+    ]
+    view = Document(sections=[Section("accuracy", "", ["", *results], rows)], notes=[caption])
+    show({"schema": 1, "sets": results}, view, as_json=args.json)
     return 0
 
 

@@ -1,13 +1,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rich.text import Text
-
 from tarebench.cli.options import add_json, add_overrides
 from tarebench.cli.output import complain, show
 from tarebench.config import choices, compose
 from tarebench.grading import GRADERS
 from tarebench.grading.task_check import check_tasks
+from tarebench.report.document import Document
 from tarebench.runner.preflight import choose_sandboxes
 from tarebench.tasks import SUITES
 
@@ -37,5 +36,7 @@ def main(args: Namespace) -> int:
             complain(f"       {line[:200].expandtabs()}")
     sound = sum(not result["problem"] for result in results)
     line = f"{sound} of {len(tasks)} tasks are sound in {sandboxes.kind} sandboxes."
-    show({"schema": 1, "sandbox": sandboxes.kind, "tasks": results}, Text(line), as_json=args.json)
+    show(
+        {"schema": 1, "sandbox": sandboxes.kind, "tasks": results}, Document(verdict=line), as_json=args.json
+    )
     return int(sound < len(tasks))

@@ -1,59 +1,54 @@
-"""A benchmark's plan, for a terminal."""
+"""A benchmark's plan as a report."""
 
 from collections.abc import Iterator
 
-from rich import box
-from rich.console import Group, RenderableType
-from rich.table import Column, Table
-from rich.text import Text
-
 from tarebench.core.models import Json
-from tarebench.core.text import count, plain
+from tarebench.core.text import count, dollars
+from tarebench.report.document import Document, Section
 from tarebench.stats.power import MAX_REPEATS, MAX_TASKS
 
 _TOKENS = ("turns", "prompt_tokens", "output_tokens", "tool_tokens")
 
 
-def render(plan: Json) -> RenderableType:
+def render(plan: Json) -> Document:
     size = [count(plan["tasks"], "task"), count(len(plan["arms"]), "arm"), count(plan["repeats"], "repeat")]
     heading = f"{plan['experiment']}: {' × '.join(size)} = {count(plan['trials'], 'trial')}"
-    numbers = (Column(name, justify="right") for name in ("A trial", "Likely"))
-    arms = Table("Arm", "Model", *numbers, "From", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, arm in plan["by_arm"].items():
-        cells = name, arm["model"], f"${arm['trial_usd']:.4f}", _usd(arm["likely_usd"]), arm["source"]
-        arms.add_row(*(Text(plain(cell)) for cell in cells))
-    parts: list[RenderableType] = [Text(heading, "bold"), Text(), arms]
-    for rows in (_dollars(plan), _power(plan), _assumptions(plan)):
-        grid = Table.grid(Column(style="bold", width=16), Column(), padding=(0, 1))
-        for label, text in rows:
-            grid.add_row(label, Text(text))
-        parts += [Text(), grid]
-    warnings = [Text(f"Warning: {plain(warning)}", "yellow") for warning in plan["warnings"]]
-    return Group(*parts, *([Text()] if warnings else []), *warnings)
-
-
-def _usd(dollars: float) -> str:
-    return f"${dollars:,.2f}"
+    arms = plan["by_arm"]
+    rows = [
+        [name, arm["model"], arm["source"]]
+        + [
+            dollars(arm[key], among=[each[key] for each in arms.values()])
+            for key in ("trial_usd", "likely_usd")
+        ]
+        for name, arm in arms.items()
+    ]
+    lists = {"cost": _dollars(plan), "power": _power(plan), "assumptions": _assumptions(plan)}
+    sections = [Section("arms", "", ["Arm", "Model", "From", "A trial", "Likely"], rows, 3)]
+    sections += [Section(id, rows=[list(line) for line in lines], labels=2) for id, lines in lists.items()]
+    return Document(heading, sections, warnings=plan["warnings"])
 
 
 def _dollars(plan: Json) -> Iterator[tuple[str, str]]:
     free = "" if plan["billed"] else " Simulated: nothing is billed."
     early = f" Looks cut that to {plan['share_run']:.0%} on average at best, if the assumptions hold."
-    yield "Likely", f"{_usd(plan['likely_usd'])}.{free}{early if plan['share_run'] < 0.995 else ''}"
+    yield "Likely", f"{dollars(plan['likely_usd'])}.{free}{early if plan['share_run'] < 0.995 else ''}"
     worst = (
-        f"{_usd(plan['worst_usd'])}, if every trial reaches limits.cost_usd={plan['trial_limit_usd']:g}. A "
-        "trial's last call can pass that limit, and a broken call is billed on top."
+        f"{dollars(plan['worst_usd'])}, if every trial reaches limits.cost_usd={plan['trial_limit_usd']:g}. "
+        "A trial's last call can exceed that limit, and a broken call is billed on top."
     )
     if retries := plan["retries"]:
         worst += (
-            f" Each retry after a fault has a limit of its own: {_usd(plan['worst_with_retries_usd'])} if "
+            f" Each retry after a fault has a limit of its own: {dollars(plan['worst_with_retries_usd'])} if "
             f"every trial takes retries={retries}."
         )
     yield "Worst case", worst
     if plan["budget_usd"] is None:
         yield "Budget", "None. Set budget_usd for a hard cap on all of that."
     else:
-        yield "Budget", f"{_usd(plan['budget_usd'])} caps all of that: no call is sent that could pass it."
+        yield (
+            "Budget",
+            f"{dollars(plan['budget_usd'], exact=True)} caps all of that, and is never exceeded.",
+        )
 
 
 def _power(plan: Json) -> Iterator[tuple[str, str]]:

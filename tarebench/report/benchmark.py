@@ -1,9 +1,20 @@
-"""What a report says, as tables of plain text. The terminal and Markdown lay out the same ones."""
+"""The report on a benchmark, or on rows from elsewhere."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 
-from tarebench.analysis.summary import ArmSummary, Billed, CheckResult, Contrast, Delegation, Summary
+from rich.console import RenderableType
+
+from tarebench.analysis.summary import (
+    ArmSummary,
+    Billed,
+    CheckResult,
+    Contrast,
+    Delegation,
+    Summary,
+    TierPolicy,
+)
 from tarebench.analysis.verdict_text import (
     SIMULATED_HEADING,
     exploratory,
@@ -13,8 +24,9 @@ from tarebench.analysis.verdict_text import (
     reading,
     span,
 )
-from tarebench.analysis.verdict_text import dollars as dollars
-from tarebench.core.text import count
+from tarebench.core.text import count, dollars
+from tarebench.report.document import Document, Section, cell
+from tarebench.report.markdown import to_markdown
 
 _LISTED = 20
 _EVIDENCE = {
@@ -26,21 +38,34 @@ _EVIDENCE = {
 }
 
 
-class Section(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    labels: int = 1
-    """How many columns on the left hold words. The others hold figures."""
+def document(summary: Summary, full: bool = True) -> Document:
+    """`full` keeps the details: mediators, endings, cross-checks and categories."""
+    main = (_arms, _contrasts, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
+    sections = [build(summary) for build in (*main, _served, _delegation, _claims)]
+    details = [_mediators(summary), _endings(summary)]
+    for number, contrast in enumerate(summary.contrasts):
+        details += [_cross_checks(number, contrast), _categories(number, summary, contrast)]
+    sections += [replace(each, detail=True) for each in (*details, _looks(summary), _dropped(summary))]
+    notes, simulated = list(_notes(summary)), summary.evidence == "simulated"
+    found = Document(_heading(summary), sections, notes, summary.warnings, summary.verdict, simulated)
+    return found if full else found.brief()
 
 
-def heading(summary: Summary) -> str:
+def render(summary: Summary, full: bool = False) -> RenderableType:
+    return document(summary, full)
+
+
+def markdown(summary: Summary, full: bool = False) -> str:
+    return to_markdown(document(summary, full))
+
+
+def _heading(summary: Summary) -> str:
     name = "Imported rows" if summary.imported else summary.experiment
     standing = ", registered" if summary.registered else ", exploratory" if exploratory(summary) else ""
     return f"{name}: {_EVIDENCE.get(summary.evidence, f'evidence {summary.evidence}')}{standing}"
 
 
-def notes(summary: Summary) -> Iterator[str]:
+def _notes(summary: Summary) -> Iterator[str]:
     size = f"{count(summary.tasks, 'task')}, {count(summary.blocks, 'block')}."
     spend = (
         f"{'Simulated spend' if summary.evidence == 'simulated' else 'Spend'} {dollars(summary.spend_usd)}"
@@ -64,41 +89,22 @@ def notes(summary: Summary) -> Iterator[str]:
         yield f"Retried on request: {retried}. Earlier attempts stay billed."
 
 
-def sections(summary: Summary, full: bool) -> list[Section]:
-    found = [_arms(summary), _contrasts(summary), _billed_arms(summary), _billed_contrasts(summary)]
-    found += [_gates(summary), _policies(summary), _composition(summary)]
-    found += [*([] if full else [_served(summary)]), _delegation(summary), _claims(summary)]
-    if full:
-        found += [_mediators(summary), _endings(summary)]
-        for contrast in summary.contrasts:
-            found += [_details(contrast), _categories(summary, contrast)]
-        looks = [
-            [str(look.number), "stop" if look.stopped else "go on", f"{look.blocks:,}", f"{look.alpha:.4f}"]
-            for look in summary.looks
-        ]
-        dropped = [[block.task, block.repeat, block.reason] for block in summary.dropped[:_LISTED]]
-        cut = f" (the first {_LISTED}; the JSON lists all)" if len(summary.dropped) > _LISTED else ""
-        found.append(Section("Interim looks", ["Look", "Decision", "Blocks", "Alpha"], looks, 2))
-        found.append(Section(f"Blocks left out{cut}", ["Task", "Repeat", "Reason"], dropped, 3))
-    return [section for section in found if section.rows]
-
-
-def _show(value: float | None, show: Callable[[float], str]) -> str:
-    return "-" if value is None else show(value)
+def _costs(found: Iterable[ArmSummary | TierPolicy]) -> list[tuple[str, str]]:
+    """The cost and the cost per solved task of each, with the same decimals down a column."""
+    pairs = [(each.cost_usd, each.cost_per_solved_usd) for each in found]
+    totals, per_solved = [total for total, _ in pairs], [each for _, each in pairs]
+    return [
+        (cell(total, partial(dollars, among=totals)), cell(each, partial(dollars, among=per_solved)))
+        for total, each in pairs
+    ]
 
 
 def _arms(summary: Summary) -> Section:
     rows = [
-        [
-            name,
-            f"{arm.solved}/{arm.trials}",
-            _show(arm.solve_rate.value, "{:.1%}".format),
-            dollars(arm.cost_usd),
-            dollars(arm.cost_per_solved_usd),
-        ]
-        for name, arm in summary.arms.items()
+        [name, f"{arm.solved}/{arm.trials}", cell(arm.solve_rate.value, "{:.1%}".format), *costs]
+        for (name, arm), costs in zip(summary.arms.items(), _costs(summary.arms.values()), strict=True)
     ]
-    return Section("", ["Arm", "Solved", "Rate", "Cost", "Per solved task"], rows)
+    return Section("arms", "", ["Arm", "Solved", "Rate", "Cost", "Per solved task"], rows)
 
 
 def _contrasts(summary: Summary) -> Section:
@@ -111,30 +117,34 @@ def _contrasts(summary: Summary) -> Section:
         ]
         for contrast in summary.contrasts
     ]
-    return Section("", ["Contrast", "Reading", "Per solved task", "Solve rate"], rows, 2)
+    return Section("contrasts", "", ["Contrast", "Reading", "Per solved task", "Solve rate"], rows, 2)
 
 
 def _billed_arms(summary: Summary) -> Section:
     """Left out while no fault or wait touched any arm."""
+    arms = {name: arm.as_billed for name, arm in summary.arms.items() if arm.as_billed}
+    amounts = [
+        usd for of in arms.values() for usd in (of.cost_usd, of.fault_usd, of.estimated_usd, of.rewrite_usd)
+    ]
+    show = partial(dollars, among=amounts)
 
     def cells(seen: Billed) -> dict[str, str]:
-        found = {"solved": f"{seen.solved}/{seen.trials}", "cost": dollars(seen.cost_usd)}
-        if seen.faulted_trials:
-            found["trials with a fault"] = f"{seen.faulted_trials:,}"
-            found["of which left without a grade"] = f"{seen.lost_trials:,}"
-            found["spent on failed calls and attempts"] = dollars(seen.fault_usd)
-        if seen.estimated_usd:
-            found["of which estimated, for lost usage"] = dollars(seen.estimated_usd)
-        if seen.never_ran:
-            found["never ran, and taken as solved"] = f"{seen.never_ran:,}"
-        if seen.rewrites:
-            found["cache rewrites after a wait"] = f"{seen.rewrites:,}"
-            found["their cost beyond a read"] = dollars(seen.rewrite_usd)
+        found = {"solved": f"{seen.solved}/{seen.trials}", "total cost": show(seen.cost_usd)}
+        if any(arm.faulted_trials for arm in arms.values()):
+            found["trials in which the provider or a tool failed"] = f"{seen.faulted_trials:,}"
+            found["of those, not graded and counted as unsolved"] = f"{seen.lost_trials:,}"
+            found["spent on failed calls and attempts"] = show(seen.fault_usd)
+        if any(arm.estimated_usd for arm in arms.values()):
+            found["of that, estimated because usage was lost"] = show(seen.estimated_usd)
+        if any(arm.never_ran for arm in arms.values()):
+            found["trials that never ran, counted as solved"] = f"{seen.never_ran:,}"
+        if any(arm.rewrites for arm in arms.values()):
+            found["calls whose cache expired during a wait"] = f"{seen.rewrites:,}"
+            found["extra cost of filling the cache again"] = show(seen.rewrite_usd)
         return found
 
-    columns = {name: cells(arm.as_billed) for name, arm in summary.arms.items() if arm.as_billed}
-    section = _by_arm("As billed", columns, "0")
-    return section if len(section.rows) > 2 else section._replace(rows=[])
+    section = _by_arm("billed_arms", "As billed", {name: cells(seen) for name, seen in arms.items()})
+    return section if len(section.rows) > 2 else replace(section, rows=[])
 
 
 def _billed_contrasts(summary: Summary) -> Section:
@@ -145,17 +155,21 @@ def _billed_contrasts(summary: Summary) -> Section:
         shown = [(contrast.cost_per_solved_ratio, contrast.solve_rate_change)]
         for name, ratio, change in (
             ("as billed", billed.cost_per_solved_ratio, billed.solve_rate_change),
-            ("rewrites as reads", contrast.rewrites_as_reads, contrast.solve_rate_change),
-            ("as billed,\nrewrites as reads", billed.rewrites_as_reads, billed.solve_rate_change),
+            ("had no cache\nexpired", contrast.rewrites_as_reads, contrast.solve_rate_change),
+            ("as billed, had no\ncache expired", billed.rewrites_as_reads, billed.solve_rate_change),
         ):
             if ratio and (ratio, change) not in shown:
                 shown.append((ratio, change))
                 figures = figure(ratio, percent), figure(change, points, " points")
                 label = f"{contrast.arm} vs {contrast.control}"
                 rows.append([label, name, *(text.replace(" (", "\n(") for text in figures)])
-    return Section(
-        "A finding must also hold here", ["Contrast", "Analysis", "Per solved task", "Solve rate"], rows, 2
+    title = "The same comparison, with the costs counted in other ways"
+    note = (
+        'A verdict is given only if every row here supports it too. "As billed" includes what failures of '
+        "the provider or a tool cost."
     )
+    header = ["Contrast", "Counted", "Per solved task", "Solve rate"]
+    return Section("billed_contrasts", title, header, rows, 2, [note])
 
 
 def _gates(summary: Summary) -> Section:
@@ -168,20 +182,20 @@ def _gates(summary: Summary) -> Section:
         ]
         for gate in summary.gates
     ]
-    return Section("", ["Gate", "Contrast", "Checks", "Result"], rows, 4)
+    return Section("gates", "", ["Gate", "Contrast", "Checks", "Result"], rows, 4)
 
 
 def _check(check: CheckResult) -> str:
     name, show = ("solve rate", points) if check.metric == "solve_rate_change" else ("cost", percent)
-    found = _show(check.estimate.value, show) if check.bound == "value" else span(check.estimate, show)
-    needs = f"≤ {show(check.at_most)}" if check.at_most is not None else f"≥ {_show(check.at_least, show)}"
+    found = cell(check.estimate.value, show) if check.bound == "value" else span(check.estimate, show)
+    needs = f"≤ {show(check.at_most)}" if check.at_most is not None else f"≥ {cell(check.at_least, show)}"
     return f"{name} {found}, needs {needs}"
 
 
-def _by_arm(title: str, columns: Mapping[str, Mapping[str, str]], absent: str) -> Section:
+def _by_arm(id: str, title: str, columns: Mapping[str, Mapping[str, str]], absent: str = "-") -> Section:
     names = dict.fromkeys(name for cells in columns.values() for name in cells)
     rows = [[name, *(cells.get(name, absent) for cells in columns.values())] for name in names]
-    return Section("", [title, *columns], [row for row in rows if set(row[1:]) != {"-"}])
+    return Section(id, "", [title, *columns], [row for row in rows if set(row[1:]) != {"-"}])
 
 
 def _counted(label: str, counts: Iterable[tuple[str, int]]) -> dict[str, str]:
@@ -193,28 +207,27 @@ def _mediators(summary: Summary) -> Section:
         seen = arm.mediators
         return {
             "solve rate (Wilson)": span(arm.solve_rate, "{:.0%}".format),
-            "turns per trial": _show(seen.turns_per_trial, "{:.1f}".format),
-            "cost per turn": dollars(seen.cost_per_turn_usd),
-            "tokens per solved task": _show(seen.tokens_per_solved, "{:,.0f}".format),
+            "turns per trial": cell(seen.turns_per_trial, "{:.1f}".format),
+            "cost per turn": cell(seen.cost_per_turn_usd, dollars),
+            "tokens per solved task": cell(seen.tokens_per_solved, "{:,.0f}".format),
             **_counted("{} tokens", seen.tokens.items()),
-            "seconds per trial": _show(seen.seconds_per_trial, "{:,.1f}".format),
-            "latency per turn": _show(seen.latency_per_turn_s, "{:.2f} s".format),
-            "rate-limit errors": _show(seen.rate_limit_errors, "{:,}".format),
-            "rework rate": _show(seen.rework_rate, "{:.1%}".format),
-            **_counted("turns on {}", seen.models_served.items()),
+            "seconds per trial": cell(seen.seconds_per_trial, "{:,.1f}".format),
+            "latency per turn": cell(seen.latency_per_turn_s, "{:.2f} s".format),
+            "rate-limit errors": cell(seen.rate_limit_errors, "{:,}".format),
+            "rework rate": cell(seen.rework_rate, "{:.1%}".format),
             **_counted("{} acted", seen.actions.items()),
         }
 
-    return _by_arm("Mediators", {name: cells(arm) for name, arm in summary.arms.items()}, "-")
+    return _by_arm("mediators", "Mediators", {name: cells(arm) for name, arm in summary.arms.items()})
 
 
 def _served(summary: Summary) -> Section:
-    """Left out while one model answered everything. The full report has it among the mediators."""
+    """A detail while one model answered everything."""
     columns = {
         name: _counted("{}", arm.mediators.models_served.items()) for name, arm in summary.arms.items()
     }
-    section = _by_arm("Turns served by", columns, "0")
-    return section if len(section.rows) > 1 else section._replace(rows=[])
+    section = _by_arm("served", "Turns served by", columns, "0")
+    return replace(section, detail=len(section.rows) == 1)
 
 
 def _delegation(summary: Summary) -> Section:
@@ -225,13 +238,15 @@ def _delegation(summary: Summary) -> Section:
         return {
             **{name.replace("_", " "): f"{number:,}" for name, number in counts.items()},
             **_counted("reason: {}", seen.reasons.items()),
-            "subagents' cost": dollars(seen.subagent_usd),
-            "parent's cost": dollars(seen.parent_usd),
-            "of which coordination": dollars(seen.coordination_usd),
+            "subagents' cost": cell(seen.subagent_usd, dollars),
+            "parent's cost": cell(seen.parent_usd, dollars),
+            "of which coordination": cell(seen.coordination_usd, dollars),
         }
 
     return _by_arm(
-        "Delegation", {name: cells(arm.mediators.delegation) for name, arm in summary.arms.items()}, "-"
+        "delegation",
+        "Delegation",
+        {name: cells(arm.mediators.delegation) for name, arm in summary.arms.items()},
     )
 
 
@@ -240,9 +255,9 @@ def _claims(summary: Summary) -> Section:
         if not (claims := arm.mediators.claims):
             return {}
         return {
-            "cost, by the agent": dollars(claims.get("cost_usd")),
-            "cost, by the meter": dollars(arm.cost_usd),
-            "tokens saved, by the tool": _show(claims.get("tokens_saved"), "{:,.0f}".format),
+            "cost, by the agent": cell(claims.get("cost_usd"), dollars),
+            "cost, by the meter": cell(arm.cost_usd, dollars),
+            "tokens saved, by the tool": cell(claims.get("tokens_saved"), "{:,.0f}".format),
             **{
                 f"bill per trial against {each.control}": dollars(each.gap.per_trial_usd, "+")
                 for each in summary.contrasts
@@ -251,35 +266,29 @@ def _claims(summary: Summary) -> Section:
         }
 
     return _by_arm(
-        "Claimed and measured", {name: cells(name, arm) for name, arm in summary.arms.items()}, "-"
+        "claims", "Claimed and measured", {name: cells(name, arm) for name, arm in summary.arms.items()}
     )
 
 
 def _policies(summary: Summary) -> Section:
     rows = [
-        [
-            policy.name,
-            f"{policy.solved}/{policy.trials}",
-            dollars(policy.cost_usd),
-            dollars(policy.cost_per_solved_usd),
-        ]
-        for policy in summary.policies
+        [policy.name, f"{policy.solved}/{policy.trials}", *costs]
+        for policy, costs in zip(summary.policies, _costs(summary.policies), strict=True)
     ]
-    return Section(
-        "Estimates from the same rows, never run", ["Policy", "Solved", "Cost", "Per solved task"], rows
-    )
+    header = ["Policy", "Solved", "Cost", "Per solved task"]
+    return Section("policies", "Estimates from the same rows, never run", header, rows)
 
 
 def _composition(summary: Summary) -> Section:
     rows = []
     if found := summary.composition:
         rows = [
-            ["each alone", f"{_show(found.first, percent)} and {_show(found.second, percent)}"],
-            ["both, if they compose", _show(found.predicted, percent)],
-            ["both, as measured", _show(found.observed, percent)],
+            ["each alone", f"{cell(found.first, percent)} and {cell(found.second, percent)}"],
+            ["both, if they compose", cell(found.predicted, percent)],
+            ["both, as measured", cell(found.observed, percent)],
             ["measured against composed", figure(found.interaction, percent)],
         ]
-    return Section("", ["Do the savings compose? (secondary)", "Per solved task"], rows)
+    return Section("composition", "", ["Do the savings compose? (secondary)", "Per solved task"], rows)
 
 
 def _endings(summary: Summary) -> Section:
@@ -288,10 +297,10 @@ def _endings(summary: Summary) -> Section:
         | _counted("{} (not graded)" if summary.rules > 1 else "{} (not counted)", arm.faults.items())
         for name, arm in summary.arms.items()
     }
-    return _by_arm("Endings", columns, "0")
+    return _by_arm("endings", "Endings", columns, "0")
 
 
-def _details(contrast: Contrast) -> Section:
+def _cross_checks(number: int, contrast: Contrast) -> Section:
     arm, control = contrast.only_arm_solved, contrast.only_control_solved
     rows = [
         ["discordant pairs", f"{arm} solved only by {contrast.arm}, {control} only by {contrast.control}"],
@@ -300,14 +309,14 @@ def _details(contrast: Contrast) -> Section:
         ["bootstrap cross-check", figure(contrast.bootstrap, percent)],
     ]
     if left := contrast.leave_one_out:
-        low, high = _show(left.low, percent), _show(left.high, percent)
+        low, high = cell(left.low, percent), cell(left.high, percent)
         rows.append(
             ["leave one task out", f"{low} (no {left.low_without}) to {high} (no {left.high_without})"]
         )
     if acted := contrast.acted:
         text = f"{acted.trials} of {contrast.pairs} blocks, on {acted.tasks} of {contrast.tasks} tasks"
         if 0 < acted.tasks < contrast.tasks:
-            there, elsewhere = _show(acted.ratio_where_acted, percent), _show(acted.ratio_elsewhere, percent)
+            there, elsewhere = cell(acted.ratio_where_acted, percent), cell(acted.ratio_elsewhere, percent)
             text += f": cost {there} on those, {elsewhere} elsewhere"
         rows.append(["the arms differed in", text])
     if gap := contrast.gap:
@@ -316,10 +325,10 @@ def _details(contrast: Contrast) -> Section:
         for label, split in (("by token class", gap.by_token_class), ("by turns", parts)):
             if lines := [f"{dollars(part, '+')} {name}" for name, part in split.items() if part]:
                 rows.append([f"gap {label}", "\n".join(lines)])
-    return Section("", [f"{contrast.arm} vs {contrast.control}", ""], rows, 2)
+    return Section(f"cross_checks:{number}", "", [f"{contrast.arm} vs {contrast.control}", ""], rows, 2)
 
 
-def _categories(summary: Summary, contrast: Contrast) -> Section:
+def _categories(number: int, summary: Summary, contrast: Contrast) -> Section:
     rows = [
         [
             name,
@@ -332,4 +341,20 @@ def _categories(summary: Summary, contrast: Contrast) -> Section:
         for name, effect in contrast.categories.items()
     ]
     title = f"{contrast.arm} vs {contrast.control} by category (secondary)"
-    return Section(title, ["Category", "Solved", "Per solved task", "Solve rate"], rows)
+    return Section(
+        f"categories:{number}", title, ["Category", "Solved", "Per solved task", "Solve rate"], rows
+    )
+
+
+def _looks(summary: Summary) -> Section:
+    rows = [
+        [str(look.number), "stop" if look.stopped else "go on", f"{look.blocks:,}", f"{look.alpha:.4f}"]
+        for look in summary.looks
+    ]
+    return Section("looks", "Interim looks", ["Look", "Decision", "Blocks", "Alpha"], rows, 2)
+
+
+def _dropped(summary: Summary) -> Section:
+    rows = [[block.task, block.repeat, block.reason] for block in summary.dropped[:_LISTED]]
+    cut = f" (the first {_LISTED}; the JSON lists all)" if len(summary.dropped) > _LISTED else ""
+    return Section("dropped", f"Blocks left out{cut}", ["Task", "Repeat", "Reason"], rows, 3)

@@ -1,17 +1,15 @@
-"""A migration summary as tables of plain text, for a terminal or a page."""
+"""The report on decision equivalence or a model migration."""
 
 from collections.abc import Callable, Iterator
 
-from rich.console import Group, RenderableType
-from rich.text import Text
+from rich.console import RenderableType
 
 from tarebench.analysis.migration.rules import COMPRESSED, RATES, view_name
 from tarebench.analysis.migration.verdict_text import change, rate
 from tarebench.analysis.verdict_text import SIMULATED_HEADING, percent
 from tarebench.core.models import Json
-from tarebench.core.text import count, plain
-from tarebench.report.benchmark import Section, dollars
-from tarebench.report.rendering import tables
+from tarebench.core.text import count, dollars
+from tarebench.report.document import Document, Section, cell
 
 _EVIDENCE = {
     "simulated": SIMULATED_HEADING,
@@ -28,7 +26,7 @@ _ACROSS = 5
 """Variants in one table, so that it fits a terminal."""
 
 
-def sections(summary: Json, everything: bool) -> list[Section]:
+def _sections(summary: Json, everything: bool) -> list[Section]:
     """Short of `everything`, cases that differ are listed only for a candidate that may yet pass."""
     found = [_variants(summary), *_rates(summary, "rates", "Held-out cases")]
     if summary["cases"] > summary["held_out_cases"]:
@@ -39,9 +37,10 @@ def sections(summary: Json, everything: bool) -> list[Section]:
             rows = [[r["case"], rate(r["incumbent"]), rate(r["candidate"])] for r in candidate["differing"]]
             shown = rows if everything else rows[:_LISTED]
             title = f"Cases that differ for {name}" + " (--cases lists all)" * (shown != rows)
-            found.append(Section(title, ["case", summary["rules"]["incumbent"], name], shown))
-    found += [] if summary["complete"] else [progress(summary)]
-    return [section for section in found if section.rows]
+            found.append(
+                Section(f"differing:{name}", title, ["case", summary["rules"]["incumbent"], name], shown)
+            )
+    return found if summary["complete"] else [*found, progress(summary)]
 
 
 def progress(summary: Json) -> Section:
@@ -50,36 +49,40 @@ def progress(summary: Json) -> Section:
         [name, *(f"{arm[key]:,}" for key in ("planned", "graded", "calls")), dollars(arm["spend_usd"])]
         for name, arm in summary.get("progress", {}).items()
     ]
-    return Section("What has run", ["variant", "rows planned", "graded", "calls", "spend"], rows)
+    return Section("progress", "What has run", ["variant", "rows planned", "graded", "calls", "spend"], rows)
 
 
 def render(summary: Json, everything: bool = False) -> RenderableType:
+    return document(summary, everything)
+
+
+def document(summary: Json, everything: bool = True) -> Document:
     name = summary.get("experiment") or "Imported rows"
     heading = f"{name}: {_EVIDENCE.get(summary['evidence'], summary['evidence'])}"
     heading += ", registered" * summary["registered"]
-    parts: list[RenderableType] = [Text(plain(heading), "bold"), Text()]
-    parts += tables(sections(summary, everything))
     spend = f" Spend {dollars(summary['spend_usd'])}." if summary["spend_usd"] else ""
     if summary.get("unknown_calls"):
         spend += f" With calls of unknown cost, at most {dollars(summary['spend_upper_usd'])}."
     size = f"{count(summary['cases'], 'case')}, {summary['held_out_cases']:,} held out.{spend}"
-    parts += [Text(plain(note), "dim") for note in (size, *summary["notes"])]
-    parts += [Text(f"Warning: {plain(warning)}", "yellow") for warning in summary["warnings"]]
+    notes = [size, *summary["notes"]]
     for name, candidate in summary["candidates"].items():
         if candidate["explanation"]:
-            parts.append(Text(plain(f"The mechanism for {name}, as written: {candidate['explanation']}")))
-    return Group(*parts, Text(), Text(summary["verdict"], "bold"))
+            notes.append(f"The mechanism for {name}, as written: {candidate['explanation']}")
+    sections, simulated = _sections(summary, everything), summary["evidence"] == "simulated"
+    return Document(heading, sections, notes, summary["warnings"], summary["verdict"], simulated)
 
 
 def _variants(summary: Json) -> Section:
     rows = [
         [
             *(name, each["model"], each["effort"]),
-            *(f"{each['cases']:,}", f"{each['rows']:,}", dollars(each["cost_per_case_usd"])),
+            *(f"{each['cases']:,}", f"{each['rows']:,}", cell(each["cost_per_case_usd"], dollars)),
         ]
         for name, each in summary["variants"].items()
     ]
-    return Section("Variants", ["variant", "model", "effort", "cases", "rows", "cost per case"], rows, 3)
+    return Section(
+        "variants", "Variants", ["variant", "model", "effort", "cases", "rows", "cost per case"], rows, 3
+    )
 
 
 def _rates(summary: Json, key: str, title: str) -> Iterator[Section]:
@@ -91,7 +94,7 @@ def _rates(summary: Json, key: str, title: str) -> Iterator[Section]:
             for column, label in RATES.items()
             if any(column in each for each in rates.values())
         ]
-        yield Section(title, ["rate", *rates], rows)
+        yield Section(f"{key}:{start}", title, ["rate", *rates], rows)
 
 
 def _views(summary: Json) -> Section:
@@ -101,7 +104,9 @@ def _views(summary: Json) -> Section:
         for view in COMPRESSED
         if (found := variant["views"].get(view)) and found["cases"]
     ]
-    return Section("Against a second look at the full context", ["variant", "view", "", "points"], rows, 3)
+    return Section(
+        "views", "Against a second look at the full context", ["variant", "view", "", "points"], rows, 3
+    )
 
 
 def _changes(summary: Json) -> Section:
@@ -111,7 +116,7 @@ def _changes(summary: Json) -> Section:
         for view in COMPRESSED
         if (found := candidate["changes"].get(view))
     ]
-    return Section("Paired change from the incumbent", ["candidate", "view", "points"], rows, 2)
+    return Section("changes", "Paired change from the incumbent", ["candidate", "view", "points"], rows, 2)
 
 
 def _gates(summary: Json) -> Section:
@@ -123,9 +128,9 @@ def _gates(summary: Json) -> Section:
                 show = _FIGURES[gate["metric"]]
                 sign, limit = ("≥", gate["at_least"]) if gate["at_most"] is None else ("≤", gate["at_most"])
                 found, needs = (
-                    "-" if gate["value"] is None else show(gate["value"]),
+                    cell(gate["value"], show),
                     f"{sign} {show(limit).removeprefix('lower bound ')}",
                 )
             rows.append([name, gate["name"], gate["status"], found, needs])
     title = f"Gates, on {summary['rules']['metric']}"
-    return Section(title, ["candidate", "gate", "", "found", "needs"], rows, 3)
+    return Section("gates", title, ["candidate", "gate", "", "found", "needs"], rows, 3)

@@ -1,4 +1,4 @@
-"""What every study offers."""
+"""The interface of a study, and what one returns."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -7,15 +7,14 @@ from typing import ClassVar
 
 from rich.console import RenderableType
 from rich.pretty import Pretty
-from rich.text import Text
 
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.kinds import Kind
 from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import Json
-from tarebench.core.text import readable
 from tarebench.planning.assumptions import Assumptions
+from tarebench.report.document import Document
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class Report:
     data: Json
     """What `--json` prints, and summary.json holds."""
     view: RenderableType
+    """A `tarebench.report.document.Document`, or anything else that rich can print."""
     stopped: str | None = None
     """Why the work is incomplete."""
 
@@ -51,11 +51,11 @@ class Study(Kind):
         """The plan of a study that calls no model."""
         data: Json = {"schema": 1, "experiment": config.name, "study": self.kind, "arms": [], "tasks": 0}
         data |= {"trials": 0, "likely_usd": 0.0, "worst_usd": 0.0, "warnings": []}
-        return Report(data | fields, Text(f"{config.name} {does}, $0."))
+        return Report(data | fields, Document(verdict=f"{config.name} {does}, $0."))
 
     def render(self, summary: Json) -> RenderableType:
         """All of a summary, for a terminal."""
-        return Text(readable(summary["verdict"])) if "verdict" in summary else Pretty(summary)
+        return Document(verdict=summary["verdict"]) if "verdict" in summary else Pretty(summary)
 
     def public(self, folder: Path) -> dict[str, bytes]:
         """The manifest and the rows by file name, with no prompt, patch, key, path or private address.

@@ -49,7 +49,7 @@ class Benchmark(Study):
             preflight.open_run(run, wanted.model_copy(update={"registration": registered}))
             stop = run_trials(setup, run, tasks, sandboxes, engine)
             from tarebench.analysis import summarize
-            from tarebench.report.rendering import render
+            from tarebench.report.benchmark import render
 
             summary = summarize(run)
             run.write_json("summary.json", summary.to_dict())
@@ -64,7 +64,7 @@ class Benchmark(Study):
 
     def render(self, summary: Json) -> RenderableType:
         from tarebench.analysis import Summary
-        from tarebench.report.rendering import render
+        from tarebench.report.benchmark import render
 
         return render(Summary.model_validate(summary), full=True)
 

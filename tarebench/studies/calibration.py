@@ -14,14 +14,11 @@ from pydantic import (
     model_serializer,
     model_validator,
 )
-from rich import box
-from rich.console import Group, RenderableType
-from rich.table import Column, Table
-from rich.text import Text
 
 from tarebench.core.errors import InputError
 from tarebench.core.models import Frozen, Json, validate
 from tarebench.core.text import count, plain
+from tarebench.report.document import Document, Section
 from tarebench.stats import verdict
 from tarebench.stats.faults import Faults
 from tarebench.stats.interval import Interval
@@ -154,17 +151,13 @@ class Calibration(Offline):
             "cells": cells,
         }
 
-    def render(self, summary: Json) -> RenderableType:
+    def render(self, summary: Json) -> Document:
         heading = f"{summary['experiment']}: {count(summary['experiments'], 'simulated experiment')}"
-        parts: list[RenderableType] = [Text(heading, "bold yellow"), Text()]
-        for asks, title in _TITLES.items():
-            if cells := [cell for cell in summary["cells"].values() if cell["asks"] == asks]:
-                limit = summary["limits"][asks]
-                parts += [Text(f"{title} (limit {limit:.0%})", "bold"), _table(asks, cells), Text()]
+        sections = [_section(summary, asks) for asks in _TITLES if asks in summary["limits"]]
         missed = ", ".join(map(plain, summary["missed"]))
         note = "Covers: how often the interval held the truth. ~: over the limit, within simulation error."
         verdict = f"Missed: {missed}." if missed else "Every cell is within its limit."
-        return Group(*parts, Text(note, "dim"), Text(verdict, "bold"))
+        return Document(heading, sections, [note], verdict=verdict, simulated=True)
 
 
 def _intervals(
@@ -253,16 +246,12 @@ def _assess(scenario: Scenario, figures: CellCounts) -> Json:
     return found | {"rate_low": round(low, 6), "rate_high": round(high, 6), "status": status}
 
 
-def _table(asks: str, cells: list[Json]) -> Table:
+def _section(summary: Json, asks: str) -> Section:
     rival, heading = ("graded", "Graded\nalone") if asks in FAULT_LIMITS else ("bootstrap", "Bootstrap")
     others = {"power": ["Predicted", "Gap"], "faults": [], "fault_power": ["Gap"]}
     last = others.get(asks, ["Covers", "Bootstrap\ncovers"])
-    numbers = (Column(name, justify="right") for name in ("Size", "Ours", heading, *last))
-    table = Table(
-        "Scenario", *numbers, "", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
-    )
-    label = None
-    for cell in cells:
+    rows, label = [], None
+    for cell in (cell for cell in summary["cells"].values() if cell["asks"] == asks):
         methods = cell["ours"], cell[rival]
         if asks == "power":
             rest = [f"{cell['predicted']['saves']:.1%}", f"{cell['gap'] * 100:+.1f}"]
@@ -272,12 +261,9 @@ def _table(asks: str, cells: list[Json]) -> Table:
             rest = [
                 f"{rates['ratio_covered' if asks == 'cost' else 'change_covered']:.1%}" for rates in methods
             ]
-        table.add_row(
-            Text(plain(cell["label"]) if cell["label"] != label else ""),
-            f"{cell['tasks']} × {cell['repeats']}",
-            *(f"{rates['rate']:.1%}" for rates in methods),
-            *rest,
-            {"met": "", "within_error": "~", "missed": "missed"}[cell["status"]],
-        )
+        names = [cell["label"] if cell["label"] != label else "", f"{cell['tasks']} × {cell['repeats']}"]
+        mark = {"met": "", "within_error": "~", "missed": "missed"}[cell["status"]]
+        rows.append([*names, *(f"{rates['rate']:.1%}" for rates in methods), *rest, mark])
         label = cell["label"]
-    return table
+    title = f"{_TITLES[asks]} (limit {summary['limits'][asks]:.0%})"
+    return Section(asks, title, ["Scenario", "Size", "Ours", heading, *last, ""], rows)

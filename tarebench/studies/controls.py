@@ -7,8 +7,6 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from rich.text import Text
-
 from tarebench import __version__
 from tarebench.core.config import Config
 from tarebench.core.errors import Fault
@@ -21,6 +19,7 @@ from tarebench.core.text import count, plain
 from tarebench.grading import GRADERS, Grader
 from tarebench.grading.task_check import reference
 from tarebench.planning.assumptions import Assumptions
+from tarebench.report.document import Document
 from tarebench.runner.preflight import choose_sandboxes
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
@@ -82,7 +81,7 @@ class Controls(Study):
             summary = self.recompute(folder.path)
             folder.write_json("summary.json", summary)
         stopped = None if summary["complete"] else "some tasks could not be graded"
-        return Report(summary, Text(summary["verdict"]), stopped)
+        return Report(summary, Document(verdict=summary["verdict"]), stopped)
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         tasks = len(SUITES.build(config.suite, "suite").outline())

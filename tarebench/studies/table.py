@@ -15,7 +15,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.ladder import Facts
 from tarebench.core.models import Json, Stored
-from tarebench.report.rendering import render
+from tarebench.report.benchmark import render
 from tarebench.store import Run
 from tarebench.store.rows import Rows
 from tarebench.studies import public

@@ -7,7 +7,7 @@ import pytest
 from tarebench.analysis import analyze
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
-from tarebench.report.rendering import markdown
+from tarebench.report.benchmark import markdown
 
 
 def judged(rows, **design):

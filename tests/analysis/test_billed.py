@@ -11,7 +11,7 @@ from tarebench.core.design import Design
 from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.prices import Usage
 from tarebench.core.records import Charge
-from tarebench.report.rendering import markdown
+from tarebench.report.benchmark import markdown
 from tests.support.rows import MODEL, PRICES, START
 
 LOST = {

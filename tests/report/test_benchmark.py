@@ -3,7 +3,7 @@ import io
 from rich.console import Console
 
 from tarebench.analysis import analyze, summarize
-from tarebench.report.rendering import markdown, render
+from tarebench.report.benchmark import markdown, render
 
 
 def shown(summary, **settings):

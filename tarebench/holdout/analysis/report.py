@@ -1,15 +1,13 @@
-"""The holdout's report as tables of plain text, which the terminal and the page both lay out."""
+"""The report on a holdout."""
 
-from rich.console import Group, RenderableType
-from rich.text import Text
+from rich.console import RenderableType
 
 from tarebench.analysis.verdict_text import SIMULATED_HEADING, figure, percent
 from tarebench.core.estimate import Estimate
-from tarebench.core.text import plain
+from tarebench.core.text import dollars
 from tarebench.holdout.analysis.summary import HoldoutSummary
 from tarebench.holdout.analysis.verdict_text import notes
-from tarebench.report.benchmark import Section, dollars
-from tarebench.report.rendering import tables
+from tarebench.report.document import BareTable, Document, Section, cell
 
 _EVIDENCE = {
     "simulated": SIMULATED_HEADING,
@@ -22,44 +20,37 @@ def title(summary: HoldoutSummary) -> str:
     return f"Holdout of {summary.treatment}" if summary.treatment else "Holdout"
 
 
-def render(summary: HoldoutSummary) -> RenderableType:
-    verdict = Text(summary.verdict, "bold")
+def document(summary: HoldoutSummary) -> Document:
     if not summary.recorded:
-        return verdict
-    heading = plain(f"{title(summary)}: {_EVIDENCE.get(summary.evidence, summary.evidence)}")
-    return Group(
-        Text(heading, "bold yellow" if summary.evidence == "simulated" else "bold"),
-        Text(),
-        *tables(sections(summary)),
-        *(Text(plain(note), "dim") for note in notes(summary)),
-        *(Text(f"Warning: {warning}", "yellow") for warning in summary.warnings),
-        Text(),
-        verdict,
-    )
+        return Document(verdict=summary.verdict)
+    heading = f"{title(summary)}: {_EVIDENCE.get(summary.evidence, summary.evidence)}"
+    found = [build(summary) for build in (_arms, _needed, _secondary, _checks, _strata, _eras, _rollouts)]
+    simulated = summary.evidence == "simulated"
+    return Document(heading, found, list(notes(summary)), summary.warnings, summary.verdict, simulated)
 
 
-def sections(summary: HoldoutSummary) -> list[Section]:
-    found = [_arms(summary), _needed(summary), _secondary(summary), _checks(summary)]
-    found += [_strata(summary), _eras(summary), _rollouts(summary)]
-    return [section for section in found if section.rows and summary.recorded]
+def render(summary: HoldoutSummary) -> RenderableType:
+    return document(summary)
+
+
+def sections(summary: HoldoutSummary) -> list[BareTable]:
+    return [section.table for section in document(summary).sections]
 
 
 def _ratio(found: Estimate) -> str:
     return "too little data" if found.value is None else figure(found, percent)
 
 
-def _change(ratio: float | None) -> str:
-    return "-" if ratio is None else percent(ratio)
-
-
 def _arms(summary: HoldoutSummary) -> Section:
     rows = [
-        [name, f"{arm.sessions:,}", dollars(arm.mean_capped_usd), dollars(arm.cost_usd)]
+        [name, f"{arm.sessions:,}", cell(arm.mean_capped_usd, dollars), dollars(arm.cost_usd)]
         + [f"{number:,}" for number in (arm.capped, arm.open, arm.unpriced)]
         for name, arm in summary.arms.items()
     ]
     spend = "Notional" if summary.notional else "Spend"
-    return Section("", ["Arm", "Sessions", "Capped mean", spend, "Capped", "Open", "Unpriced"], rows)
+    return Section(
+        "arms", "The arms", ["Arm", "Sessions", "Capped mean", spend, "Capped", "Open", "Unpriced"], rows
+    )
 
 
 def _needed(summary: HoldoutSummary) -> Section:
@@ -69,7 +60,7 @@ def _needed(summary: HoldoutSummary) -> Section:
         for need in summary.needed
         if summary.cost == "inconclusive"
     ]
-    return Section("Sessions needed, roughly", ["If the true change is", "In all", "More"], rows)
+    return Section("needed", "Sessions needed, roughly", ["If the true change is", "In all", "More"], rows)
 
 
 def _secondary(summary: HoldoutSummary) -> Section:
@@ -88,7 +79,10 @@ def _secondary(summary: HoldoutSummary) -> Section:
     rows.append(["What the holdout has cost", figure(found.holdout_cost_usd, dollars)])
     shown = summary.headline.value is not None
     return Section(
-        "Secondary: approximate, and no claim", ["Measure", "Treated against holdout"], rows * shown
+        "secondary",
+        "Secondary: approximate, and no claim",
+        ["Measure", "Treated against holdout"],
+        rows * shown,
     )
 
 
@@ -108,7 +102,9 @@ def _checks(summary: HoldoutSummary) -> Section:
         rows.append(
             [f"Ended: {word}", *shares, "" if index else status(checks.endings_match, checks.endings_p)]
         )
-    return Section("Checks", ["Check", "Treated", "Holdout", "Result"], rows * bool(summary.sessions))
+    return Section(
+        "checks", "Checks", ["Check", "Treated", "Holdout", "Result"], rows * bool(summary.sessions)
+    )
 
 
 def _strata(summary: HoldoutSummary) -> Section:
@@ -118,7 +114,7 @@ def _strata(summary: HoldoutSummary) -> Section:
         if len(summary.strata) > 1
     ]
     return Section(
-        "Largest strata (secondary)", ["Model", "Client", "Sessions", "Held out", "Change"], rows, 2
+        "strata", "Largest strata (secondary)", ["Model", "Client", "Sessions", "Held out", "Change"], rows, 2
     )
 
 
@@ -135,7 +131,7 @@ def _eras(summary: HoldoutSummary) -> Section:
         if len(summary.eras) > 1
     ]
     return Section(
-        "Eras, the current one last", ["Began", "Model", "Sessions", "Held out", "Change"], rows, 2
+        "eras", "Eras, the current one last", ["Began", "Model", "Sessions", "Held out", "Change"], rows, 2
     )
 
 
@@ -143,11 +139,11 @@ def _rollouts(summary: HoldoutSummary) -> Section:
     rows = [
         [
             ", ".join(summary.eras[each.era].models),
-            _change(each.before_after),
-            _change(each.holdout_change),
+            cell(each.before_after, percent),
+            cell(each.holdout_change, percent),
             _ratio(each.difference_in_differences),
         ]
         for each in summary.rollouts
     ]
     header = ["New model", "Treated", "Holdout", "Difference in differences"]
-    return Section("Across a rollout, after against before (secondary)", header, rows)
+    return Section("rollouts", "Across a rollout, after against before (secondary)", header, rows)

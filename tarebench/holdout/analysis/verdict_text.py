@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from tarebench.analysis.verdict_text import SIMULATED, figure, percent
-from tarebench.core.text import count, plain
+from tarebench.core.text import count, dollars, plain
 from tarebench.holdout.analysis.summary import HoldoutSummary, Need
-from tarebench.report.benchmark import dollars
 
 LEFT_OUT = {
     "outside_window": "outside the window",

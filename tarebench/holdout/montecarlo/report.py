@@ -1,14 +1,11 @@
-"""The holdout's Monte Carlo in words and tables. The summary holds both, for the terminal and the page."""
+"""The holdout's Monte Carlo as a report. The summary stores its verdict and its tables."""
 
 from collections.abc import Iterator
-
-from rich.console import Group, RenderableType
-from rich.text import Text
+from dataclasses import replace
 
 from tarebench.core.models import Json
 from tarebench.core.text import plain
-from tarebench.report import rendering
-from tarebench.report.benchmark import Section
+from tarebench.report.document import Document, Section
 
 _NAMES = {
     "uncapped": "false alarms, whole costs",
@@ -55,8 +52,11 @@ def _lines(summary: Json) -> Iterator[str]:
 
 
 def tables(summary: Json) -> list[Json]:
-    found = (_speed(summary), _errors(summary), _others(summary))
-    return [section._asdict() for section in found if section.rows]
+    return [section.table._asdict() for section in _sections(summary) if section.rows]
+
+
+def _sections(summary: Json) -> list[Section]:
+    return [_speed(summary), _errors(summary), _others(summary)]
 
 
 def _cell(found: Json | None, key: str, form: str) -> str:
@@ -72,7 +72,7 @@ def _speed(summary: Json) -> Section:
         rest = [f"{each['share']:.2f}", _cell(each, "forecast", ","), _MARKS[each["status"]]]
         rows.append([each["label"], *cells, *rest])
     header = ["Scenario", "distil", "bernstein", "betting", "Share", "Forecast", ""]
-    return _marked(Section("Median sessions until the effect is shown", header, rows))
+    return _marked(Section("speed", "Median sessions until the effect is shown", header, rows))
 
 
 def _errors(summary: Json) -> Section:
@@ -83,7 +83,7 @@ def _errors(summary: Json) -> Section:
         for each in _asking(summary, "errors")
     ]
     header = ["Scenario", "Sessions", "Truth", "bernstein", "betting", ""]
-    return _marked(Section("Histories whose interval ever left out the true ratio", header, rows))
+    return _marked(Section("errors", "Histories whose interval ever left out the true ratio", header, rows))
 
 
 def _others(summary: Json) -> Section:
@@ -99,19 +99,16 @@ def _others(summary: Json) -> Section:
             ]
             rows.append([*names, *cells, "" if found.get("matches", True) else "missed"])
     header = ["Scenario", "Figure", "Ours", "distil", "Allowed\ngap", ""]
-    return _marked(Section("Beside distil's published Monte Carlo", header, rows, 2))
+    return _marked(Section("reference", "Beside distil's published Monte Carlo", header, rows, 2))
 
 
 def _marked(section: Section) -> Section:
     """Without the last column, if no row has a mark in it."""
     if any(row[-1] for row in section.rows):
-        return section._replace(header=[*section.header[:-1], "Status"])
-    return section._replace(header=section.header[:-1], rows=[row[:-1] for row in section.rows])
+        return replace(section, header=[*section.header[:-1], "Status"])
+    return replace(section, header=section.header[:-1], rows=[row[:-1] for row in section.rows])
 
 
-def render(summary: Json) -> RenderableType:
-    heading = Text(
-        plain(f"{summary['experiment']}: SIMULATED, evidence about the statistics only"), "bold yellow"
-    )
-    shown = rendering.tables(Section(**table) for table in summary["tables"])
-    return Group(heading, Text(), *shown, Text(summary["verdict"], "bold"))
+def render(summary: Json) -> Document:
+    heading = f"{summary['experiment']}: SIMULATED, evidence about the statistics only"
+    return Document(heading, _sections(summary), verdict=summary["verdict"], simulated=True)

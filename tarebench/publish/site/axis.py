@@ -1,9 +1,9 @@
 """Where a figure falls in a chart. Places are shares of its size, so labels keep theirs on any screen."""
 
 import math
-import re
 from collections.abc import Callable, Iterable
 
+from tarebench.core.text import dollars
 from tarebench.publish.site.figures import Figures
 
 Value = Figures | float | None
@@ -12,7 +12,7 @@ _LABELS: dict[str, Callable[[float], str]] = {
     "change": lambda ratio: f"{round((ratio - 1) * 100, 6):+,g}%".replace("+0%", "0"),
     "points": lambda change: f"{change * 100:+g}" if change else "0",
     "percent": lambda share: f"{share * 100:g}%",
-    "usd": lambda amount: re.sub(r"(\.\d\d+?)0*$", r"\1", f"${amount:,.8f}").removesuffix(".00"),
+    "usd": lambda amount: dollars(amount, exact=True).removesuffix(".00"),
     "number": "{:,g}".format,
 }
 

@@ -14,8 +14,7 @@ from tarebench.analysis import verdict_text
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.estimate import Estimate
 from tarebench.core.ladder import RUNGS, Rung, reaches
-from tarebench.core.text import readable
-from tarebench.report import benchmark
+from tarebench.core.text import dollars, readable
 
 
 class PageError(InputError):
@@ -96,7 +95,7 @@ def _number(value: float) -> str:
 
 FORMATS: dict[str, Callable[[float], str]] = {
     "number": _number,
-    "usd": benchmark.dollars,
+    "usd": dollars,
     "percent": "{:.1%}".format,
     "change": verdict_text.percent,
     "points": verdict_text.points,

@@ -16,9 +16,11 @@ from tarebench.analysis import Summary
 from tarebench.core.installed import shipped
 from tarebench.core.ladder import MEANINGS
 from tarebench.core.text import readable
+from tarebench.holdout.montecarlo import report as montecarlo_report
 from tarebench.publish.site import axis
 from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
-from tarebench.report import benchmark
+from tarebench.report import benchmark, html
+from tarebench.report.document import Document
 
 _EXPRESSION = "\0"
 _TYPED = re.compile(
@@ -31,7 +33,8 @@ _TYPED = re.compile(
 class _Loader(FileSystemLoader):
     def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
         source, path, fresh = super().get_source(environment, template)
-        for line, text in _typed(environment, source):
+        if typed := next(_typed(environment, source), None):
+            line, text = typed
             raise PageError(
                 f"{template}, line {line}: {text!r} is a typed figure. Look it up, and give it a filter "
                 "such as `percent` or `usd`."
@@ -56,14 +59,11 @@ def _printed(value: object) -> object:
     return readable(value) if type(value) is str else value
 
 
-def _tables(s: Figures) -> dict[str, benchmark.Section]:
-    """The terminal's tables, by title, so that a page and a terminal cannot disagree."""
-    found = benchmark.sections(Summary.model_validate(s.raw), full=True)
-    return {table.title or table.header[0]: table for table in found}
-
-
-def _notes(s: Figures) -> list[str]:
-    return list(benchmark.notes(Summary.model_validate(s.raw)))
+# The reports that the terminal prints, so that a page and a terminal cannot disagree.
+_REPORTS: dict[str, Callable[[Figures], Document]] = {
+    "benchmark": lambda s: benchmark.document(Summary.model_validate(s.raw)),
+    "holdout_montecarlo": lambda s: montecarlo_report.render(s.raw),
+}
 
 
 @cache
@@ -80,7 +80,7 @@ def environment(*folders: Path) -> Environment:
     env.filters |= {**SHOWN, "span": span}
     env.tests |= {"figures": lambda found: isinstance(found, Figures), "holding": operator.contains}
     env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
-    env.globals |= {"tables": _tables, "notes": _notes, "version": __version__}
+    env.globals |= {"reports": _REPORTS, "html": html, "version": __version__}
     env.globals["style"] = Markup(shipped("site", "style.css").read_text(encoding="utf-8"))
     # Global, so that a block rendered apart from its template has them too.
     for name in ("ui", "charts"):

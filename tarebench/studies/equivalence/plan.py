@@ -2,16 +2,12 @@
 
 from datetime import UTC, datetime
 
-from rich.console import Group
-from rich.text import Text
-
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
-from tarebench.core.text import count
+from tarebench.core.text import count, dollars
 from tarebench.planning.assumptions import Assumptions
-from tarebench.report.benchmark import Section, dollars
-from tarebench.report.rendering import tables
+from tarebench.report.document import Document, Section
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.paired import cases_to_clear, chance_to_clear
 from tarebench.studies.base import Report
@@ -89,7 +85,7 @@ def plan(setup: EquivalenceSetup, assumed: Assumptions) -> Report:
     return Report(data, _view(setup, data, assumed))
 
 
-def _view(setup: EquivalenceSetup, data: Json, assumed: Assumptions) -> Group:
+def _view(setup: EquivalenceSetup, data: Json, assumed: Assumptions) -> Document:
     title = (
         f"{data['experiment']}: {count(data['tasks'], 'case')} ({data['held_out']:,} held out) × "
         f"{count(data['repeats'], 'repeat')} × {len(data['views'])} views"
@@ -100,12 +96,9 @@ def _view(setup: EquivalenceSetup, data: Json, assumed: Assumptions) -> Group:
     ]
     lines = [
         f"Likely {dollars(data['likely_usd'])}, if a context has {data['context_tokens']:,} tokens and "
-        f"a reply {assumed.output_tokens:,}. A run never passes budget_usd.",
+        f"a reply {assumed.output_tokens:,}. A run never exceeds budget_usd.",
         f"If the true change is {assumed.change * 100:+g} points, quality passes about "
         f"{data['chance_of_passing']:.0%} of the time, given a paired sd of {PAIRED_SD}.",
     ]
-    return Group(
-        *tables([Section(title, ["variant", "model", "effort", "likely"], rows, 3)]),
-        Text("\n".join(lines)),
-        *(Text(f"Warning: {warning}", "yellow") for warning in data["warnings"]),
-    )
+    variants = Section("variants", "", ["variant", "model", "effort", "likely"], rows, 3, lines)
+    return Document(title, [variants], warnings=data["warnings"])

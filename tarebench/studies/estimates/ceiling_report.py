@@ -1,14 +1,9 @@
-"""A ceiling in words and tables. Rerouted tokens were still used, so they are never called saved."""
-
-from collections.abc import Iterator
-
-from rich.console import Group, RenderableType
-from rich.text import Text
+"""The report on a ceiling. Rerouted tokens were still used, so they are never called saved."""
 
 from tarebench.core.models import Json
-from tarebench.core.text import count, plain
-from tarebench.studies.estimates.replay_report import table
-from tarebench.studies.estimates.spend import dollars, omissions
+from tarebench.core.text import count, dollars
+from tarebench.report.document import Document, Section, cell
+from tarebench.studies.estimates.spend import omissions
 
 _FACTORS = {
     "subagent_share": ("subagent share", "subagents' part of the bill"),
@@ -31,67 +26,72 @@ _RUNGS = {
 }
 
 
-def render(data: Json) -> RenderableType:
-    return Group(*(Text(plain(part)) if isinstance(part, str) else part for part in _parts(data)))
-
-
-def _parts(data: Json) -> Iterator[RenderableType]:
-    if data.get("prices"):
-        yield from _prices(data["prices"])
-    if "calls" in data:
-        yield from _calls(data)
-    if "ceiling" in data:
-        yield from _ceiling(data)
-    yield (
+def render(data: Json) -> Document:
+    sections = [_prices(data["prices"])] if data.get("prices") else []
+    notes = [
         f"{_RUNGS[data['evidence']]} It assumes that the other model needs the same tokens and does the work "
         "as well, which only a run can show."
-    )
+    ]
     if "calls" in data:
-        yield from omissions(data["coverage"]["unpriced_calls"], data["skipped"])
+        sections.append(_calls(data))
+        notes += omissions(data["coverage"]["unpriced_calls"], data["skipped"])
+    if "ceiling" not in data:
+        return Document("", sections, notes)
+    return Document("", [*sections, _factors(data)], notes, verdict=_verdict(data["ceiling"]))
 
 
-def _prices(prices: Json) -> Iterator[RenderableType]:
-    rows = table("per million tokens", prices["from"], prices["to"], "gap")
-    for name, each in prices["classes"].items():
-        rows.add_row(
-            name.replace("_", " "), dollars(each["from_usd"]), dollars(each["to_usd"]), _share(each["gap"])
-        )
-    yield from (rows, "", f"List prices on {prices['day']}. The gap is how much less {prices['to']} charges.")
+def _prices(prices: Json) -> Section:
+    rows = [
+        [
+            name.replace("_", " "),
+            *(dollars(each[key], exact=True) for key in ("from_usd", "to_usd")),
+            _share(each["gap"]),
+        ]
+        for name, each in prices["classes"].items()
+    ]
+    notes = [f"List prices on {prices['day']}. The gap is how much less {prices['to']} charges."]
     for name, above in prices["dearer_above"].items():
-        yield f"{name} charges more once a prompt passes {above:,} tokens."
-    yield ""
+        notes.append(f"{name} charges more once a prompt passes {above:,} tokens.")
+    return Section("prices", "", ["per million tokens", prices["from"], prices["to"], "gap"], rows, 1, notes)
 
 
-def _calls(data: Json) -> Iterator[RenderableType]:
+def _calls(data: Json) -> Section:
     coverage, used = data["coverage"], data["units"]["used"]
-    yield (
+    notes = [
         f"{count(data['calls'], 'call')}, {dollars(data['spend_usd'])} at list prices. Coverage: "
         f"{_share(coverage['calls'])} of calls and {_share(coverage['tokens'])} of tokens have a price."
-    )
-    rows = table("", "calls", "work tokens", "cache tokens")
-    for name, each in data["rerouted"].items():
-        if each["calls"] or name != "unknown":
-            rows.add_row(_MOVED[name], *(f"{number:,}" for number in each.values()))
-    yield from ("", rows, "")
+    ]
     if used is not None:
-        yield f"Normalised units: {used:.1f}, where the same tokens with nothing rerouted would be 100."
-    yield from ("", f"Were subagents routed to {data['to']}:", "")
+        notes.append(
+            f"Normalised units: {used:.1f}, where the same tokens with nothing rerouted would be 100."
+        )
+    rows = [
+        [_MOVED[name], *(f"{number:,}" for number in each.values())]
+        for name, each in data["rerouted"].items()
+        if each["calls"] or name != "unknown"
+    ]
+    return Section("calls", "", ["", "calls", "work tokens", "cache tokens"], rows, 1, notes)
 
 
-def _ceiling(data: Json) -> Iterator[RenderableType]:
-    rows, ceiling = table("factor", "share", "", labels=3), data["ceiling"]
+def _factors(data: Json) -> Section:
+    rows = []
     for name, (label, measured) in _FACTORS.items():
         if name in data["factors"]:
             origin = "stated" if name in data["stated"] else measured if "calls" in data else _ASSUMED[name]
-            value = data["factors"][name]
-            rows.add_row(label, "-" if value is None else _share(value), origin)
-    yield from (rows, "")
+            rows.append([label, cell(data["factors"][name], _share), origin])
+    title = f"Were subagents routed to {data['to']}:" if "calls" in data else ""
+    return Section("factors", title, ["factor", "share", ""], rows, 3)
+
+
+def _verdict(ceiling: Json) -> str:
+    text = f"Routing could take at most {_share(ceiling['routing'])} off the bill."
     if ceiling["routing"] is None:
-        yield "Routing's ceiling is unknown, since a factor could not be measured."
-    else:
-        yield f"Routing could take at most {_share(ceiling['routing'])} off the bill."
+        text = "Routing's ceiling is unknown, since a factor could not be measured."
     if ceiling["combined"] is not None:
-        yield f"With output cutting, at most {_share(ceiling['combined'])}: it acts on what routing leaves."
+        text += (
+            f"\nWith output cutting, at most {_share(ceiling['combined'])}: it acts on what routing leaves."
+        )
+    return text
 
 
 def _share(value: float | None) -> str:

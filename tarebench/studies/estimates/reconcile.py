@@ -6,16 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date
 
-from rich.console import Group, RenderableType
-from rich.text import Text
-
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
-from tarebench.core.text import count, plain
+from tarebench.core.text import count, dollars
+from tarebench.report.document import Document, Section
 from tarebench.studies.estimates.bill import ALL_MODELS, NO_MODEL, Bill, model_id
-from tarebench.studies.estimates.replay_report import table
-from tarebench.studies.estimates.spend import Spent, dollars, omissions
+from tarebench.studies.estimates.spend import Spent, omissions
 
 
 @dataclass
@@ -153,30 +150,43 @@ def _compare(
     }
 
 
-def render(data: Json) -> RenderableType:
-    parts: list[RenderableType] = []
-    if data["bill_usd"] is not None:
-        costs = table("day", "model", "meter", "bill", "gap", "", labels=2)
-        for row in data["rows"]:
-            figures = [dollars(row[f"{name}_usd"]) for name in ("meter", "bill", "gap")]
-            if row["unknown_calls"] and row["meter_usd"]:
-                figures[0] = f"≥{figures[0]}"
-            costs.add_row(row["day"], Text(plain(row["model"])), *figures, row["status"])
-        parts += [costs, ""]
+def render(data: Json) -> Document:
+    sections = [_costs(data["rows"])] if data["bill_usd"] is not None else []
     if data["compared"] != ["cost_usd"]:
-        tokens = table("tokens", "meter", "bill", "gap")
-        for row in data["rows"]:
-            tokens.add_row(Text(plain(f"{row['day']} {row['model']}: {row['status']}")))
-            for name, each in row["tokens"].items():
-                figures = [f"{each['meter']:,}", f"{each['bill']:,}", f"{each['gap']:+,}"]
-                tokens.add_row(f"  {name.replace('_', ' ')}", *figures)
-        parts += [tokens, ""]
-    return Group(*parts, *(Text(plain(line)) for line in _words(data)))
+        sections.append(_token_counts(data["rows"]))
+    return Document(
+        "", sections, list(omissions({}, data["skipped"])), data["warnings"], "\n".join(_verdict(data))
+    )
 
 
-def _words(data: Json) -> Iterator[str]:
+def _amounts(found: Json) -> list[str]:
+    """The meter, the bill and the gap, with enough decimals to show the gap."""
+    amounts = [found[key] for key in ("meter_usd", "bill_usd", "gap_usd")]
+    return [dollars(amount, among=amounts) for amount in amounts]
+
+
+def _costs(found: list[Json]) -> Section:
+    rows = []
+    for row in found:
+        meter, *others = _amounts(row)
+        floor = "≥" if row["unknown_calls"] and row["meter_usd"] else ""
+        rows.append([row["day"], row["model"], floor + meter, *others, row["status"]])
+    return Section("costs", "", ["day", "model", "meter", "bill", "gap", ""], rows, 2)
+
+
+def _token_counts(found: list[Json]) -> Section:
+    rows = []
+    for row in found:
+        rows.append([f"{row['day']} {row['model']}: {row['status']}", "", "", ""])
+        for name, each in row["tokens"].items():
+            figures = [f"{each['meter']:,}", f"{each['bill']:,}", f"{each['gap']:+,}"]
+            rows.append([f"  {name.replace('_', ' ')}", *figures])
+    return Section("tokens", "", ["tokens", "meter", "bill", "gap"], rows)
+
+
+def _verdict(data: Json) -> Iterator[str]:
     apart, rows = sum(row["status"] != "agrees" for row in data["rows"]), count(len(data["rows"]), "row")
-    meter, bill, gap = (dollars(data[f"{name}_usd"]) for name in ("meter", "bill", "gap"))
+    meter, bill, gap = _amounts(data)
     costed = data["bill_usd"] is not None
     limit = f"{data['tolerance'] * 100:g}%" + " and the bill's rounding" * costed
     if apart:
@@ -191,5 +201,3 @@ def _words(data: Json) -> Iterator[str]:
         yield f"The meter has {meter}. The bill states no dollars, so prices are unchecked."
     if lost := data["unknown_calls"]:
         yield f"The meter lacks the usage or price of {count(lost, 'call')}, so its figures are a floor."
-    yield from data["warnings"]
-    yield from omissions({}, data["skipped"])

@@ -1,14 +1,10 @@
-"""A replay's summary in words and tables."""
-
-from rich import box
-from rich.console import Group, RenderableType
-from rich.table import Table
-from rich.text import Text
+"""The report on a replay."""
 
 from tarebench.analysis.verdict_text import percent
 from tarebench.core.models import Json
-from tarebench.core.text import count, plain
-from tarebench.studies.estimates.spend import dollars, omissions
+from tarebench.core.text import count, dollars, plain
+from tarebench.report.document import Document, Section
+from tarebench.studies.estimates.spend import omissions
 
 _PATHS = {
     "served": "Served path: every result stays as the intervention shows it",
@@ -28,15 +24,8 @@ def verdict(summary: Json) -> str:
     )
 
 
-def table(*header: str, labels: int = 1) -> Table:
-    found = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for number, name in enumerate(header):
-        found.add_column(Text(plain(name)), justify="left" if number < labels else "right", overflow="fold")
-    return found
-
-
-def render(summary: Json) -> RenderableType:
-    base, arms = summary["plain"], summary["arms"]
+def render(summary: Json) -> Document:
+    base = summary["plain"]
     sources = ", ".join(f"{number:,} from {name}" for name, number in summary["sources"].items())
     lines = [
         f"Conversations: {sources}, with {count(summary['requests'], 'request')}, of which "
@@ -48,34 +37,43 @@ def render(summary: Json) -> RenderableType:
         lines.append(
             f"Recorded usage: {dollars(recorded['spend_usd'])} in {count(recorded['calls'], 'call')}."
         )
-    parts: list[RenderableType] = [Text(plain(line)) for line in lines]
-    for path, title in _PATHS.items():
-        totals = table("", "acted in", "tokens", "cost", "change", "cache breaks", "quotes kept")
-        for name, paths in arms.items():
-            each = paths[path]
-            totals.add_row(
-                Text(plain(name)),
-                f"{each['changed']:,}",
-                _change(each["token_ratio"]),
-                dollars(each["cost_usd"]),
-                _change(each["cost_ratio"]),
-                f"{each['cache_breaks']:,}",
-                f"{each['quotes']:,} of {base['quotes']:,}" if base["quotes"] else "-",
-            )
-        lengths = table("requests", "runs", "", *arms, labels=3)
-        for label, group in summary["by_length"].items():
-            for first, what in (((label, f"{group['trajectories']:,}"), "token"), (("", ""), "cost")):
-                changes = (_change(group["arms"][name][path][f"{what}_ratio"]) for name in arms)
-                lengths.add_row(*first, "tokens" if what == "token" else what, *changes)
-        parts += ["", Text(title, style="bold"), totals, "", lengths]
+    sections = [Section("sources", notes=lines)]
+    sections += [build(summary, path) for path in _PATHS for build in (_totals, _lengths)]
     notes = [
-        summary["verdict"],
         f"{'Rung ' * (summary['evidence'] == 'B')}{summary['evidence'].capitalize()}. {summary['assumed']}",
         *omissions(summary["coverage"]["unpriced_calls"], summary["skipped"]),
-        *summary.get("warnings", ()),
         *([f"Data: {summary['credit']}"] if summary.get("credit") else []),
     ]
-    return Group(*parts, "", *(Text(plain(note)) for note in notes))
+    return Document("", sections, notes, summary.get("warnings", ()), summary["verdict"])
+
+
+def _totals(summary: Json, path: str) -> Section:
+    arms, quotes = {name: paths[path] for name, paths in summary["arms"].items()}, summary["plain"]["quotes"]
+    rows = [
+        [
+            name,
+            f"{each['changed']:,}",
+            _change(each["token_ratio"]),
+            dollars(each["cost_usd"], among=[arm["cost_usd"] for arm in arms.values()]),
+            _change(each["cost_ratio"]),
+            f"{each['cache_breaks']:,}",
+            f"{each['quotes']:,} of {quotes:,}" if quotes else "-",
+        ]
+        for name, each in arms.items()
+    ]
+    header = ["", "acted in", "tokens", "cost", "change", "cache breaks", "quotes kept"]
+    return Section(f"totals:{path}", _PATHS[path], header, rows)
+
+
+def _lengths(summary: Json, path: str) -> Section:
+    rows = []
+    for label, group in summary["by_length"].items():
+        arms = [group["arms"][name][path] for name in summary["arms"]]
+        rows.append(
+            [label, f"{group['trajectories']:,}", "tokens", *(_change(arm["token_ratio"]) for arm in arms)]
+        )
+        rows.append(["", "", "cost", *(_change(arm["cost_ratio"]) for arm in arms)])
+    return Section(f"lengths:{path}", "", ["requests", "runs", "", *summary["arms"]], rows, 3)
 
 
 def _change(ratio: float | None) -> str:

@@ -186,14 +186,6 @@ class Coverage:
         }
 
 
-def dollars(usd: float | None) -> str:
-    if usd is None:
-        return "unknown"
-    whole, _, fraction = f"{abs(usd):,.{6 if abs(usd) < 1 else 4 if abs(usd) < 100 else 2}f}".partition(".")
-    digits = fraction.rstrip("0").ljust(2, "0")
-    return f"{'-' if usd < 0 and (whole + digits).strip('0') else ''}${whole}.{digits}"
-
-
 def omissions(unpriced: dict[str, int], skipped: dict[str, int]) -> Iterator[str]:
     """What the figures leave out."""
     if unpriced:

@@ -1,0 +1,76 @@
+"""A report as plain text, before it is laid out. Nothing in it is markup, so names need no escaping.
+
+>>> arms = Section("arms", "", ["Arm", "Cost"], [["plain", dollars(1.5)]])
+>>> report = Document("demo", [arms], verdict="No saving is shown.")
+>>> Console().print(report)
+>>> to_markdown(report), to_html(report)
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+from rich.console import RenderableType
+
+
+class BareTable(NamedTuple):
+    """A section's table alone, as a summary stores it and as `holdout.analysis.sections` returns it."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1
+
+
+@dataclass(frozen=True)
+class Section:
+    """A titled table and the sentences under it. Either may be absent."""
+
+    id: str
+    """What a template finds it by. One of several of a kind is `kind:which`, such as `categories:0`."""
+    title: str = ""
+    header: list[str] = field(default_factory=list)
+    """Empty for a list of labelled lines."""
+    rows: list[list[str]] = field(default_factory=list)
+    labels: int = 1
+    """How many columns on the left hold words. The others hold figures."""
+    notes: Sequence[str] = ()
+    detail: bool = False
+    """Whether only the full report shows it."""
+
+    @property
+    def table(self) -> BareTable:
+        return BareTable(self.title, self.header, self.rows, self.labels)
+
+
+@dataclass
+class Document:
+    """One report. It is a rich renderable, and leaves out a section whose table has no rows."""
+
+    heading: str = ""
+    sections: Sequence[Section] = ()
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    verdict: str = ""
+    """A line for each statement."""
+    simulated: bool = False
+
+    def __post_init__(self) -> None:
+        self.sections = [each for each in self.sections if each.rows or (each.notes and not each.header)]
+
+    def find(self, *kinds: str) -> list[Section]:
+        """The sections with these ids, or of these kinds, in the document's order."""
+        return [each for each in self.sections if each.id in kinds or each.id.partition(":")[0] in kinds]
+
+    def brief(self) -> Self:
+        return replace(self, sections=[each for each in self.sections if not each.detail])
+
+    def __rich__(self) -> RenderableType:
+        from tarebench.report.terminal import to_terminal  # It imports this module.
+
+        return to_terminal(self)
+
+
+def cell(value: float | None, show: Callable[[float], str]) -> str:
+    """A figure for a table, or a dash where there is none."""
+    return "-" if value is None else show(value)
