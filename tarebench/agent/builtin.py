@@ -16,7 +16,8 @@ from tarebench.agent.tools import ToolError, argument, bash, edit
 from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json, digest
-from tarebench.wire.anthropic.messages import THINKING, is_blank, mark_newest, of_type, text_of, too_long
+from tarebench.wire.anthropic.errors import too_long
+from tarebench.wire.anthropic.messages import THINKING, is_blank, mark_newest, of_type, text_of
 from tarebench.wire.anthropic.streams import StreamReader
 
 if TYPE_CHECKING:

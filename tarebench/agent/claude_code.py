@@ -17,7 +17,7 @@ from tarebench.core.prices import Catalog
 from tarebench.interventions import Intervention, SpawnIntervention
 from tarebench.interventions.programs import Hook, Wrapper
 from tarebench.sandbox.process import RELAY, Process
-from tarebench.wire.anthropic.messages import too_long
+from tarebench.wire.anthropic.errors import too_long
 
 _SUBAGENT = re.compile(r'agent-([\w-]+)\.meta\.json:"toolUseId": ?"([^"]+)"')
 

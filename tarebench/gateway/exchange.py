@@ -9,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from tarebench.gateway.replies import Reply
-from tarebench.wire.anthropic.messages import MAX_REQUEST_BYTES
+from tarebench.wire import MAX_REQUEST_BYTES
 from tarebench.wire.anthropic.streams import StreamReader
 
 Relay = Callable[[Reply, bytes], Awaitable[None]]

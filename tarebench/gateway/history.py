@@ -6,10 +6,8 @@ from itertools import count
 
 from tarebench.core.models import Json
 from tarebench.gateway.patience import Failures
-from tarebench.wire.anthropic.messages import layout, unmarked
+from tarebench.wire import DEFAULT_WIRE, Wire
 
-# A change in any of these loses the prompt cache, whatever the prompt is.
-_CACHE_SETTINGS = ("model", "thinking", "output_config", "tool_choice", "speed")
 _UNANSWERED_KEPT = 16
 
 
@@ -52,10 +50,8 @@ class History:
         """Every wait of the attempt counts: a parent's cache also ages while its subagent is held up."""
         return round(max(0.0, held_s - self._held_before[request.thread]), 3)
 
-    def prefix_kept(self, request: Request) -> bool | None:
+    def prefix_kept(self, request: Request, wire: Wire = DEFAULT_WIRE) -> bool | None:
         """None for a thread's first request."""
         if (last := self._last_answered.get(request.thread)) is None:
             return None
-        before, now = ([(place, unmarked(b)) for place, b in layout(each)] for each in (last, request.body))
-        same_settings = all(last.get(name) == request.body.get(name) for name in _CACHE_SETTINGS)
-        return same_settings and now[: len(before)] == before
+        return wire.keeps_prefix(last, request.body)

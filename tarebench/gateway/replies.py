@@ -1,6 +1,5 @@
 """What came back from the provider, and what to do about an error."""
 
-import json
 import math
 import time
 from collections.abc import Mapping
@@ -9,14 +8,8 @@ from email.utils import parsedate_to_datetime
 
 from tarebench.core.endings import Ending
 from tarebench.core.models import Json
+from tarebench.wire import DEFAULT_WIRE, Wire
 
-_LIMIT_CODES = ("enforced_spend_limit_reached", "contract_spend_limit_reached")
-_LIMIT_PHRASES = (
-    "credit balance is too low",
-    "specified API usage limits",
-    "specified workspace API usage limits",
-)
-_ACCOUNT_CODES = ("organization_on_hold", "claude_code_version_too_old")
 # With these, as with a CDN's 520 to 527, one hop stopped waiting for the next, whose work may be billed.
 _GAVE_UP = (408, 499, 502, 504)
 
@@ -38,15 +31,13 @@ class Reply:
     relayed: bool = False
     """Some of it has gone to the client, so it cannot be asked for again unnoticed."""
     own_error: bool = False
-    """`error` came in the Messages API's own form, as against the page of a CDN or a proxy."""
+    """`error` came in the wire's own form, as against the page of a CDN or a proxy."""
+    wire: Wire = DEFAULT_WIRE
 
     def read_error(self) -> None:
-        try:
-            body = json.loads(self.body)
-            self.error = {**body["error"]}
-            self.own_error = body.get("type") == "error" and isinstance(self.error.get("type"), str)
-        except (ValueError, LookupError, TypeError, RecursionError):
-            self.error = {"type": "api_error", "message": self.body[:200].decode(errors="replace")}
+        error, self.own_error = self.wire.read_error(bytes(self.body))
+        unread = {"type": "api_error", "message": self.body[:200].decode(errors="replace")}
+        self.error = unread if error is None else error
 
     def describe(self) -> str:
         error = self.error or {}
@@ -56,24 +47,19 @@ class Reply:
     @property
     def free(self) -> bool:
         """Whether the request never left, or the provider itself refused it before it began a message."""
-        kind = (self.error or {}).get("type")
+        error = self.error or {}
         if self.status is None:
-            return kind == "unreachable"
-        gave_up = kind == "timeout_error" or self.status in _GAVE_UP or 520 <= self.status <= 527
+            return error.get("type") == "unreachable"
+        gave_up = self.wire.may_be_billed(error) or self.status in _GAVE_UP or 520 <= self.status <= 527
         return self.own_error and not self.message and not gave_up
 
     @property
     def stop(self) -> Ending | None:
         """The ending, if this error will meet every request until the user does something."""
-        said = json.dumps(self.error)
-        if self.status == 402 or any(
-            sign in said for sign in (*_LIMIT_CODES, *_LIMIT_PHRASES, "billing_error")
-        ):
+        if self.status == 402:
             return Ending.USAGE_LIMIT
-        redirected = 300 <= (self.status or 0) < 400
-        if redirected or self.status in (401, 403, 404, 405) or any(code in said for code in _ACCOUNT_CODES):
-            return Ending.PROVIDER_REJECTED
-        return None
+        rejected = 300 <= (self.status or 0) < 400 or self.status in (401, 403, 404, 405)
+        return self.wire.ending(self.error or {}) or (Ending.PROVIDER_REJECTED if rejected else None)
 
     @property
     def passing(self) -> bool:

@@ -16,7 +16,6 @@ from tarebench.core.endings import Ending
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.core.records import MAIN_THREAD
-from tarebench.gateway import meter
 from tarebench.gateway.exchange import keep_alive_connector
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.replies import Reply
@@ -33,7 +32,9 @@ from tarebench.network.headers import (
 )
 from tarebench.network.server import Server
 from tarebench.providers.base import Provider
-from tarebench.wire.anthropic.messages import encode, error_body, parse_request
+from tarebench.wire import DEFAULT_WIRE, encode
+from tarebench.wire.anthropic.errors import error_body
+from tarebench.wire.anthropic.messages import parse_request
 from tarebench.wire.anthropic.streams import event, events
 from tarebench.wire.anthropic.tags import tagged
 
@@ -122,7 +123,7 @@ class Gateway(Server):
             request = parse_request(await http.read())
         except (ValueError, ConnectionError) as error:
             return refusal(400, "invalid_request_error", str(error))
-        if meter.unbounded(request):
+        if DEFAULT_WIRE.unbounded(request):
             return refusal(
                 400, "invalid_request_error", "Tools that run at the provider are not allowed in a trial."
             )

@@ -11,8 +11,8 @@ from tarebench.core.records import Call
 from tarebench.gateway.history import History
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.interventions import Intervention, RequestIntervention
-from tarebench.wire.anthropic.messages import too_long
-from tarebench.wire.anthropic.tags import new_tag
+from tarebench.wire.anthropic.errors import too_long
+from tarebench.wire.tags import new_tag
 
 # A reply's worst case can be near a trial's whole limit, so it takes this many without usage to end one.
 _UNMETERED_REPLIES = 3

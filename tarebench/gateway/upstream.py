@@ -26,7 +26,8 @@ from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session
 from tarebench.gateway.stalls import watched
 from tarebench.providers.base import Provider, Route
-from tarebench.wire.anthropic.messages import effort_of, encode
+from tarebench.wire import DEFAULT_WIRE, encode
+from tarebench.wire.anthropic.messages import effort_of
 
 T = TypeVar("T")
 
@@ -113,7 +114,7 @@ class Upstream:
                 sent_model=request["model"],
                 effort=effort_of(request),
                 upper_usd=max(
-                    meter.worst_case(request, body, self._catalog.models[name], now.date())
+                    DEFAULT_WIRE.worst_case(request, body, self._catalog.models[name], now.date())
                     for name in {model, *self._served[model]}
                 ),
             )
@@ -247,11 +248,8 @@ class Upstream:
         self, reply: Reply, route: Route, origin: Origin, body: bytes, relay: Relay | None
     ) -> None:
         """Fill in `reply` as far as the exchange gets."""
-        # The key goes in the header in which the client sent its token.
-        bearer = "x-api-key" not in origin.headers
-        key = {"authorization": f"Bearer {route.key}"} if bearer else {"x-api-key": route.key}
-        headers = {name: value for name, value in origin.headers.items() if name != "authorization"} | key
-        await exchange.post(self._http, route.url + origin.path, headers | route.headers, body, reply, relay)
+        url, headers, body = self._provider.prepare(route, reply.wire, origin.path, origin.headers, body)
+        await exchange.post(self._http, url, headers, body, reply, relay)
         if reply.status not in (None, 200):
             reply.body = route.redact(reply.body)
             if reply.received:

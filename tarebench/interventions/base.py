@@ -1,7 +1,8 @@
 """What an intervention is. Each trial gets instances of its own, so they may keep state."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextvars import ContextVar
 
 from pydantic import PrivateAttr
 
@@ -9,7 +10,10 @@ from tarebench.core.kinds import Kind
 from tarebench.core.models import Frozen, Json
 from tarebench.core.prices import Catalog
 from tarebench.core.records import Spawn
-from tarebench.wire.anthropic.messages import blocks, of_type
+from tarebench.wire import DEFAULT_WIRE, ToolResult, Wire
+
+WIRE: ContextVar[Wire] = ContextVar("wire", default=DEFAULT_WIRE)
+"""The format of the request that `rewrite` is given. The gateway sets it."""
 
 
 class Intervention(Kind):
@@ -78,37 +82,18 @@ class OutputCutter(RequestIntervention):
         """What the model sees in place of `text`, which the tool_use block `call` produced."""
 
     def rewrite(self, request: Json) -> Json:
-        calls = {call.get("id"): call for call in of_type(request["messages"], "tool_use")}
+        wire = WIRE.get()
 
-        def cut_result(result: Json) -> Json:
-            call = calls.get(result.get("tool_use_id"), {})
-            before = blocks(result.get("content"))
-            after = [
-                {**b, "text": self._cut_once(b["text"], call)} if b.get("type") == "text" else b
-                for b in before
-            ]
-            if after == before:
-                return result
-            self.acted(str(result.get("tool_use_id")))
-            return {**result, "content": after[0]["text"] if isinstance(result["content"], str) else after}
+        def cut_result(result: ToolResult) -> Json:
+            edited = wire.edit_result(result.native, lambda text: self._cut_once(text, result.call))
+            if edited != result.native:
+                self.acted(result.id)
+            return edited
 
-        return {**request, "messages": map_results(request["messages"], cut_result)}
+        return wire.map_results(request, cut_result)
 
     def _cut_once(self, text: str, call: Json) -> str:
         key = call.get("id"), text
         if key not in self._cuts:
             self._cuts[key] = self.cut(text, call)
         return self._cuts[key]
-
-
-def map_results(messages: list[Json], change: Callable[[Json], Json]) -> list[Json]:
-    """A copy of `messages` with `change` applied to each tool result, oldest first."""
-    return [
-        message
-        if isinstance(message["content"], str)
-        else {
-            **message,
-            "content": [change(b) if b.get("type") == "tool_result" else b for b in message["content"]],
-        }
-        for message in messages
-    ]

@@ -7,8 +7,9 @@ from pydantic import PrivateAttr
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
 from tarebench.core.models import Json, digest
-from tarebench.interventions.base import RequestIntervention, map_results
+from tarebench.interventions.base import RequestIntervention
 from tarebench.wire.anthropic.messages import blocks, mark_newest, plain_result, unmarked
+from tarebench.wire.anthropic.turns import map_result_blocks
 
 
 class Distil(RequestIntervention):
@@ -33,7 +34,7 @@ class Distil(RequestIntervention):
     def rewrite(self, request: Json) -> Json:
         from distil.adapters.anthropic import compress_messages
 
-        messages = map_results(request["messages"], plain_result)
+        messages = map_result_blocks(request["messages"], plain_result)
         if not messages or not blocks(messages[-1]["content"]):
             return request
         # Without a breakpoint on the newest block, the library leaves recent results whole, and
@@ -42,7 +43,7 @@ class Distil(RequestIntervention):
         marked = mark_newest(messages, marker)
         compressed, store = compress_messages(marked, persist=False, refetch=self.refetch)
         self._originals |= {handle: store.expand(handle) for handle in store.handles}
-        served = map_results(compressed, self._as_first_shown)
+        served = map_result_blocks(compressed, self._as_first_shown)
         for before, after in zip(marked, served, strict=True):
             for old, new in zip(blocks(before["content"]), blocks(after["content"]), strict=False):
                 if old != new:

@@ -5,8 +5,8 @@ from itertools import count
 from pydantic import PositiveInt
 
 from tarebench.core.models import Json
-from tarebench.interventions.base import RequestIntervention, map_results
-from tarebench.wire.anthropic.messages import of_type, text_of
+from tarebench.interventions.base import WIRE, RequestIntervention
+from tarebench.wire import ToolResult
 
 _NOTICE = "[Old output, hidden. Run the command again to see it.]"
 
@@ -19,19 +19,15 @@ class Mask(RequestIntervention):
     batch: PositiveInt = 5
 
     def rewrite(self, request: Json) -> Json:
-        messages = request["messages"]
+        wire = WIRE.get()
         # Results that the model has not seen yet are never hidden, however many came at once.
-        turns = [index for index, message in enumerate(messages) if message.get("role") == "assistant"]
-        results, seen = (
-            sum(1 for _ in of_type(part, "tool_result"))
-            for part in (messages, messages[: max(turns, default=0)])
-        )
-        hidden, numbers = min(results - self.keep, seen) // self.batch * self.batch, count()
+        seen = [result.seen for result in wire.results(request)]
+        hidden, numbers = min(len(seen) - self.keep, sum(seen)) // self.batch * self.batch, count()
 
-        def mask(result: Json) -> Json:
-            if next(numbers) >= hidden or len(text_of(result.get("content"))) <= len(_NOTICE):
-                return result
-            self.acted(str(result.get("tool_use_id")))
-            return {**result, "content": _NOTICE}
+        def mask(result: ToolResult) -> Json:
+            if next(numbers) >= hidden or len(wire.result_text(result.native)) <= len(_NOTICE):
+                return result.native
+            self.acted(result.id)
+            return wire.replace_result(result.native, _NOTICE)
 
-        return {**request, "messages": map_results(messages, mask)}
+        return wire.map_results(request, mask)

@@ -8,8 +8,7 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 from tarebench.core.errors import InputError
 from tarebench.core.kit import Program, locate
 from tarebench.core.models import Json, digest
-from tarebench.interventions.base import Intervention, RequestIntervention
-from tarebench.wire.anthropic.messages import layout
+from tarebench.interventions.base import WIRE, Intervention, RequestIntervention
 
 _MAX_INSTRUCTIONS_BYTES = 1 << 20
 _EVENTS = (
@@ -111,7 +110,7 @@ class Instructions(RequestIntervention):
     def rewrite(self, request: Json) -> Json:
         if not self.actions:
             # An agent may drop comments and front matter, so most of the text is enough.
-            sent = "\n".join(str(block.get("text", "")) for _, block in layout(request))
+            sent = WIRE.get().prompt_text(request)
             lines = [line.strip() for line in self.text.splitlines()]
             if 2 * sum(len(line) for line in lines if line in sent) >= sum(map(len, lines)):
                 self.acted("instructions")

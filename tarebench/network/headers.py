@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from aiohttp import web
 from multidict import CIMultiDict
 
-from tarebench.wire.anthropic.messages import error_body
+from tarebench.wire.anthropic.errors import error_body
 
 THREAD_HEADER = "x-tarebench-thread"
 CHANGED_HEADER = "x-tarebench-changed"

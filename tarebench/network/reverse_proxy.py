@@ -11,7 +11,7 @@ from aiohttp import web
 from tarebench.network.forwarding import OnReply, forward, hang_up
 from tarebench.network.headers import SENT_HEADER, has_left, onward, refusal, token_of
 from tarebench.network.server import Server
-from tarebench.wire.anthropic.messages import error_body
+from tarebench.wire.anthropic.errors import error_body
 
 _BASE = "http://localhost"
 

@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 from aiohttp import web
 
 from tarebench.core.errors import InputError
-from tarebench.wire.anthropic.messages import MAX_REQUEST_BYTES
+from tarebench.wire import MAX_REQUEST_BYTES
 
 T = TypeVar("T")
 

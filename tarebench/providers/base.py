@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
@@ -15,6 +15,7 @@ from tarebench.core.experiment import Experiment
 from tarebench.core.kinds import Kind
 from tarebench.core.prices import BaseUrl, Catalog, Endpoint, Url
 from tarebench.core.task import Task
+from tarebench.wire import Wire
 
 KNOWN_HOSTS = {"api.anthropic.com"}
 SIMULATED_HEADER = "x-tarebench-simulated"
@@ -144,6 +145,16 @@ class Provider(Kind):
         # A model with an endpoint of its own is another provider's, who must not see these.
         headers = {} if catalog.models[model].endpoint else self.headers | workspace
         return Route(endpoint.base_url.rstrip("/"), key, headers)
+
+    def prepare(
+        self, route: Route, wire: Wire, path: str, headers: Mapping[str, str], body: bytes
+    ) -> tuple[str, dict[str, str], bytes]:
+        """The address, headers and body to post for a client's request. It is asked before every try."""
+        return route.url + path, wire.with_key(headers, route.key) | route.headers, body
+
+    def unframe(self, content_type: str, chunks: AsyncIterator[bytes]) -> tuple[str, AsyncIterator[bytes]]:
+        """A reply's content type and body as the wire has them, for a provider that frames them otherwise."""
+        return content_type, chunks
 
     def upstream(self, models: set[str], catalog: Catalog) -> Literal["simulated", "unverified", "real"]:
         hosts = {urlsplit(self.endpoint(model, catalog).base_url).hostname for model in models}

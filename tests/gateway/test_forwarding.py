@@ -5,7 +5,7 @@ import anthropic
 import httpx2
 import pytest
 
-from tarebench.wire.anthropic.messages import encode
+from tarebench.wire import encode
 from tests.support.metered import ASK, KEY, metered, new_session
 from tests.support.upstream import call, error, message
 

@@ -12,7 +12,7 @@ from aiohttp import web
 from tarebench.core.models import Json
 from tarebench.gateway.meter import label
 from tarebench.gateway.replies import Reply
-from tarebench.wire.anthropic.messages import MAX_REQUEST_BYTES, blocks, of_type, parse_request
+from tarebench.wire import DEFAULT_WIRE, MAX_REQUEST_BYTES, Wire, wire_for
 
 _SESSION_HEADERS = (
     "x-tarebench-session",
@@ -21,7 +21,6 @@ _SESSION_HEADERS = (
     "session-id",
     "session_id",
 )
-_SESSION_IN_USER = re.compile(r'(?:"session_id":\s*"|_session_)([\w-]+)')
 _FOLDER = re.compile(rb"[Ww]orking directory: (/[^\\\"]{1,500})")
 _NOT_TYPED = ("<system-reminder", "<task-notification")
 _SPAWNS = ("Agent", "Task", "delegate")
@@ -31,7 +30,7 @@ _SHORT = 20
 
 
 def is_call(http: web.Request) -> bool:
-    return http.method == "POST" and http.path.rstrip("/").endswith("/v1/messages")
+    return http.method == "POST" and wire_for(http.path) is not None
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,18 @@ class ClientRequest:
                 return cls(http, _whole_body(start, http), {})
         body, request = bytes(start), {}
         with suppress(ValueError):
-            request = parse_request(body)
+            request = (wire_for(http.path) or DEFAULT_WIRE).parse(body)
         return cls(http, body, request)
 
     @property
+    def wire(self) -> Wire:
+        return wire_for(self.http.path) or DEFAULT_WIRE
+
+    @property
     def session_id(self) -> str | None:
-        metadata = self.request.get("metadata")
-        named = _SESSION_IN_USER.search(str(metadata.get("user_id"))) if isinstance(metadata, dict) else None
-        return next(filter(None, map(self.http.headers.get, _SESSION_HEADERS)), named[1] if named else None)
+        return next(
+            filter(None, map(self.http.headers.get, _SESSION_HEADERS)), self.wire.session_id(self.request)
+        )
 
     @property
     def subagent(self) -> bool:
@@ -83,15 +86,12 @@ class ClientRequest:
     @property
     def notional(self) -> bool:
         """A subscription's token, as against a key that is billed by use."""
-        headers = self.http.headers
-        return "sk-ant-oat" in headers.get("authorization", "") or "oauth-" in headers.get(
-            "anthropic-beta", ""
-        )
+        return self.wire.on_subscription(self.http.headers)
 
     @property
     def aside(self) -> bool:
         """Claude Code's own small errands, such as a title, which are paid for but are no turn."""
-        return self.client.startswith("claude-cli/") and not self.request.get("tools")
+        return self.client.startswith("claude-cli/") and not self.wire.tools(self.request)
 
     def counts(self, reply: Reply, *, left: bool) -> Json:
         """What this exchange adds to the session. One that failed adds nothing, since it is sent again."""
@@ -99,13 +99,12 @@ class ClientRequest:
             return {}
         if reply.error is not None:
             return {} if self.subagent else {"ending": "error"}
-        stop = str(reply.message.get("stop_reason"))
-        history = self.request.get("messages", [])
-        spawned = _spawns(history)
-        again = sum(prompt in spawned for prompt in _spawns([reply.message]))
+        stop = str(self.wire.stop_reason(reply.message))
+        spawned = _spawns(self.wire.past_calls(self.request))
+        again = sum(prompt in spawned for prompt in _spawns(self.wire.tool_calls(reply.message)))
         if self.subagent:
             return {"turns": 1, "rework": again, "subagent_tasks": int(stop == "end_turn")}
-        *earlier, prompt = [_prompt(message) for message in history if message.get("role") == "user"] or [""]
+        *earlier, prompt = [_prompt(texts) for texts in self.wire.user_texts(self.request)] or [""]
         again += len(prompt) >= _SHORT and prompt in earlier
         endings = {"end_turn": "finished", "stop_sequence": "finished", "refusal": "refusal"}
         ending = "interrupted" if left else endings.get(stop, "unfinished")
@@ -121,16 +120,15 @@ async def _whole_body(start: bytearray, http: web.Request) -> AsyncIterator[byte
         yield chunk
 
 
-def _prompt(message: Json) -> str:
-    """What the user typed, if this message is the user's and not a tool's."""
-    if any(of_type([message], "tool_result")):
-        return ""
-    texts = [_plain(block.get("text", "")) for block in blocks(message["content"])]
-    return next((text for text in reversed(texts) if text and not text.startswith(_NOT_TYPED)), "")
+def _prompt(texts: list[str]) -> str:
+    """What the user typed, among the texts of one turn."""
+    return next(
+        (text for text in map(_plain, reversed(texts)) if text and not text.startswith(_NOT_TYPED)), ""
+    )
 
 
-def _spawns(messages: list[Json]) -> set[str]:
-    given = (call.get("input") for call in of_type(messages, "tool_use") if call.get("name") in _SPAWNS)
+def _spawns(calls: list[Json]) -> set[str]:
+    given = (call.get("input") for call in calls if call.get("name") in _SPAWNS)
     return {_plain(each["prompt"]) for each in given if isinstance(each, dict) and "prompt" in each}
 
 

@@ -19,7 +19,8 @@ from tarebench.holdout.gateway import transport
 from tarebench.holdout.gateway.client_request import ClientRequest
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.store import SessionAssignment
-from tarebench.wire.anthropic.messages import effort_of, encode
+from tarebench.wire import DEFAULT_WIRE, encode
+from tarebench.wire.anthropic.messages import effort_of
 
 _SUBAGENT = "subagent"
 
@@ -83,10 +84,10 @@ class Metered:
         return reply
 
     def _worst_case(self, request: Json) -> float | None:
-        if (known := self._catalog.find(request.get("model", ""))) and not meter.unbounded(request):
+        if (known := self._catalog.find(request.get("model", ""))) and not DEFAULT_WIRE.unbounded(request):
             with suppress(InputError, OverflowError):
                 model = self._catalog.models[known]
-                return meter.worst_case(request, encode(request), model, datetime.now(UTC).date())
+                return DEFAULT_WIRE.worst_case(request, encode(request), model, datetime.now(UTC).date())
         return None
 
     async def _end(

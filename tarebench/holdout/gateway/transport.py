@@ -13,7 +13,7 @@ from tarebench.gateway.replies import Reply
 from tarebench.network.forwarding import address as address
 from tarebench.network.forwarding import forward, hang_up
 from tarebench.network.headers import end_to_end
-from tarebench.wire.anthropic.messages import error_body
+from tarebench.wire.anthropic.errors import error_body
 
 _OURS = {"x-tarebench-session", "x-tarebench-project", "x-tarebench-thread", "x-tarebench-for"}
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")

@@ -18,7 +18,8 @@ from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.gateway.transport import Client
 from tarebench.holdout.store import SessionAssignment
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
-from tarebench.wire.anthropic.messages import encode, parse_request
+from tarebench.wire import encode
+from tarebench.wire.anthropic.messages import parse_request
 
 MAX_SESSIONS = 64
 MAX_REQUESTS = 2000

@@ -23,7 +23,8 @@ from tarebench.importers.trajectories.base import (
     string,
 )
 from tarebench.importers.trajectories.lines import BOM, records
-from tarebench.wire.anthropic.messages import MAX_REQUEST_BYTES, blocks, encode
+from tarebench.wire import MAX_REQUEST_BYTES, encode
+from tarebench.wire.anthropic.messages import blocks
 
 _BOOKKEEPING = re.compile(
     "system|summary|attachment|queue-operation|last-prompt|tools-used|atis-latch|cost-state|progress|result"

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from tarebench.core.models import Json
 from tarebench.core.prices import Usage
-from tarebench.wire.anthropic.messages import THINKING, effort_of, encode, layout, unmarked
+from tarebench.wire import encode
+from tarebench.wire.anthropic.messages import THINKING, effort_of, layout, unmarked
 
 LOOKBACK = 20
 _SECONDS = {"5m": 300, "1h": 3600}

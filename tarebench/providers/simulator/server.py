@@ -18,7 +18,9 @@ from tarebench.providers.base import SIMULATED_HEADER
 from tarebench.providers.simulator import rules
 from tarebench.providers.simulator.cache import Invalid, PromptCache, count_tokens, positions
 from tarebench.providers.simulator.policy import Chance, Policy, Turn
-from tarebench.wire.anthropic.messages import encode, error_body, parse_request
+from tarebench.wire import encode
+from tarebench.wire.anthropic.errors import error_body
+from tarebench.wire.anthropic.messages import parse_request
 from tarebench.wire.anthropic.streams import events
 
 FaultName = Literal["rate_limit", "server_error", "overloaded", "cut_reply", "no_message_stop", "no_usage"]

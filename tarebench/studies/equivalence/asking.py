@@ -14,7 +14,9 @@ from tarebench.gateway import Gateway, Session
 from tarebench.studies.equivalence import harness, views
 from tarebench.studies.equivalence.cases import Case, Decision
 from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
-from tarebench.wire.anthropic.messages import encode, of_type, too_long
+from tarebench.wire import encode
+from tarebench.wire.anthropic.errors import too_long
+from tarebench.wire.anthropic.messages import of_type
 
 _STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
 _TRIES = 2

@@ -17,7 +17,8 @@ from tarebench.core.errors import InputError
 from tarebench.core.models import Frozen, Json, digest
 from tarebench.importers.trajectories import Skipped, Trajectory, fetch, load_pins, read_trajectories
 from tarebench.studies.equivalence.harness import prompts
-from tarebench.wire.anthropic.messages import encode, of_type, text_of
+from tarebench.wire import encode
+from tarebench.wire.anthropic.messages import of_type, text_of
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,6 @@ from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.experiment import Trial
 from tarebench.gateway import Gateway, Ledger
-from tarebench.gateway.meter import worst_case
 from tarebench.providers.base import Provider
 from tarebench.providers.simulator import SimulatedProvider, Simulator
 from tarebench.providers.simulator.decisions import DecisionPolicy, Script
@@ -24,7 +23,7 @@ from tarebench.studies.equivalence.asking import Asker, Question
 from tarebench.studies.equivalence.cases import Case
 from tarebench.studies.equivalence.folder import Folder
 from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
-from tarebench.wire.anthropic.messages import encode
+from tarebench.wire import DEFAULT_WIRE, encode
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +114,9 @@ class Driver:
         if ledger.budget is not None:
             request = views.request(question.case, "full", 0) | {"max_tokens": manifest.design.max_tokens}
             model = manifest.prices.models[manifest.design.arms[question.trial.arm].model]
-            needed = _ROOM * worst_case(request, encode(request), model, datetime.now(UTC).date())
+            needed = _ROOM * DEFAULT_WIRE.worst_case(
+                request, encode(request), model, datetime.now(UTC).date()
+            )
         with self._lock:
             self._lock.wait_for(lambda: not self._reserved or ledger.covers(needed + sum(self._reserved)))
             if not ledger.covers(needed):

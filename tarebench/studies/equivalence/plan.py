@@ -13,7 +13,7 @@ from tarebench.stats.paired import cases_to_clear, chance_to_clear
 from tarebench.studies.base import Report
 from tarebench.studies.equivalence import views
 from tarebench.studies.equivalence.setup import EquivalenceSetup
-from tarebench.wire.anthropic.messages import encode
+from tarebench.wire import encode
 
 CONTEXT_TOKENS = 5000
 """Rounded up from the contexts of τ-bench's gpt-4o-airline.json, at three bytes a token."""

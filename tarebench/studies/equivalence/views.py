@@ -8,10 +8,10 @@ from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Json
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
-from tarebench.interventions.base import map_results
 from tarebench.studies.equivalence.cases import Case
 from tarebench.studies.equivalence.harness import prompts
 from tarebench.wire.anthropic.messages import of_type, text_of
+from tarebench.wire.anthropic.turns import map_result_blocks
 
 MAX_LOOK_UPS = 40
 
@@ -68,7 +68,9 @@ class Scoped(RequestIntervention):
         if self.only is not None:
             results = of_type(changed["messages"], "tool_result")
             cut = {result["tool_use_id"]: result for result in results if result["tool_use_id"] in self.only}
-            messages = map_results(request["messages"], lambda result: cut.get(result["tool_use_id"], result))
+            messages = map_result_blocks(
+                request["messages"], lambda result: cut.get(result["tool_use_id"], result)
+            )
             changed = {**changed, "messages": messages}
         if changed != request:
             self.acted("request")

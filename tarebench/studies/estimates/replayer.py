@@ -14,12 +14,12 @@ from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Frozen, Json
 from tarebench.core.prices import TOKEN_CLASSES, Catalog, Model, Usage
-from tarebench.gateway.meter import read_usage
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.importers.trajectories import Trajectory
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
 from tarebench.providers.simulator.cache import LOOKBACK, Position, PromptCache, count_tokens, positions
 from tarebench.wire.anthropic.messages import mark_newest, of_type, text_of
+from tarebench.wire.anthropic.usage import read_usage
 
 log = logging.getLogger(__name__)
 

@@ -15,12 +15,13 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Usage
 from tarebench.core.records import MAIN_THREAD, Call, Charge
 from tarebench.core.text import count
-from tarebench.gateway.meter import read_usage, settle
+from tarebench.gateway.meter import settle
 from tarebench.importers.trajectories import Skipped, claude_code
 from tarebench.importers.trajectories.base import describe
 from tarebench.importers.trajectories.files import find
 from tarebench.importers.trajectories.lines import records
 from tarebench.store import Run
+from tarebench.wire.anthropic.usage import read_usage
 
 _MOST = 10**9
 """More tokens or dollars than any call has."""

@@ -1,15 +1,16 @@
-"""Reading the parts of a Messages API request."""
+"""The parts of a Messages API request."""
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from tarebench.core.models import Json
 
-MAX_REQUEST_BYTES = 32 << 20
 THINKING = ("thinking", "redacted_thinking")
+# A change in any of these loses the prompt cache, whatever the prompt is.
+_CACHE_SETTINGS = ("model", "thinking", "output_config", "tool_choice", "speed")
 
 
 def parse_request(body: bytes) -> Json:
@@ -19,13 +20,13 @@ def parse_request(body: bytes) -> Json:
         raise ValueError("model: a string is required")
     if type(request.get("max_tokens", 0)) is not int or not 0 <= request.get("max_tokens", 0) < 10**9:
         raise ValueError("max_tokens: a whole number is required")
-    if not _objects(request.get("messages")) or not _objects(request.get("tools") or []):
+    if not are_objects(request.get("messages")) or not are_objects(request.get("tools") or []):
         raise ValueError("messages and tools must be lists of objects")
     for content in (
         request.get("system") or "",
         *(message.get("content") for message in request["messages"]),
     ):
-        if not isinstance(content, str) and not _objects(content):
+        if not isinstance(content, str) and not are_objects(content):
             raise ValueError("content must be a string or a list of blocks")
     for key in ("output_config", "thinking", "tool_choice"):
         if not isinstance(request.get(key) or {}, dict):
@@ -33,15 +34,8 @@ def parse_request(body: bytes) -> Json:
     return request
 
 
-def _objects(value: object) -> bool:
+def are_objects(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
-
-
-def encode(value: Json) -> bytes:
-    try:
-        return to_json(value)
-    except ValueError:  # A model can write half of a surrogate pair, which only an escape can carry.
-        return json.dumps(value, separators=(",", ":")).encode()
 
 
 def blocks(content: str | list[Json] | None) -> list[Json]:
@@ -124,11 +118,19 @@ def bindings(request: Json) -> tuple[list[tuple[Json, str]], str]:
     return found, history.hexdigest()
 
 
-def too_long(complaint: str) -> bool:
-    """Whether an error says that the context window is full: the provider's words, or llama.cpp's."""
-    return any(sign in complaint.lower() for sign in ("prompt is too long", "exceed_context_size_error"))
+def drop_stale_thinking(request: Json, sent: Container[str]) -> tuple[Json, str]:
+    """All earlier thinking goes too: the provider accepts it removed from the start, not from the middle."""
+    found, whole = bindings(request)
+    if not (stale := [index for index, (_, history) in enumerate(found) if history not in sent]):
+        return request, whole
+    dropped = {id(block) for block, _ in found[: stale[-1] + 1]}
+    kept = (
+        {**m, "content": [b for b in blocks(m["content"]) if id(b) not in dropped]}
+        for m in request["messages"]
+    )
+    return {**request, "messages": [message for message in kept if message["content"]]}, whole
 
 
-def error_body(kind: str, message: str, code: str | None = None) -> Json:
-    details = {"details": {"error_code": code}} if code else {}
-    return {"type": "error", "error": {"type": kind, "message": message, **details}}
+def keeps_prefix(before: Json, request: Json) -> bool:
+    old, new = ([(place, unmarked(b)) for place, b in layout(each)] for each in (before, request))
+    return all(before.get(name) == request.get(name) for name in _CACHE_SETTINGS) and new[: len(old)] == old

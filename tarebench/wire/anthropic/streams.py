@@ -1,11 +1,13 @@
 """A message as server-sent events, and back."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tarebench.core.models import Json
-from tarebench.wire.anthropic.messages import MAX_REQUEST_BYTES, encode
+from tarebench.wire.anthropic.turns import is_call
+from tarebench.wire.base import MAX_REQUEST_BYTES, encode
 
 # For each type of delta: the field that it carries, and the block's field that this extends.
 _DELTAS = {
@@ -14,6 +16,7 @@ _DELTAS = {
     "signature_delta": ("signature", "signature"),
     "input_json_delta": ("partial_json", "input"),
 }
+_EVENT_END = re.compile(rb"(?<=\n\n)|(?<=\n\r\n)")
 
 
 def event(data: Json) -> bytes:
@@ -42,13 +45,12 @@ def events(message: Json) -> Iterator[bytes]:
 
 
 class StreamReader:
-    """Builds the message from a stream fed in pieces of any size. A damaged stream raises ValueError."""
+    """The builder of a message from its stream."""
 
     def __init__(self) -> None:
         self.message: Json = {}
         self.error: Json | None = None
         self.complete = False
-        """`message_stop` arrived. A body that merely ends is not complete."""
         self._size = 0
         self._line = bytearray()
         self._counted = False
@@ -102,3 +104,39 @@ class StreamReader:
         if not self._counted:
             self.message["usage"].pop("output_tokens", None)  # The opening count is provisional.
         self.complete = True
+
+
+class EventMerger:
+    """The filter that joins Messages streams, numbering their blocks anew."""
+
+    def __init__(self, ours: Callable[[Json], bool]) -> None:
+        self._ours = ours
+        self._rest, self._ending = b"", b""
+        self.started, self._shown = False, 0
+        self._places: dict[int, int] = {}
+
+    def feed(self, chunk: bytes) -> bytes:
+        *whole, self._rest = _EVENT_END.split(self._rest + chunk)
+        return b"".join(map(self._filter, whole))
+
+    def ending(self) -> bytes:
+        return self._ending + self._rest
+
+    def _filter(self, raw: bytes) -> bytes:
+        try:
+            data = json.loads(raw.partition(b"data:")[2])
+            if data["type"] == "message_start":
+                first, self.started, self._places, self._ending = not self.started, True, {}, b""
+                return raw if first else b""
+            if data["type"] in ("message_delta", "message_stop"):
+                self._ending += raw
+                return b""
+            index = data["index"]
+            if data["type"] == "content_block_start" and not is_call(data["content_block"], self._ours):
+                self._places[index] = self._shown
+                self._shown += 1
+            if index not in self._places:
+                return b""
+            return raw if self._places[index] == index else event({**data, "index": self._places[index]})
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return raw

@@ -1,20 +1,8 @@
-"""The tag that gives each attempt at a trial a cold prompt cache.
-
-A provider's cache is shared across a workspace, so without it the second arm to run a task would read
-what the first had paid to write. It has one length, and comes before the first breakpoint.
-"""
-
-import re
-import secrets
+"""The place of a trial's cache tag in a Messages API request."""
 
 from tarebench.core.models import Json
 from tarebench.wire.anthropic.messages import blocks, is_billing_header, layout
-
-_TAG = re.compile(r"\[trial ([0-9a-f]{12})-[0-9a-f]{8}\]")
-
-
-def new_tag(key: str) -> str:
-    return f"[trial {key}-{secrets.token_hex(4)}]"
+from tarebench.wire.tags import TAG
 
 
 def tagged(request: Json, tag: str) -> Json:
@@ -32,6 +20,6 @@ def tagged(request: Json, tag: str) -> Json:
 def key_in(request: Json) -> str | None:
     """The trial's key, if the request is tagged."""
     for _, block in layout({**request, "messages": []}):
-        if match := _TAG.match(str(block.get("description") or block.get("text"))):
+        if match := TAG.match(str(block.get("description") or block.get("text"))):
             return match[1]
     return None
