@@ -11,6 +11,7 @@ from tarebench.core.records import Call
 from tarebench.gateway.history import History
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.interventions import Intervention, RequestIntervention
+from tarebench.traces import TraceWriter
 from tarebench.wire.anthropic.errors import too_long
 from tarebench.wire.tags import new_tag
 
@@ -24,11 +25,18 @@ class Stopped(Exception):
 
 class Session:
     def __init__(
-        self, trial: Trial, attempt: int, key: str, limits: Limits, interventions: Sequence[Intervention] = ()
+        self,
+        trial: Trial,
+        attempt: int,
+        key: str,
+        limits: Limits,
+        interventions: Sequence[Intervention] = (),
+        trace: TraceWriter | None = None,
     ) -> None:
         self.trial = trial
         self.attempt = attempt
         self.limits = limits
+        self.trace = trace
         self.token = f"tarebench-{secrets.token_hex(16)}"
         """The dummy key that the agent holds. It spends for this trial alone, while the trial lasts."""
         self.tag = new_tag(key)
