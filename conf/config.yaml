@@ -23,6 +23,7 @@ retries: 2
 
 retry_pause_s: 10  # after an engine or grader fault; it triples with each try
 retry_dropped: false  # true makes a resume try the dropped blocks again
+traces: true  # false records no requests and replies in traces/
 workers: 4
 budget_usd: null
 exploratory: false  # true runs without regard to the lock in prereg/

@@ -1,3 +1,5 @@
+"""The `replay` command."""
+
 from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
 from importlib.util import find_spec

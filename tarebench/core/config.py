@@ -10,7 +10,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.models import Frozen, Json
 from tarebench.core.privacy import scrub
 
-_OF_THE_MACHINE = ("out", "workers", "engine", "retry_pause_s", "retry_dropped")
+_OF_THE_MACHINE = ("out", "workers", "engine", "retry_pause_s", "retry_dropped", "traces")
 
 
 class Config(Frozen):
@@ -40,6 +40,8 @@ class Config(Frozen):
     """The pause after a trial's first engine or grader fault. Each later one is three times as long."""
     retry_dropped: bool = False
     """On a resume, try the dropped blocks again."""
+    traces: bool = True
+    """Whether each trial's requests and replies are recorded."""
     workers: int = Field(default=4, ge=1, le=1024)
     budget_usd: float | None = Field(default=None, gt=0)
     exploratory: bool = False

@@ -1,4 +1,4 @@
-"""The paid part of a trial: the agent's work, and how it ended."""
+"""The paid part of a trial: the agent's run, and how it ended."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from tarebench.core.task import Task
 from tarebench.gateway import Gateway, Session
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandbox
+from tarebench.traces import TraceWriter
 
 _REWORK_NOTE = "\nAn earlier attempt did not finish this. What it changed is still in the repository.\n"
 _VISIBLE_TESTS_SECONDS = 300
@@ -23,23 +24,26 @@ _LONG_PAUSE_SECONDS = 5
 
 
 class AgentRun:
+    """An arm's agent on one task, with its session at the gateway."""
+
     def __init__(
         self,
         manifest: Manifest,
         trial: Trial,
         attempt: int,
         task: Task,
-        rig: TrialEnvironment,
+        environment: TrialEnvironment,
         sandbox: Sandbox,
         gateway: Gateway,
         limits: Limits | None = None,
+        trace: TraceWriter | None = None,
     ) -> None:
         experiment = self._experiment = manifest.experiment
-        arm, interventions = rig.arm, rig.interventions
-        self._rig = rig
+        arm, interventions = environment.arm, environment.interventions
+        self._environment = environment
         self._gateway = gateway
         self.session = Session(
-            trial, attempt, experiment.key(trial), limits or experiment.limits, interventions
+            trial, attempt, experiment.key(trial), limits or experiment.limits, interventions, trace=trace
         )
         self.assignment = Assignment(
             prompt=task.prompt,
@@ -54,15 +58,16 @@ class AgentRun:
             seconds_left=self.session.seconds_left,
             catalog=manifest.prices,
             interventions=interventions,
-            sockets=rig.sockets,
+            sockets=environment.sockets,
             over=self._over,
             tool_crashed=lambda detail: self.session.stop(Ending.TOOL_CRASH, detail),
+            trace=trace,
         )
         self.session.changed = self._changed
 
     def do(self, take: Callable[[], bytes | None]) -> tuple[Json, bytes]:
-        """The fields of the Outcome, and the patch. Raises Fault if the world got in the way."""
-        job, rework = self.assignment, self._rig.arm.rework
+        """The fields of the Outcome, and the patch. Raises Fault on a failure that is not the arm's."""
+        job, rework = self.assignment, self._environment.arm.rework
         ending, detail = self.once(job)
         patch = take()
         fields: Json = {}
@@ -77,15 +82,15 @@ class AgentRun:
             patch = take()
         if patch is None and ending == Ending.FINISHED:
             ending, detail = Ending.PATCH_FAILED, "the change is too large, or could not be read"
-        return {**fields, **self._traces(), "ending": ending, "detail": detail[:2000]}, patch or b""
+        return {**fields, **self._observed(), "ending": ending, "detail": detail[:2000]}, patch or b""
 
     def once(self, job: Assignment) -> tuple[Ending, str]:
         """What the gateway saw overrules the agent, which cannot tell an outage from a bug of its own."""
         session = self.session
         began = monotonic()
-        with self._gateway.open(session), self._rig.through_proxies(job) as routed:
+        with self._gateway.open(session), self._environment.through_proxies(job) as routed:
             session.excuse(monotonic() - began)
-            ending, detail = _guarded(lambda: self._rig.agent.work(routed))
+            ending, detail = _guarded(lambda: self._environment.agent.work(routed))
             # An agent may give up and still exit well. What a proxy drops as it is shut down does not count.
             gave_up = session.abandoned
         if session.ending:
@@ -122,7 +127,7 @@ class AgentRun:
         command = self.assignment.test_command
         return not command or self.assignment.sandbox.run(command, timeout=_VISIBLE_TESTS_SECONDS).status == 0
 
-    def _traces(self) -> Json:
+    def _observed(self) -> Json:
         job = self.assignment
         served = {thread: job.catalog.find(name or "") for thread, name in self.session.served.items()}
         spawns = tuple(
@@ -138,9 +143,9 @@ class AgentRun:
         return {"claims": job.claims, "spawns": spawns, "actions": dict(actions), "image": job.sandbox.image}
 
 
-def _guarded(work: Callable[[], Ending]) -> tuple[Ending, str]:
+def _guarded(run_agent: Callable[[], Ending]) -> tuple[Ending, str]:
     try:
-        return work(), ""
+        return run_agent(), ""
     except Fault:
         raise
     except Exception as error:

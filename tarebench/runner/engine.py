@@ -45,7 +45,7 @@ class LocalEngine(Engine):
     @contextmanager
     def start(self, place: Workplace) -> Iterator[Submit]:
         gateway = Gateway(place.provider, place.run.manifest.prices, place.ledger)
-        worker = Worker(place.run, gateway, place.sandboxes, place.grader)
+        worker = Worker(place.run, gateway, place.sandboxes, place.grader, place.config.traces)
         with (
             closing(place.sandboxes),
             closing(place.grader),

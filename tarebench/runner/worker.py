@@ -4,6 +4,7 @@ import json
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
@@ -17,10 +18,13 @@ from tarebench.runner.agent_run import AgentRun
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
+from tarebench.traces import TraceWriter
 
 
 @dataclass(frozen=True)
 class Job:
+    """One attempt to be made at a trial."""
+
     trial: Trial
     attempt: int
     task: Task
@@ -29,11 +33,16 @@ class Job:
 
 
 class Worker:
-    def __init__(self, run: Run, gateway: Gateway, sandboxes: Sandboxes, grader: Grader) -> None:
+    """The runner of attempts, any number at once."""
+
+    def __init__(
+        self, run: Run, gateway: Gateway, sandboxes: Sandboxes, grader: Grader, traces: bool
+    ) -> None:
         self._run = run
         self._gateway = gateway
         self._sandboxes = sandboxes
         self._grader = grader
+        self._traces = traces
         self._interrupted = False
 
     def interrupt(self) -> None:
@@ -53,8 +62,8 @@ class Worker:
             seconds=0,
         )
         try:
-            # Work that was paid for and saved is graded again, never done again.
-            outcome = self._run.ungraded(job.trial) or self._work(job, outcome)
+            # A patch that was paid for and saved is graded again, never made again.
+            outcome = self._run.ungraded(job.trial) or self._run_agent(job, outcome)
             update = self._grade(job.task, outcome)
         except Fault as fault:
             update = {"ending": fault.ending, "detail": fault.detail[:2000]}
@@ -66,24 +75,26 @@ class Worker:
             update = {"ending": Ending.INTERRUPTED}
         return outcome.model_copy(update={**update, "seconds": round(time.monotonic() - began, 3)})
 
-    def _work(self, job: Job, outcome: Outcome) -> Outcome:
-        rig = TrialEnvironment(self._run.manifest.experiment.arms[job.trial.arm], self._sandboxes)
-        with rig.open(job.task) as sandbox:
+    def _run_agent(self, job: Job, outcome: Outcome) -> Outcome:
+        manifest, trial, attempt = self._run.manifest, job.trial, job.attempt
+        environment = TrialEnvironment(manifest.experiment.arms[trial.arm], self._sandboxes)
+        with environment.open(job.task) as sandbox:
             if job.image and sandbox.image != job.image:
                 raise InputError(
                     f"the image of {job.task.id} has changed since its earlier trials. Restore {job.image}, "
                     "or start a new run with out=DIR"
                 )
             self._grader.begin(job.task, sandbox)
-            work = AgentRun(self._run.manifest, job.trial, job.attempt, job.task, rig, sandbox, self._gateway)
+            trace = TraceWriter(partial(self._run.append_trace, trial, attempt)) if self._traces else None
+            agent_run = AgentRun(
+                manifest, trial, attempt, job.task, environment, sandbox, self._gateway, trace=trace
+            )
             try:
-                fields, patch = work.do(lambda: self._grader.take(job.task, sandbox, self._sandboxes))
+                fields, patch = agent_run.do(lambda: self._grader.take(job.task, sandbox, self._sandboxes))
                 sandbox.check_disk()
             finally:
-                transcript = json.dumps({"schema": 1, "threads": work.assignment.transcript})
-                self._run.write(
-                    Run.artifact("transcripts", job.trial, job.attempt, "json"), transcript.encode()
-                )
+                transcript = json.dumps({"schema": 1, "threads": agent_run.assignment.transcript})
+                self._run.write(Run.artifact("transcripts", trial, attempt, "json"), transcript.encode())
         outcome = outcome.model_copy(update=fields)
         self._run.keep_ungraded(outcome, patch)
         return outcome

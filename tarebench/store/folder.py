@@ -14,9 +14,12 @@ from tarebench.core.experiment import Trial
 from tarebench.core.models import Json
 from tarebench.core.records import Call, Manifest, Outcome
 from tarebench.store.rows import R, Rows, read, write_whole
+from tarebench.traces import append_private
 
 
 class Run:
+    """A run's folder."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.call_rows = Rows(path / "calls.jsonl", Call)
@@ -112,7 +115,10 @@ class Run:
     def write_json(self, name: str | Path, data: Json) -> None:
         self.write(name, json.dumps(data, indent=1, allow_nan=False).encode() + b"\n")
 
+    def append_trace(self, trial: Trial, attempt: int, lines: bytes) -> None:
+        append_private(self.path / self.artifact("traces", trial, attempt, "jsonl"), lines)
+
     @staticmethod
     def artifact(folder: str, trial: Trial, attempt: int | str, suffix: str) -> Path:
-        """Where a transcript, patch or grader's log goes. These hold content, and are never published."""
+        """The path of a trace, transcript, patch or grader's log, none of which is ever published."""
         return Path(folder, trial.arm, f"{quote(trial.task, safe='')}.{trial.repeat}.{attempt}.{suffix}")

@@ -6,7 +6,7 @@ A request's top-level lists are written as changes to the previous request of th
 each entry is a reference, or a `[start, stop]` slice of the earlier list. No API's format is assumed.
 """
 
-from tarebench.traces.reader import SentRequest, Trace, UpstreamCall, read_trace
+from tarebench.traces.reader import SentRequest, Trace, UpstreamCall, is_trace, read_trace
 from tarebench.traces.writer import TraceWriter, append_private
 
-__all__ = ["SentRequest", "Trace", "TraceWriter", "UpstreamCall", "append_private", "read_trace"]
+__all__ = ["SentRequest", "Trace", "TraceWriter", "UpstreamCall", "append_private", "is_trace", "read_trace"]

@@ -7,6 +7,7 @@ from typing import Any
 
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
+from tarebench.traces.writer import START
 
 
 @dataclass
@@ -37,6 +38,11 @@ class Trace:
 
     sent: dict[int, SentRequest] = field(default_factory=dict)
     calls: dict[str, UpstreamCall] = field(default_factory=dict)
+
+
+def is_trace(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(START)) == START
 
 
 def read_trace(path: Path) -> Trace:

@@ -7,20 +7,21 @@ import marshal
 import os
 import threading
 from collections.abc import Callable
-from itertools import count
+from itertools import compress, count
+from operator import ne
 from pathlib import Path
 from typing import Any
 
 from tarebench.core.models import Json
 
-HEADER = b'{"kind":"trace","schema":1}\n'
+START = b'{"kind":"trace",'
 _LONG_TEXT = 64
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def append_private(path: Path, data: bytes) -> None:
-    """Add to a trace that only its owner can read. A header starts the file afresh."""
-    if data == HEADER:
+    """Add to a trace that only its owner can read. A trace's first line starts the file afresh."""
+    if data.startswith(START):
         path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(mode=0o700, exist_ok=True)
         path.unlink(missing_ok=True)
@@ -84,12 +85,12 @@ class TraceWriter:
         """A list as slices of the previous one, and references to the items that are not in that."""
         old_snapshots, old = self._latest.get(key, ([], []))
         snapshots = list(map(_snapshot, items))
-        references: list[str] = []
-        changes: list[str | list[int]] = []
-        positions = dict(zip(old, count()))
-        run: list[int] = []
-        for at, snapshot in enumerate(snapshots):
-            unchanged = at < len(old) and snapshot == old_snapshots[at]
+        kept = next(compress(count(), map(ne, snapshots, old_snapshots)), min(len(items), len(old)))
+        references, positions = old[:kept], dict(zip(old[kept:], count(kept)))
+        run = [0, kept] if kept else []
+        changes: list[str | list[int]] = [run] if run else []
+        for at in range(kept, len(items)):
+            unchanged = at < len(old) and snapshots[at] == old_snapshots[at]
             reference = old[at] if unchanged else self._store(self._pack(items[at]))
             references.append(reference)
             if run and run[1] < len(old) and old[run[1]] == reference:

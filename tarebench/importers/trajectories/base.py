@@ -44,17 +44,19 @@ class Trajectory:
     """tau-bench, swe-agent, claude-code or tarebench."""
     system: str
     tools: list[Json]
-    """Inferred from the calls, since no source records their definitions."""
+    """Inferred from the calls, where the source does not record their definitions."""
     messages: list[Json]
     """User and assistant in turn, each with a list of blocks. Only the last call may lack its result."""
     model: str | None = None
     replies: dict[int, RecordedReply] = field(default_factory=dict)
     """By step, where the source records them."""
+    first_step: int = 1
+    """Earlier turns are history that the first request carried over, as after a compaction."""
 
     @property
     def steps(self) -> list[int]:
         """Where the assistant speaks: `messages[:step]` was the request, and `messages[step]` the reply."""
-        return list(range(1, len(self.messages), 2))
+        return list(range(self.first_step, len(self.messages), 2))
 
 
 class Conversation:

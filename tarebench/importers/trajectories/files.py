@@ -10,6 +10,7 @@ from tarebench.core.json_size import TooManyValuesError, check_values
 from tarebench.importers.trajectories import chat, claude_code, own
 from tarebench.importers.trajectories.base import Skipped, Trajectory, describe
 from tarebench.importers.trajectories.lines import BOM
+from tarebench.traces import is_trace, read_trace
 
 MAX_FILE_BYTES = 256 << 20
 """For a file that is one JSON document. The parser also refuses nesting deeper than 200."""
@@ -21,11 +22,7 @@ def read_trajectories(paths: Iterable[Path], skipped: Skipped | None = None) -> 
     skipped = Skipped() if skipped is None else skipped
     seen: set[Path] = set()
     for path in paths:
-        files = find(
-            path / "transcripts"
-            if (path / "calls.jsonl").is_file() and (path / "transcripts").is_dir()
-            else path
-        )
+        files = _recordings(path)
         found = any(file.resolve() in seen for file in files)
         for file in files:
             if file.resolve() in seen:
@@ -34,6 +31,7 @@ def read_trajectories(paths: Iterable[Path], skipped: Skipped | None = None) -> 
             try:
                 for trajectory in _read(file, skipped):
                     found = True
+                    seen |= _transcript_of(file.resolve())
                     yield trajectory
             except (InputError, OSError) as error:
                 if file == path:
@@ -41,9 +39,23 @@ def read_trajectories(paths: Iterable[Path], skipped: Skipped | None = None) -> 
                 skipped["unreadable files"] += 1
         if not found:
             raise InputError(
-                f"{path} holds no recorded run of τ-bench, SWE-agent, Claude Code or tarebench's own agent."
+                f"{path} holds no recorded run of τ-bench, SWE-agent, Claude Code or tarebench."
                 + (f" Skipped: {describe(skipped)}." if skipped else "")
             )
+
+
+def _recordings(path: Path) -> list[Path]:
+    """The files to read, with a run's traces before its transcripts."""
+    folders = [folder for name in ("traces", "transcripts") if (folder := path / name).is_dir()]
+    places = folders if folders and (path / "calls.jsonl").is_file() else [path]
+    return [file for place in places for file in find(place)]
+
+
+def _transcript_of(file: Path) -> set[Path]:
+    """If `file` is a run's trace, the transcript that it takes the place of."""
+    if not file.match("traces/*/*.jsonl"):
+        return set()
+    return {file.parents[2] / "transcripts" / file.parent.name / f"{file.stem}.json"}
 
 
 def find(path: Path) -> list[Path]:
@@ -60,7 +72,9 @@ def find(path: Path) -> list[Path]:
 
 
 def _read(file: Path, skipped: Skipped) -> Iterator[Trajectory]:
-    if claude_code.is_transcript(file):
+    if is_trace(file):
+        yield from own.traced(f"{file.parent.name}/{file.stem}", read_trace(file), skipped)
+    elif claude_code.is_transcript(file):
         yield from claude_code.trajectories(file, skipped)
     elif file.suffix.lower() == ".jsonl":
         skipped["files of another kind"] += 1

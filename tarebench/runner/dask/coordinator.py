@@ -53,6 +53,7 @@ class DaskEngine(Engine):
                 config.provider,
                 {name: getattr(place.sandboxes, name) for name in type(place.sandboxes).model_fields},
                 self.timeout_s,
+                config.traces,
             )
             with closing(_Coordinator(client, place, orders)) as desk:
                 for problem in filter(None, client.run(worker.open_here, orders).values()):
@@ -197,6 +198,6 @@ class _Coordinator:
                     self._place.ledger.end(call)
                 case "refused", [Call() as call, seconds]:
                     return self._place.ledger.refused(call, seconds)
-                case (("write" | "patch" | "ungraded" | "keep_ungraded"), _):
+                case (("write" | "append_trace" | "patch" | "ungraded" | "keep_ungraded"), _):
                     return getattr(self._place.run, name)(*arguments)
             return None

@@ -17,6 +17,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.records import Manifest, Outcome
 from tarebench.gateway import Gateway, Ledger
 from tarebench.grading import GRADERS
+from tarebench.runner.dask.traces import TraceSender
 from tarebench.runner.setup import PROVIDERS, arm_parts
 from tarebench.runner.worker import Job, Worker
 from tarebench.sandbox import SANDBOXES
@@ -36,6 +37,7 @@ class WorkerConfig:
     provider: Spec
     sandbox: Spec
     timeout_s: float
+    traces: bool
 
 
 class _CoordinatorClient:
@@ -49,6 +51,8 @@ class _CoordinatorClient:
         self._queue = partial(Queue, client=client)
         self._requests = self._queue(orders.channel)
         self._thread = threading.local()
+        self.traces = TraceSender(partial(self._ask, "append_trace"))
+        self.append_trace = self.traces.append
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         return partial(self._ask, name)
@@ -106,7 +110,7 @@ class _DaskWorker:
             stack.enter_context(closing(sandboxes)).start(f"{manifest.run_id}-{secrets.token_hex(4)}", tasks)
             stack.enter_context(closing(grader)).start(sandboxes)
             gateway = stack.enter_context(Gateway(provider, manifest.prices, cast(Ledger, self.driver)))
-            self.worker = Worker(cast(Run, self.driver), gateway, sandboxes, grader)
+            self.worker = Worker(cast(Run, self.driver), gateway, sandboxes, grader, orders.traces)
             stack.callback(self.worker.interrupt)
             self.close = stack.pop_all().close
         threading.Thread(target=self._watch, args=(orders,), daemon=True).start()
@@ -163,4 +167,6 @@ def attempt(orders: WorkerConfig, trial: Trial, number: int, image: str | None) 
     station = _station(orders, get_worker())
     if not station.driver.claim((trial.id, number)):
         raise RuntimeError("another worker had begun this trial")
-    return station.worker.attempt(Job(trial, number, station.tasks[trial.task], image))
+    outcome = station.worker.attempt(Job(trial, number, station.tasks[trial.task], image))
+    station.driver.traces.flush()
+    return outcome
