@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import os
-import pkgutil
 import shutil
 import tempfile
 from pathlib import Path
@@ -149,7 +148,7 @@ def describe():
             for group, kinds in sorted(interface.registries().items())
         },
         "names": {
-            name: interface.describe(interface.members(pkgutil.resolve_name(name)), types)
+            name: interface.describe(interface.members(interface.resolve(name)), types)
             for name in sorted(listed + IN_THE_MANUAL)
         },
         "types": types,

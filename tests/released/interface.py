@@ -43,6 +43,11 @@ def modules():
     return [importlib.import_module(name) for name in names if not name.endswith("__main__")]
 
 
+def resolve(name):
+    """What `from MODULE import NAME` gives, even where a module has that same dotted name."""
+    return pkgutil.resolve_name(":".join(name.rsplit(".", 1)))
+
+
 def registries():
     """Every table of kinds, by its entry point group."""
     values = (value for module in modules() for value in vars(module).values())

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import pkgutil
 from pathlib import Path
 
 import pytest
@@ -35,13 +34,13 @@ def test_every_kind_keeps_its_settings():
 def test_every_python_name_keeps_its_parameters_members_and_types():
     seen, lost = set(), []
     for name, released in RELEASED["names"].items():
-        offered = interface.members(pkgutil.resolve_name(name))
+        offered = interface.members(interface.resolve(name))
         lost += interface.lacking(released, offered, RELEASED["types"], name, seen)
     assert lost == []
 
 
 def test_every_type_that_they_take_or_return_is_importable_by_its_released_name():
-    assert all(inspect.isclass(pkgutil.resolve_name(name)) for name in RELEASED["types"])
+    assert all(inspect.isclass(interface.resolve(name)) for name in RELEASED["types"])
 
 
 @pytest.mark.parametrize("command", RELEASED["json"])
