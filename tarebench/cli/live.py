@@ -1,4 +1,4 @@
-"""What `proxy` and `wrap` share."""
+"""The flags and the set-up that the `proxy` and `wrap` commands share."""
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -110,8 +110,8 @@ def holdout(
         except OSError as error:
             say(f"The cap and the method cannot be stored ({error}).")
     with (
-        closing(SessionRecorder(store, args.rate, arm.label, say, wrap_id, project)) as book,
-        serving(plan, arm.proxy, book, listen) as gateway,
+        closing(SessionRecorder(store, args.rate, arm.label, say, wrap_id, project)) as recorder,
+        serving(plan, arm.proxy, recorder, listen) as gateway,
     ):
         name = arm.label.partition("@")[0] + (" (no change)" if arm.label == "plain" else "")
         say(
@@ -123,4 +123,4 @@ def holdout(
             if wrap_id:
                 os.environ[OUTER] = f"{gateway.url} {upstream}"
                 stack.callback(os.environ.pop, OUTER, None)
-            yield gateway, book
+            yield gateway, recorder

@@ -1,3 +1,5 @@
+"""The `proxy` command, which serves the holdout's gateway on a loopback port."""
+
 import signal
 import threading
 from argparse import ArgumentParser, Namespace

@@ -1,3 +1,5 @@
+"""The `wrap` command, which runs a user's agent behind the holdout's gateway."""
+
 import os
 import secrets
 import signal
@@ -9,13 +11,13 @@ from pathlib import Path
 
 from tarebench.cli import live
 from tarebench.core.errors import InputError
-from tarebench.holdout.arm import reaching
 from tarebench.holdout.gateway import SessionRecorder
 from tarebench.holdout.store import IDLE_S, Holdout
+from tarebench.proxies.host import environment_for
 
 SESSION = "TAREBENCH_SESSION"
 _TYPED = (signal.SIGINT, signal.SIGQUIT)
-_PASSED = (*_TYPED, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+_FORWARDED = (*_TYPED, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -33,19 +35,19 @@ def main(args: Namespace) -> int:
     session, here = outer or secrets.token_hex(16), Path.cwd()
     project = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
     with ExitStack() as stack:
-        gateway, book = stack.enter_context(live.holdout(args, wrap_id=session, project=str(project)))
+        gateway, recorder = stack.enter_context(live.holdout(args, wrap_id=session, project=str(project)))
         if os.environ.get("ANTHROPIC_BASE_URL") and not (outer or args.upstream):
             live.say("Your ANTHROPIC_BASE_URL is not used. To send calls there, give it as --upstream.")
         inherited = {SESSION: session, "TAREBENCH_HOLDOUT_DIR": str(Holdout(args.store).path)}
         try:
-            child = subprocess.Popen(command, env=reaching(gateway.url) | inherited, close_fds=False)
+            child = subprocess.Popen(command, env=environment_for(gateway.url) | inherited, close_fds=False)
         except OSError as error:
             live.say(f"Cannot run {command[0]}: {error.strerror}.")
             return 127 if isinstance(error, FileNotFoundError) else 126
-        with _passing_signals(child):
-            status = _wait(child, book)
+        with _forwarding_signals(child):
+            status = _wait(child, recorder)
             gateway.drain()
-            _close(book, status)
+            _close(recorder, status)
             stack.close()
     if status == -signal.SIGINT:
         # A shell stops its script only if the command died of the signal.
@@ -54,32 +56,32 @@ def main(args: Namespace) -> int:
     return status if status >= 0 else 128 - status
 
 
-def _wait(child: "subprocess.Popen[bytes]", book: SessionRecorder) -> int:
+def _wait(child: "subprocess.Popen[bytes]", recorder: SessionRecorder) -> int:
     while True:
         with suppress(subprocess.TimeoutExpired):
             return child.wait(IDLE_S / 4)
-        book.note_joined()  # Or a quiet session would count as closed.
+        recorder.note_joined()  # Or a quiet session would count as closed.
 
 
-def _close(book: SessionRecorder, status: int) -> None:
+def _close(recorder: SessionRecorder, status: int) -> None:
     stopped = {code for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) for code in (-n, 128 + n)}
-    book.note_joined(
+    recorder.note_joined(
         wraps=-1, ending="interrupted" if status in stopped else "error" if status else "finished"
     )
-    if not book.joined:
+    if not recorder.joined:
         live.say("No session was recorded: no model call came through this wrap, or none could be stored.")
-    elif any(session.arm == "holdout" for session in book.joined.values()):
+    elif any(session.arm == "holdout" for session in recorder.joined.values()):
         live.say("That session was held out.")  # A full-screen agent may have drawn over the first notice.
 
 
 @contextmanager
-def _passing_signals(child: "subprocess.Popen[bytes]") -> Iterator[None]:
+def _forwarding_signals(child: "subprocess.Popen[bytes]") -> Iterator[None]:
     def send(number: int, _: object) -> None:
         # The terminal has sent the command its own Ctrl-C, and a second would make some agents quit.
         if not (number in _TYPED and _in_foreground()):
             child.send_signal(number)
 
-    before = {number: signal.signal(number, send) for number in _PASSED}
+    before = {number: signal.signal(number, send) for number in _FORWARDED}
     try:
         yield
     finally:

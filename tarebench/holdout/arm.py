@@ -1,16 +1,9 @@
-"""Setting up a holdout on live work: the arm, the upstream, and any proxy that runs on this machine."""
+"""The treated arm of a holdout on live work, and the start of the gateway and proxy that serve it."""
 
-import os
-import signal
 import socket
-import subprocess
-import threading
-import time
-from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 import yaml
@@ -18,14 +11,11 @@ import yaml
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped
 from tarebench.core.kinds import Spec
-from tarebench.core.kit import locate
 from tarebench.core.models import Json, digest
 from tarebench.holdout.gateway import LiveGateway, Plan, SessionRecorder
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
 from tarebench.interventions.programs import Instructions, Proxy
-
-# Our end of standard input closes however we end, and that ends the proxy's whole group.
-_LEASH = "exec 3<&0 </dev/null; { read -u 3; kill 0; } >/dev/null 2>&1 &\n"
+from tarebench.proxies import host
 
 
 def read_choice(group: str, name: str, folders: tuple[Path, ...]) -> Json:
@@ -51,6 +41,8 @@ def read_choice(group: str, name: str, folders: tuple[Path, ...]) -> Json:
 
 @dataclass(frozen=True)
 class LiveArm:
+    """An arm as live work can run it: interventions on requests, and at most one proxy."""
+
     label: str
     """Its name, and a hash of its settings, so that an edited arm is another treatment."""
     interventions: tuple[Spec, ...]
@@ -84,74 +76,16 @@ class LiveArm:
 
 
 @contextmanager
-def serving(plan: Plan, proxy: Proxy | None, book: SessionRecorder, port: int = 0) -> Iterator[LiveGateway]:
+def serving(
+    plan: Plan, proxy: Proxy | None, recorder: SessionRecorder, port: int = 0
+) -> Iterator[LiveGateway]:
     # The proxy outlasts the gateway, which waits for the calls that are passing through it.
     with ExitStack() as later:
         if proxy:
             with socket.create_server(("127.0.0.1", 0)) as free:
-                its_port = free.getsockname()[1]
-            plan = replace(plan, via=f"http://127.0.0.1:{its_port}")
-        with LiveGateway(plan, book, port) as gateway:
+                proxy_port = free.getsockname()[1]
+            plan = replace(plan, via=f"http://127.0.0.1:{proxy_port}")
+        with LiveGateway(plan, recorder, port) as gateway:
             if proxy:
-                later.enter_context(_running(proxy, its_port, gateway.meter_url))
+                later.enter_context(host.running(proxy, proxy_port, gateway.meter_url))
             yield gateway
-
-
-def reaching(url: str) -> dict[str, str]:
-    """The environment in which a program sends its model calls to `url`, past any HTTP proxy."""
-    environment = os.environ | {"ANTHROPIC_BASE_URL": url}
-    if any(name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name in os.environ):
-        direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-        direct = direct if direct == "*" else ",".join(filter(None, (direct, "127.0.0.1")))
-        environment |= dict.fromkeys(("no_proxy", "NO_PROXY"), direct)
-    return environment
-
-
-@contextmanager
-def _running(proxy: Proxy, port: int, meter: str) -> Iterator[None]:
-    """Its command, on this machine. An image or a build is for trials, and is not used."""
-    given: Json = {"PORT": port, "UPSTREAM": meter}
-    if proxy.files:
-        given["KIT"] = files if (files := locate(proxy.files)).is_dir() else files.parent
-    process = subprocess.Popen(
-        ["bash", "-c", _LEASH + proxy.script(given)],
-        env=reaching(meter),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,  # Ctrl-C is meant for the agent.
-    )
-    assert process.stdin and process.stdout
-    said: deque[bytes] = deque(maxlen=5)  # It may print prompts, so this is never stored.
-    reader = threading.Thread(target=said.extend, args=[process.stdout], daemon=True)
-    reader.start()
-    try:
-        deadline = time.monotonic() + proxy.start_s
-        while not _ready(port, proxy.health):
-            if (status := process.poll()) is not None or time.monotonic() > deadline:
-                reader.join(0.5)
-                how = f"was not ready in {proxy.start_s:g} s" if status is None else f"exited with {status}"
-                words = b"".join(list(said)).decode(errors="replace").strip()[-1000:]
-                raise InputError(f"The arm's proxy {how}. It must be installed on this machine. {words}")
-            time.sleep(0.05)
-        yield
-    finally:
-        process.stdin.close()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(3)
-        if process.poll() is None:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-
-
-def _ready(port: int, health: str | None) -> bool:
-    with (
-        suppress(OSError, HTTPException),
-        closing(HTTPConnection("127.0.0.1", port, timeout=5)) as connection,
-    ):
-        connection.connect()
-        if not health:
-            return True
-        connection.request("GET", health)
-        return connection.getresponse().status == 200
-    return False

@@ -1,1 +1,1 @@
-"""HTTP servers and forwarding, with no knowledge of models."""
+"""HTTP servers, headers and forwarding."""

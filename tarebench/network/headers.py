@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from aiohttp import web
 from multidict import CIMultiDict
 
-from tarebench.wire.anthropic.errors import error_body
+from tarebench.wire import DEFAULT_WIRE, Wire, wire_for
 
 THREAD_HEADER = "x-tarebench-thread"
 CHANGED_HEADER = "x-tarebench-changed"
@@ -30,8 +30,16 @@ def onward(headers: Mapping[str, str], *dropped: str) -> dict[str, str]:
     return {name.lower(): value for name, value in kept.items()}
 
 
+def wire_of(http: web.Request) -> Wire:
+    return wire_for(http.path) or DEFAULT_WIRE
+
+
+def is_call(http: web.Request) -> bool:
+    return http.method == "POST" and wire_for(http.path) is not None
+
+
 def token_of(http: web.Request) -> str:
-    return http.headers.get("x-api-key") or http.headers.get("authorization", "").removeprefix("Bearer ")
+    return wire_of(http).token(http.headers)
 
 
 def thread_of(http: web.Request) -> str | None:
@@ -43,6 +51,12 @@ def has_left(http: web.Request) -> bool:
     return http.transport is None or http.transport.is_closing()
 
 
-def refusal(status: int, kind: str, message: str) -> web.Response:
+def error_reply(status: int, kind: str, message: str, wire: Wire = DEFAULT_WIRE) -> web.Response:
+    return web.json_response(wire.error_body(kind, message), status=status)
+
+
+def refusal(status: int, kind: str, message: str, wire: Wire = DEFAULT_WIRE) -> web.Response:
     """An error that clients are told not to retry."""
-    return web.json_response(error_body(kind, message), status=status, headers={"x-should-retry": "false"})
+    response = error_reply(status, kind, message, wire)
+    response.headers["x-should-retry"] = "false"
+    return response

@@ -9,9 +9,8 @@ import aiohttp
 from aiohttp import web
 
 from tarebench.network.forwarding import OnReply, forward, hang_up
-from tarebench.network.headers import SENT_HEADER, has_left, onward, refusal, token_of
+from tarebench.network.headers import SENT_HEADER, error_reply, has_left, onward, refusal, token_of, wire_of
 from tarebench.network.server import Server
-from tarebench.wire.anthropic.errors import error_body
 
 _BASE = "http://localhost"
 
@@ -72,8 +71,8 @@ class ReverseProxy(Server):
             hang_up(http)
             return response
         if self._over():
-            return refusal(402, "billing_error", "This trial has ended.")
-        return web.json_response(error_body("api_error", "The upstream server did not answer."), status=502)
+            return refusal(402, "billing_error", "This trial has ended.", wire_of(http))
+        return error_reply(502, "api_error", "The upstream server did not answer.", wire_of(http))
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
         async with aiohttp.ClientSession(
@@ -85,9 +84,9 @@ class ReverseProxy(Server):
 
     async def _admit(self, http: web.Request) -> web.StreamResponse:
         if token_of(http) != self._token:
-            return refusal(401, "authentication_error", "This token is not this trial's.")
+            return refusal(401, "authentication_error", "This token is not this trial's.", wire_of(http))
         try:
             body = await http.read()
         except ConnectionError:
-            return refusal(400, "invalid_request_error", "The request broke off.")
+            return refusal(400, "invalid_request_error", "The request broke off.", wire_of(http))
         return await self.handle(http, body)

@@ -1,4 +1,4 @@
-"""Before the first trial: proof that each third-party agent and tool runs, and reaches the meter."""
+"""The canary: a check before the first trial that each third-party agent and tool reaches the meter."""
 
 import json
 import logging
@@ -55,15 +55,18 @@ def canary(place: Workplace, task: Task | None = None) -> str | None:
     try:
         _pin(place, arms)
         if not place.ledger.covers(trials * manifest.experiment.limits.cost_usd):
-            return None  # The driver will start no trial, and say why.
+            return None  # The scheduler will start no trial, and say why.
         with Gateway(place.provider, manifest.prices, place.ledger) as gateway:
             for step in (_start_tools, _send):
                 for name, arm in arms.items():
                     with _blaming(name):
-                        rig = TrialEnvironment(arm, place.sandboxes)
-                        with rig.open(task) as sandbox:
+                        environment = TrialEnvironment(arm, place.sandboxes)
+                        with environment.open(task) as sandbox:
                             trial = Trial(task=name, arm=CANARY, repeat=0)
-                            step(rig, AgentRun(manifest, trial, 0, task, rig, sandbox, gateway, _LIMITS))
+                            step(
+                                environment,
+                                AgentRun(manifest, trial, 0, task, environment, sandbox, gateway, _LIMITS),
+                            )
     except Fault as fault:
         return fault.detail
     return None
@@ -85,12 +88,16 @@ def _third_party(place: Workplace) -> dict[str, Arm]:
     found: dict[str, tuple[str, Arm]] = {}
     for name, arm in manifest.experiment.arms.items():
         with _blaming(name):
-            rig = TrialEnvironment(arm, place.sandboxes)
-            rig.agent.check_arm(arm, rig.interventions, manifest.prices)
-            if rig.needs_containers and not place.sandboxes.isolates:
+            environment = TrialEnvironment(arm, place.sandboxes)
+            environment.agent.check_arm(arm, environment.interventions, manifest.prices)
+            if environment.needs_containers and not place.sandboxes.isolates:
                 raise InputError("A command agent or a proxy runs only in a container. Use sandbox=docker.")
-        tools = [item.model_dump(mode="json") for item in rig.interventions if isinstance(item, _THIRD_PARTY)]
-        if tools or rig.needs_containers:
+        tools = [
+            item.model_dump(mode="json")
+            for item in environment.interventions
+            if isinstance(item, _THIRD_PARTY)
+        ]
+        if tools or environment.needs_containers:
             found.setdefault(digest([arm.agent, tools]), (name, arm))
     return dict(found.values())
 
@@ -114,14 +121,14 @@ def _pin(place: Workplace, arms: dict[str, Arm]) -> None:
     place.run.write_json(path.name, PinnedImages(images=images).model_dump())
 
 
-def _start_tools(rig: TrialEnvironment, work: AgentRun) -> None:
-    with rig.through_proxies(work.assignment):
+def _start_tools(environment: TrialEnvironment, run: AgentRun) -> None:
+    with environment.through_proxies(run.assignment):
         pass
-    for tool in rig.tools:
+    for tool in environment.tools:
         if isinstance(tool, Wrapper):
-            _try_wrapper(tool, work.assignment.sandbox)
+            _try_wrapper(tool, run.assignment.sandbox)
         elif isinstance(tool, Hook):
-            _try_hook(tool, work.assignment.sandbox)
+            _try_hook(tool, run.assignment.sandbox)
 
 
 def _try_wrapper(wrapper: Wrapper, sandbox: Sandbox) -> None:
@@ -139,14 +146,14 @@ def _try_hook(hook: Hook, sandbox: Sandbox) -> None:
         raise ToolCrash(f"the hook did not run: {result.text[-500:].strip()}")
 
 
-def _send(rig: TrialEnvironment, work: AgentRun) -> None:
-    log.info("Sending the canary of %s.", work.session.trial.task)
-    ending, detail = work.once(work.assignment)
+def _send(environment: TrialEnvironment, run: AgentRun) -> None:
+    log.info("Sending the canary of %s.", run.session.trial.task)
+    ending, detail = run.once(run.assignment)
     if ending in (Ending.TOOL_CRASH, Ending.AGENT_CRASH):
         raise ToolCrash(detail)
-    if not work.session.steps:
+    if not run.session.steps:
         raise ToolCrash(
             "no request reached the meter. An agent must call $ANTHROPIC_BASE_URL, and a proxy $UPSTREAM"
         )
-    if any(isinstance(item, Instructions) and not item.actions for item in rig.interventions):
+    if any(isinstance(item, Instructions) and not item.actions for item in environment.interventions):
         raise ToolCrash("the instructions were not in the agent's request")

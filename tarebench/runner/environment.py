@@ -15,14 +15,17 @@ from tarebench.core.task import Task
 from tarebench.interventions import INTERVENTIONS
 from tarebench.interventions.programs import Proxy, SandboxTool
 from tarebench.network.server import short_path
-from tarebench.runner import proxies
+from tarebench.proxies import container
 from tarebench.sandbox import Sandbox, Sandboxes
 from tarebench.sandbox.base import Mount
 from tarebench.sandbox.process import RELAY, SOCKETS
 
 
 class TrialEnvironment:
-    """Mounts and folders are named by number, so that nothing in a container shows the arm's name."""
+    """An arm's agent and interventions, built for one attempt.
+
+    Mounts and folders are named by number, so that nothing in a container shows the arm's name.
+    """
 
     def __init__(self, arm: Arm, sandboxes: Sandboxes) -> None:
         self.arm = arm
@@ -49,7 +52,7 @@ class TrialEnvironment:
     def kits(self) -> list[Kit]:
         found = [mount.source for mount in self._mounts if isinstance(mount.source, Kit)]
         return found + [
-            kit for p in self.proxies for kit in (RELAY.source, *proxies.kits(p)) if isinstance(kit, Kit)
+            kit for p in self.proxies for kit in (RELAY.source, *container.kits(p)) if isinstance(kit, Kit)
         ]
 
     @contextmanager
@@ -70,11 +73,11 @@ class TrialEnvironment:
     def through_proxies(self, job: Assignment) -> Iterator[Assignment]:
         """`job` with a socket that leads through the arm's proxies, the first listed nearest the agent."""
         with ExitStack() as stack:
-            for proxy in reversed(self.proxies):
+            for position, proxy in reversed(list(enumerate(self.proxies))):
                 folder = stack.enter_context(short_path(Path(stack.enter_context(_private()))))
-                job = replace(
-                    job, socket=stack.enter_context(proxies.serving(proxy, self._sandboxes, folder, job))
-                )
+                behind = replace(job, trace=None) if position else job
+                socket = stack.enter_context(container.serving(proxy, self._sandboxes, folder, behind))
+                job = replace(job, socket=socket)
             yield job
 
 

@@ -1,7 +1,5 @@
 """A third-party proxy, between this gateway and its own meter, so that the proxy's hidden calls count."""
 
-from dataclasses import dataclass
-
 import aiohttp
 from aiohttp import web
 
@@ -12,29 +10,25 @@ from tarebench.holdout.gateway.client_request import ClientRequest
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.gateway.treatment import Treatment
 from tarebench.holdout.store import SessionAssignment
+from tarebench.proxies.matching import PendingRequests, ProxiedRequest
 
 _FOR = "x-tarebench-for"
 
 
-@dataclass(eq=False)
-class _Flight:
-    """A request that has gone into the proxy, and is not answered yet."""
-
-    session: SessionAssignment
-    ask: ClientRequest
-    followed: bool = False
-    """The meter has seen a call that may be on its behalf."""
-    changed: bool = False
-    status: int | None = None
-    """The provider's, for the last such call."""
+def _proxied(ask: ClientRequest, session: SessionAssignment | None) -> ProxiedRequest:
+    return ProxiedRequest(
+        session.key if session else None, ask.request, ask.wire.turns(ask.request) if ask.request else []
+    )
 
 
 class ProxyChain:
+    """The route of treated requests: into the proxy, and from there through the meter to the provider."""
+
     def __init__(
         self, http: aiohttp.ClientSession, url: str, treatment: Treatment, book: SessionRecorder
     ) -> None:
         self._http, self._url, self._treatment, self._book = http, url, treatment, book
-        self._flights: list[_Flight] = []
+        self._pending = PendingRequests()
         self._recent: dict[str, SessionAssignment] = {}
         """By key and by the client's id, latest last, for calls that the proxy makes after answering."""
 
@@ -44,17 +38,14 @@ class ProxyChain:
             self._recent[name] = session
         while len(self._recent) > 4096:
             del self._recent[next(iter(self._recent))]
-        flight, reply, headers = _Flight(session, ask), exchange.unanswered(), transport.outgoing(ask.http)
+        request, reply, headers = _proxied(ask, session), exchange.unanswered(), transport.outgoing(ask.http)
         headers[_FOR] = session.key
         if thread := ask.http.headers.get("x-tarebench-thread"):
             headers["x-tarebench-thread"] = thread
-        self._flights.append(flight)
-        try:
+        with self._pending.holding(request):
             url = transport.address(self._url, ask.http)
             await exchange.post(self._http, url, headers, ask.body, reply, client.relay, to_the_end=True)
-        finally:
-            self._flights.remove(flight)
-        if reply.status == 200 and not flight.followed:
+        if reply.status == 200 and not request.followed:
             # Free if it came from a cache, and paid for if it came from elsewhere. Zero could fake a saving.
             await self._book.note(session, unbounded=True, actions=1)
             self._book.say_once(
@@ -65,8 +56,8 @@ class ProxyChain:
             return reply
         if (
             reply.status
-            and reply.status == flight.status != 200
-            and not (reply.status == 400 and flight.changed)
+            and reply.status == request.status != 200
+            and not (reply.status == 400 and request.changed)
         ):
             return reply  # The provider's own error.
         self._book.say_once("The proxy failed on a request, which went without it.")
@@ -75,20 +66,16 @@ class ProxyChain:
     async def meter(self, ask: ClientRequest) -> web.StreamResponse:
         """Serve a call that the proxy makes."""
         named = self._recent.get(ask.http.headers.get(_FOR, "")) or self._recent.get(ask.session_id or "")
-        flights = [flight for flight in self._flights if not named or flight.session.key == named.key]
-        opening = ask.request.get("messages", [])[:1]
-        same = [flight for flight in flights if flight.ask.request == ask.request]
-        causes = same or [f for f in flights if f.ask.request.get("messages", [])[:1] == opening] or flights
+        same, causes, _ = self._pending.match(_proxied(ask, named), own_only=bool(named))
         # Only treated sessions come this way, so a wrong guess leaves the cost in the right arm.
+        cause = self._recent.get(causes[0].owner or "") if causes else None
         latest = next(reversed(self._recent.values()), None)
-        session = named or (causes[0].session if causes else latest) or await self._book.unrandomised()
-        for flight in causes:
-            flight.followed, flight.changed = True, flight.changed or not same
+        session = named or cause or latest or await self._book.unrandomised()
         client = transport.Client(ask.http)
         if not same:
             await self._book.note(session, actions=1)
         reply = await self._treatment.send(session, ask, client)
         response = client.response(reply)
-        for flight in causes:
-            flight.status = response.status
+        for request in causes:
+            request.status = response.status
         return response

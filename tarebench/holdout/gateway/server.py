@@ -15,6 +15,7 @@ from tarebench.holdout.gateway.metered import Metered
 from tarebench.holdout.gateway.proxy_chain import ProxyChain
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.gateway.treatment import Treatment
+from tarebench.network.headers import error_reply
 from tarebench.network.server import Server
 
 DRAIN_S = 5
@@ -93,7 +94,7 @@ class LiveGateway(Server):
             try:
                 ask = await ClientRequest.read(http)
             except (ConnectionError, web.RequestPayloadError):
-                return transport.error(400, "invalid_request_error", "The request broke off.")
+                return error_reply(400, "invalid_request_error", "The request broke off.")
             return await serve(ask)
         finally:
             self._handling.discard(task)

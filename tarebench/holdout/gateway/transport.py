@@ -1,4 +1,4 @@
-"""HTTP as a transparent proxy speaks it."""
+"""The HTTP server and client of the live gateway, which change no byte of what they carry."""
 
 from contextlib import suppress
 
@@ -13,14 +13,14 @@ from tarebench.gateway.replies import Reply
 from tarebench.network.forwarding import address as address
 from tarebench.network.forwarding import forward, hang_up
 from tarebench.network.headers import end_to_end
-from tarebench.wire.anthropic.errors import error_body
+from tarebench.network.headers import error_reply as error
 
 _OURS = {"x-tarebench-session", "x-tarebench-project", "x-tarebench-thread", "x-tarebench-for"}
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def application(handle: Handler) -> web.Application:
-    """Takes any path and any size, leaves bodies as they came, and refuses web pages."""
+    """An application that takes any path and any size, leaves bodies as they came, and refuses web pages."""
 
     async def guarded(http: web.Request) -> web.StreamResponse:
         if _from_a_page(http):
@@ -59,10 +59,6 @@ def outgoing(http: web.Request) -> CIMultiDict[str]:
     headers = end_to_end(http.headers, *_OURS)
     headers["accept-encoding"] = "identity"
     return headers
-
-
-def error(status: int, kind: str, message: str) -> web.Response:
-    return web.json_response(error_body(kind, message), status=status)
 
 
 async def pipe(session: aiohttp.ClientSession, base: str, http: web.Request) -> web.StreamResponse:

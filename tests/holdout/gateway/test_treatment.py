@@ -153,5 +153,5 @@ def test_a_proxys_hidden_calls_count_and_its_failures_are_gone_round(tmp_path, u
 
 
 def test_a_proxy_that_cannot_start_is_refused_before_any_work(tmp_path, upstream):
-    with pytest.raises(InputError, match=r"exited with 127.*no-such-proxy"):
+    with pytest.raises(InputError, match=r"exited with status 127.*no-such-proxy"):
         live(tmp_path, upstream.url, proxy=proxy("no-such-proxy")).__enter__()
