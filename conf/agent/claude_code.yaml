@@ -1,4 +1,4 @@
-# Claude Code, installed from npm on your machine. See docs/agents.md.
+# Claude Code, installed from npm on your machine. See docs/reference/agents.md.
 kind: claude_code
 build: shipped:claude_code
 version: 2.1.358

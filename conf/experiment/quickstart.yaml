@@ -15,5 +15,5 @@ limits: {steps: 30, seconds: 600, cost_usd: 0.2}
 next: |
   Next, the same on a real model, which needs ANTHROPIC_API_KEY and Docker:
     tarebench run +experiment=quickstart provider=anthropic budget_usd=3
-  Then an experiment large enough for a verdict (see docs/swebench.md):
+  Then an experiment large enough for a verdict (see docs/reference/suites.md):
     tarebench run +experiment=swebench_served budget_usd=40

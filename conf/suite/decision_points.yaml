@@ -1,4 +1,4 @@
-# Contexts from recorded runs, for decision equivalence. See docs/equivalence.md.
+# Contexts from recorded runs, for decision equivalence. See docs/reference/screening.md.
 kind: decision_points
 sources: [tau_bench, swe_agent]
 path: null

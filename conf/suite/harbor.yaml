@@ -1,4 +1,4 @@
-# Harbor task folders, named by suite.path. See docs/harbor.md.
+# Harbor task folders, named by suite.path. See docs/reference/suites.md.
 kind: harbor
 name: harbor
 path: null

@@ -1,4 +1,4 @@
-# The 300 tasks of SWE-bench Lite. See docs/swebench.md.
+# The 300 tasks of SWE-bench Lite. See docs/reference/suites.md.
 kind: swebench
 name: swebench_lite
 real: true

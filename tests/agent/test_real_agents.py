@@ -113,4 +113,6 @@ def test_a_stated_version_is_the_installed_and_the_documented_one(path):
         folder = shipped("agents", spec["build"].removeprefix("shipped:"))
         pins = "".join(file.read_text() for file in folder.iterdir() if file.is_file())
         assert f"=={spec['version']} " in pins or "@$VERSION" in pins
-        assert re.search(rf"`{path.stem}`.*\| {spec['version']} \|", shipped("docs/agents.md").read_text())
+        assert re.search(
+            rf"`{path.stem}`.*\| {spec['version']} \|", shipped("docs/reference/agents.md").read_text()
+        )

@@ -6,7 +6,7 @@ import pytest
 from tarebench.core.installed import shipped
 from tarebench.runner.canary import CANARY
 
-GUIDE = shipped("docs", "your-tool.md").read_text()
+GUIDE = shipped("docs/reference/agents.md").read_text()
 FILES = dict(re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", GUIDE, re.MULTILINE | re.DOTALL))
 TRIM = FILES["tools/trim.py"]
 SENDING = "        upstream = "

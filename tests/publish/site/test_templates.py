@@ -83,7 +83,7 @@ def test_a_kind_with_no_template_gets_every_figure_and_its_names_as_text():
 
 
 def test_the_manuals_template_renders(page):
-    source = re.search(r"```jinja\n(.*?)```", shipped("docs", "site.md").read_text(), re.DOTALL)[1]
+    source = re.search(r"```jinja\n(.*?)```", shipped("docs/reference/python.md").read_text(), re.DOTALL)[1]
     html = page(source)
     assert "$2.50" in html
     assert 'aria-label="Cost, all sessions: -20.0%, interval at most -10.0%"' in html
