@@ -1,4 +1,4 @@
-"""The one meter. Every model call passes here, last before the provider."""
+"""The gateway, which every model call passes last before the provider. `pipeline.py` is its core."""
 
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.server import Gateway

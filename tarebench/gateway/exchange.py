@@ -1,19 +1,20 @@
-"""One HTTP exchange with a server of the Messages API, read as it arrives."""
+"""One HTTP exchange with a provider or a proxy, read as it arrives."""
 
 import json
 import socket
 import sys
-from collections.abc import AsyncIterable, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping
 
 import aiohttp
 from yarl import URL
 
 from tarebench.gateway.replies import Reply
-from tarebench.wire import MAX_REQUEST_BYTES
-from tarebench.wire.anthropic.streams import StreamReader
+from tarebench.wire import DEFAULT_WIRE, MAX_REQUEST_BYTES, Wire
 
 Relay = Callable[[Reply, bytes], Awaitable[None]]
 """Takes each piece of a stream as it arrives. `reply.error` is None from the piece that completes it."""
+Unframe = Callable[[str, AsyncIterator[bytes]], tuple[str, AsyncIterator[bytes]]]
+"""See `Provider.unframe`."""
 
 _NEVER_SENT = (
     aiohttp.ClientConnectorError,
@@ -40,8 +41,8 @@ def _keep_alive_socket(address: aiohttp.AddrInfoType) -> socket.socket:
     return opened
 
 
-def unanswered() -> Reply:
-    return Reply(error={"type": "interrupted", "message": "no answer"})
+def unanswered(wire: Wire = DEFAULT_WIRE) -> Reply:
+    return Reply(error={"type": "interrupted", "message": "no answer"}, wire=wire)
 
 
 async def post(
@@ -51,6 +52,7 @@ async def post(
     body: bytes | AsyncIterable[bytes],
     reply: Reply,
     relay: Relay | None,
+    unframe: Unframe = lambda content_type, chunks: (content_type, chunks),
     *,
     to_the_end: bool = False,
 ) -> None:
@@ -59,10 +61,11 @@ async def post(
         async with http.post(url, data=body, headers=headers, allow_redirects=False) as answer:
             reply.status, reply.fields = answer.status, answer.headers
             reply.headers = {name.lower(): value for name, value in answer.headers.items()}
-            if answer.status == 200 and answer.content_type == "text/event-stream":
-                await _read_stream(reply, answer, relay, to_the_end)
+            content_type, chunks = unframe(answer.content_type, answer.content.iter_any())
+            if answer.status == 200 and content_type == "text/event-stream":
+                await _read_stream(reply, chunks, relay, to_the_end)
             else:
-                await _read_body(reply, answer)
+                await _read_body(reply, chunks)
     except _NEVER_SENT as error:
         reply.error = {"type": "unreachable", "message": str(error)}
     except (aiohttp.ClientError, TimeoutError, ValueError, RecursionError) as error:
@@ -70,10 +73,10 @@ async def post(
 
 
 async def _read_stream(
-    reply: Reply, answer: aiohttp.ClientResponse, relay: Relay | None, to_the_end: bool
+    reply: Reply, chunks: AsyncIterator[bytes], relay: Relay | None, to_the_end: bool
 ) -> None:
-    reader, readable, held = StreamReader(), True, bytearray()
-    async for chunk in answer.content.iter_any():
+    reader, readable, held = reply.wire.reader(), True, bytearray()
+    async for chunk in chunks:
         try:
             if readable:
                 reader.feed(chunk)
@@ -96,24 +99,23 @@ async def _read_stream(
         if reader.complete and not to_the_end and chunk.endswith((b"\n\n", b"\r\n\r\n")):
             break
     reply.received = True
-    cut = {"type": "broken_reply", "message": "the stream ended before message_stop"}
+    cut = {"type": "broken_reply", "message": "the stream ended before its last event"}
     reply.error = reader.error or (None if reader.complete else cut)
 
 
-async def _read_body(reply: Reply, answer: aiohttp.ClientResponse) -> None:
-    async for chunk in answer.content.iter_any():
+async def _read_body(reply: Reply, chunks: AsyncIterator[bytes]) -> None:
+    async for chunk in chunks:
         reply.body += chunk
         if len(reply.body) > MAX_REQUEST_BYTES:
             raise ValueError("the reply is over 32 MiB")
     reply.received = True
-    if answer.status != 200:
+    if reply.status != 200:
         reply.read_error()
         return
     message = json.loads(reply.body)
     if not isinstance(message, dict):
         raise ValueError("the reply is not a message")
     reply.message = message
-    content = message.get("content")
-    if not isinstance(content, list) or not all(isinstance(block, dict) for block in content):
+    if not reply.wire.is_message(message):
         raise ValueError("the reply is not a message")
     reply.error = None

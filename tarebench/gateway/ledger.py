@@ -6,12 +6,13 @@ from typing import Literal
 
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Call
-from tarebench.gateway.limiter import Limiter
+from tarebench.gateway.rate_limiter import RateLimiter
 
 
 class Ledger:
-    """A call is sent only if the budget covers its worst case, on top of every call still in flight.
+    """The account of a run's spend.
 
+    A call is sent only if the budget covers its worst case, on top of every call still in flight.
     A call whose usage was lost goes on counting at its worst case.
     """
 
@@ -23,7 +24,7 @@ class Ledger:
         """The largest worst case of any call so far."""
         self._markup = 1.0
         """The most by which the upstream's own stated cost has exceeded the list price, as a factor."""
-        self._limiter = Limiter()
+        self._limiter = RateLimiter()
         self._append = append
         self._in_flight: dict[str, Call] = {}
         self._lock = threading.Lock()
@@ -56,7 +57,7 @@ class Ledger:
             self._append(call)
 
     def refused(self, call: Call, seconds: float | None) -> bool:
-        """The provider's rate limit refused `call`. See `Limiter.refused`."""
+        """The provider's rate limit refused `call`. See `RateLimiter.refused`."""
         with self._lock:
             return self._limiter.refused(call, seconds)
 

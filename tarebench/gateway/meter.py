@@ -1,4 +1,4 @@
-"""From what the provider reported to what it charges."""
+"""The meter, which turns the usage that the provider reported into a call's cost."""
 
 from contextlib import suppress
 

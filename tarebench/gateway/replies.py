@@ -1,4 +1,4 @@
-"""What came back from the provider, and what to do about an error."""
+"""A provider's reply, and the kind of error that it holds."""
 
 import math
 import time
@@ -10,12 +10,14 @@ from tarebench.core.endings import Ending
 from tarebench.core.models import Json
 from tarebench.wire import DEFAULT_WIRE, Wire
 
-# With these, as with a CDN's 520 to 527, one hop stopped waiting for the next, whose work may be billed.
+# With these, as with a CDN's 520 to 527, one server stopped waiting for the next, whose work may be billed.
 _GAVE_UP = (408, 499, 502, 504)
 
 
 @dataclass
 class Reply:
+    """What came back for one call, filled in as it arrives."""
+
     status: int | None = None
     """None if no answer came."""
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -62,10 +64,12 @@ class Reply:
         return self.wire.ending(self.error or {}) or (Ending.PROVIDER_REJECTED if rejected else None)
 
     @property
-    def passing(self) -> bool:
+    def retryable(self) -> bool:
         """Whether the fault lies with the provider or the network, and not with the request."""
         asked = self.headers.get("x-should-retry") == "true"
         return asked or self.status is None or self.status in (200, 408, 409, 429) or self.status >= 500
+
+    passing = retryable  # Its released name.
 
     @property
     def retry_after(self) -> float:

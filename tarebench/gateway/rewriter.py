@@ -1,4 +1,4 @@
-"""Applying a trial's interventions to its requests, and answering the tools that they add."""
+"""The rewrite step, which applies interventions to requests and answers the tools that they add."""
 
 import threading
 
@@ -10,8 +10,11 @@ from tarebench.wire.base import HiddenTurn
 
 
 class Rewriter:
-    """The agent never learns of an added tool. Its exchanges are put back into each later request, so
-    the model keeps what it looked up, the cache holds, and thinking stays bound to its true history."""
+    """The request interventions of one session, and what they have hidden from its agent.
+
+    The agent never learns of an added tool. Its exchanges are put back into each later request, so
+    the model keeps what it looked up, the cache holds, and thinking stays bound to its true history.
+    """
 
     def __init__(
         self, interventions: list[RequestIntervention], wire: Wire = DEFAULT_WIRE, *, lenient: bool = False
@@ -44,7 +47,7 @@ class Rewriter:
                 request = self.wire.with_tools(intervention.rewrite(request), intervention.tools())
             return self.wire.restore(request, self._hidden) if self._hidden else request
 
-    def rebind(self, request: Json) -> Json:
+    def drop_stale_thinking(self, request: Json) -> Json:
         """Drop thinking that an edit of the history has made invalid."""
         with self._lock:
             without, history = self.wire.drop_stale_thinking(request, self._sent)
@@ -60,7 +63,7 @@ class Rewriter:
         turns += exchange
         return self.wire.follow_up(request, exchange)
 
-    def deliver(self, message: Json, turns: list[Json], *, joined: bool = False) -> Json:
+    def deliver(self, message: Json, turns: list[Json], joined: bool) -> Json:
         """`message` without calls to added tools. What was left out is remembered for later requests.
 
         `joined` keeps what the model said between re-queries, for a client that has seen it streamed.

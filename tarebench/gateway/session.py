@@ -12,7 +12,6 @@ from tarebench.gateway.history import History
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.interventions import Intervention, RequestIntervention
 from tarebench.traces import TraceWriter
-from tarebench.wire.anthropic.errors import too_long
 from tarebench.wire.tags import new_tag
 
 # A reply's worst case can be near a trial's whole limit, so it takes this many without usage to end one.
@@ -24,6 +23,8 @@ class Stopped(Exception):
 
 
 class Session:
+    """The gateway's state for one attempt. If it has a `trace`, requests and replies are written there."""
+
     def __init__(
         self,
         trial: Trial,
@@ -74,19 +75,21 @@ class Session:
     def seconds_left(self) -> float:
         return self._deadline - monotonic()
 
-    def excuse(self, seconds: float) -> None:
+    def extend_deadline(self, seconds: float) -> None:
         """Give back time that the provider or the budget took, which is not the arm's doing."""
         self._deadline += seconds
 
+    excuse = extend_deadline  # Its released name.
+
     def waited(self, since: float) -> None:
-        """Excuse the time from `since` until now. Waits that overlap count once."""
+        """Give back the time from `since` until now. Waits that overlap count once."""
         now = monotonic()
         seconds, self._waited_until = now - max(since, self._waited_until), now
         self._waited_s += seconds
-        self.excuse(seconds)
+        self.extend_deadline(seconds)
 
     def held_s(self) -> float:
-        """Grows by every wait, and by every pause of the process."""
+        """The seconds that the attempt has been held up, by waits and by pauses of the process."""
         return self._waited_s + paused()
 
     async def pause(self, seconds: float, unless: Callable[[], bool] = lambda: False) -> None:
@@ -123,7 +126,7 @@ class Session:
     def reject(self, model: str, complaint: str) -> None:
         """Note that the provider found a request invalid."""
         self.rejection = complaint
-        if model not in self._answering and not too_long(complaint):
+        if model not in self._answering and not self.rewriter.wire.too_long(complaint):
             self.refused[model] = complaint
 
     def conclude(self) -> None:

@@ -1,26 +1,34 @@
-"""Several streams as one, so that a re-query is hidden without the client waiting for whole replies."""
+"""The merger of several streams into one, which hides a re-query without making the client wait."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tarebench.core.models import Json
 from tarebench.gateway.exchange import Relay
 from tarebench.gateway.replies import Reply
-from tarebench.wire import DEFAULT_WIRE, Wire
+from tarebench.wire import Wire
 
 
 class StreamMerger:
-    """A relay that leaves out the calls that are `ours`, and sends only the last stream's ending."""
+    """A relay that leaves out the calls that are `ours`, and sends only the last stream's ending.
 
-    def __init__(self, relay: Relay, ours: Callable[[Json], bool], wire: Wire = DEFAULT_WIRE) -> None:
+    It begins with the `earlier` messages, for a client that asks again after its stream broke off.
+    """
+
+    def __init__(
+        self, relay: Relay, ours: Callable[[Json], bool], wire: Wire, earlier: Sequence[Json]
+    ) -> None:
         self._relay, self._merger = relay, wire.merger(ours)
+        self._earlier = b"".join(event for message in earlier for event in wire.events(message))
 
     async def relay(self, reply: Reply, chunk: bytes) -> None:
-        if shown := self._merger.feed(chunk):
+        shown, self._earlier = self._merger.feed(self._earlier + chunk), b""
+        if shown:
             await self._relay(reply, shown)
 
     async def finish(self, reply: Reply) -> None:
-        if reply.relayed:
-            await self._relay(reply, self._merger.ending())
-        elif self._merger.started:
+        if self._merger.started and not (reply.relayed and reply.message):
             # The status has gone to the client, so a re-query's failure can only be an event.
-            await self._relay(reply, reply.wire.error_event(reply.error or {}))
+            error = reply.error or {"type": "api_error", "message": "The provider did not stream its reply."}
+            await self._relay(reply, reply.wire.error_event(error))
+        elif reply.relayed:
+            await self._relay(reply, self._merger.ending())

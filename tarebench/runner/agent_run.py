@@ -89,7 +89,7 @@ class AgentRun:
         session = self.session
         began = monotonic()
         with self._gateway.open(session), self._environment.through_proxies(job) as routed:
-            session.excuse(monotonic() - began)
+            session.extend_deadline(monotonic() - began)
             ending, detail = _guarded(lambda: self._environment.agent.work(routed))
             # An agent may give up and still exit well. What a proxy drops as it is shut down does not count.
             gave_up = session.abandoned

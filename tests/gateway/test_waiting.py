@@ -9,8 +9,8 @@ import httpx2
 import pytest
 
 from tarebench.core.endings import Ending
-from tarebench.gateway.patience import Failures
 from tarebench.gateway.replies import Reply
+from tarebench.gateway.retries import Failures
 from tarebench.providers.base import Provider
 from tests.support.metered import ASK, metered
 from tests.support.strained import Pings, Strained

@@ -4,6 +4,7 @@ import aiohttp
 from aiohttp import web
 
 from tarebench.gateway import exchange
+from tarebench.gateway.client import Client
 from tarebench.gateway.replies import Reply
 from tarebench.holdout.gateway import transport
 from tarebench.holdout.gateway.client_request import ClientRequest
@@ -32,7 +33,7 @@ class ProxyChain:
         self._recent: dict[str, SessionAssignment] = {}
         """By key and by the client's id, latest last, for calls that the proxy makes after answering."""
 
-    async def send(self, session: SessionAssignment, ask: ClientRequest, client: transport.Client) -> Reply:
+    async def send(self, session: SessionAssignment, ask: ClientRequest, client: Client) -> Reply:
         for name in filter(None, (ask.session_id, session.key)):
             self._recent.pop(name, None)
             self._recent[name] = session
@@ -71,7 +72,7 @@ class ProxyChain:
         cause = self._recent.get(causes[0].owner or "") if causes else None
         latest = next(reversed(self._recent.values()), None)
         session = named or cause or latest or await self._book.unrandomised()
-        client = transport.Client(ask.http)
+        client = Client(ask.http)
         if not same:
             await self._book.note(session, actions=1)
         reply = await self._treatment.send(session, ask, client)

@@ -1,4 +1,4 @@
-"""The Messages API, as a user's everyday agent sees it."""
+"""The HTTP server that a user's everyday agent takes for the provider."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -9,9 +9,10 @@ from aiohttp import web
 
 from tarebench.core.kinds import Spec
 from tarebench.core.prices import Catalog
+from tarebench.gateway.client import Client
 from tarebench.holdout.gateway import transport
 from tarebench.holdout.gateway.client_request import ClientRequest, is_call
-from tarebench.holdout.gateway.metered import Metered
+from tarebench.holdout.gateway.live_policy import LivePolicy, LiveUpstream
 from tarebench.holdout.gateway.proxy_chain import ProxyChain
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.gateway.treatment import Treatment
@@ -24,6 +25,8 @@ DRAIN_S = 5
 
 @dataclass(frozen=True)
 class Plan:
+    """The settings of a live gateway."""
+
     upstream: str
     catalog: Catalog
     real: bool = False
@@ -36,9 +39,9 @@ class Plan:
 
 
 class LiveGateway(Server):
-    """Holds no key: the client's own credentials pass through.
+    """The gateway for live work. It holds no key: the client's own credentials pass through.
 
-    >>> with LiveGateway(Plan(upstream, catalog), Book(store, 0.05, "plain", print)) as gateway:
+    >>> with LiveGateway(Plan(upstream, catalog), SessionRecorder(store, 0.05, "plain", print)) as gateway:
     ...     Anthropic(base_url=gateway.url, default_headers={"x-tarebench-session": "1"}).messages.create(...)
     """
 
@@ -49,24 +52,24 @@ class LiveGateway(Server):
         self.app = transport.application(partial(self._handle, self._serve))
         self.app.cleanup_ctx.append(self._connect)
         self.app.on_shutdown.append(self._drain)
-        self._plan, self._book = plan, book
-        self._detour: ProxyChain | None = None
+        self._plan, self._recorder = plan, book
+        self._proxy_chain: ProxyChain | None = None
         self._handling: set[asyncio.Task[object]] = set()
 
     def drain(self) -> None:
         self.wait_for(self._drain(self.app))
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
-        plan, book = self._plan, self._book
+        plan, recorder = self._plan, self._recorder
         async with transport.connect(plan.http_proxy) as self._http, transport.connect() as direct:
-            self._metered = Metered(self._http, plan.upstream, plan.real, plan.catalog, book)
-            self._treatment = Treatment(plan.interventions, self._metered, plan.catalog, book)
+            self._upstream = LiveUpstream(self._http, plan.upstream, plan.real, plan.catalog, recorder)
+            self._treatment = Treatment(plan.interventions, self._upstream)
             if not plan.via:
                 yield
                 return
-            self._detour = ProxyChain(direct, plan.via, self._treatment, book)
+            self._proxy_chain = ProxyChain(direct, plan.via, self._treatment, recorder)
             meter = web.AppRunner(
-                transport.application(partial(self._handle, self._detour.meter)), access_log=None
+                transport.application(partial(self._handle, self._proxy_chain.meter)), access_log=None
             )
             await meter.setup()
             try:
@@ -92,19 +95,19 @@ class LiveGateway(Server):
             if not is_call(http):
                 return await transport.pipe(self._http, self._plan.upstream, http)
             try:
-                ask = await ClientRequest.read(http)
+                incoming = await ClientRequest.read(http)
             except (ConnectionError, web.RequestPayloadError):
                 return error_reply(400, "invalid_request_error", "The request broke off.")
-            return await serve(ask)
+            return await serve(incoming)
         finally:
             self._handling.discard(task)
 
-    async def _serve(self, ask: ClientRequest) -> web.StreamResponse:
-        session, client = await self._book.session(ask), transport.Client(ask.http)
-        if session.arm == "holdout" or not ask.request:
-            reply = await self._metered.send(session, ask, client.relay)
+    async def _serve(self, incoming: ClientRequest) -> web.StreamResponse:
+        session, client = await self._recorder.session(incoming), Client(incoming.http)
+        if session.arm == "holdout" or not incoming.request:
+            reply = await LivePolicy(self._upstream, session, incoming, client).send(incoming.request)
         else:
-            reply = await (self._detour or self._treatment).send(session, ask, client)
-        if counts := ask.counts(reply, left=client.left):
-            await self._book.note(session, **counts)
+            reply = await (self._proxy_chain or self._treatment).send(session, incoming, client)
+        if counts := incoming.counts(reply, left=client.left):
+            await self._recorder.note(session, **counts)
         return client.response(reply)

@@ -1,7 +1,5 @@
 """The HTTP server and client of the live gateway, which change no byte of what they carry."""
 
-from contextlib import suppress
-
 import aiohttp
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -9,7 +7,6 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from tarebench.gateway.exchange import keep_alive_connector
-from tarebench.gateway.replies import Reply
 from tarebench.network.forwarding import address as address
 from tarebench.network.forwarding import forward, hang_up
 from tarebench.network.headers import end_to_end
@@ -72,39 +69,3 @@ async def pipe(session: aiohttp.ClientSession, base: str, http: web.Request) -> 
             return error(502, "api_error", f"tarebench got no answer from {base}: {trouble}")
         hang_up(http)
     return response
-
-
-class Client:
-    """The caller's end of one model call."""
-
-    def __init__(self, http: web.Request) -> None:
-        self.http = http
-        self.stream: web.StreamResponse | None = None
-        self.left = False
-        """It went before the reply was whole."""
-        self._served = False
-
-    async def relay(self, reply: Reply, chunk: bytes) -> None:
-        # If the client has left, the rest is still read: the provider bills it, and it holds the usage.
-        self.left = self.left or (self.http.transport is None and not self._served)
-        self._served = reply.error is None
-        with suppress(ConnectionError):
-            if self.stream is None:
-                self.stream = web.StreamResponse(headers=_incoming(reply))
-                await self.stream.prepare(self.http)
-            await self.stream.write(chunk)
-
-    def response(self, reply: Reply) -> web.StreamResponse:
-        if self.stream is not None:
-            if not reply.received:
-                hang_up(self.http)
-            return self.stream
-        if reply.status is None or not reply.received:
-            return error(
-                502, "api_error", f"tarebench got no whole answer from upstream ({reply.describe()})"
-            )
-        return web.Response(status=reply.status, body=bytes(reply.body), headers=_incoming(reply))
-
-
-def _incoming(reply: Reply) -> CIMultiDict[str]:
-    return end_to_end(reply.fields, "content-length", "content-encoding")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tarebench.core.errors import InputError
-from tarebench.holdout.gateway import treatment
+from tarebench.holdout.gateway import live_policy, treatment
 from tarebench.holdout.store import Holdout
 from tarebench.interventions import INTERVENTIONS
 from tarebench.interventions.digest import Digest
@@ -82,7 +82,7 @@ def test_requeries_end_even_if_the_added_tool_keeps_failing(tmp_path, upstream, 
     )
     with live(tmp_path, upstream.url, DIGEST) as g:
         assert json.loads(g.send(LONG).body)["stop_reason"] == "end_turn"
-    assert len(calls(tmp_path)) == 1 + treatment.MAX_REQUERIES
+    assert len(calls(tmp_path)) == 1 + live_policy.MAX_REQUERIES
 
 
 @pytest.mark.parametrize("broken", [lambda _, request: request.pop("messages")["private"], lambda *_: {}])

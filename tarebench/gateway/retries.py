@@ -1,4 +1,4 @@
-"""How long to wait after a failed call, and when to give its request up."""
+"""The retry rules: how long to wait after a failed call, and when to give its request up."""
 
 import random
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _MOST_REFUSALS = 20
 
 @dataclass
 class Failures:
-    """Those of one request. Each method counts one, and gives the seconds to wait, or None to give up."""
+    """The failures of one request. Each method counts one, and gives the wait in seconds, or None to stop."""
 
     cheap: int = 0
     costly: int = 0

@@ -1,0 +1,108 @@
+"""The pipeline's policy for live work: the client's own bytes and key, no retry, and no content on record."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import aiohttp
+
+from tarebench.core.errors import InputError
+from tarebench.core.experiment import Trial
+from tarebench.core.models import Json
+from tarebench.core.prices import Catalog
+from tarebench.core.records import MAIN_THREAD, Call
+from tarebench.gateway import exchange
+from tarebench.gateway.client import Client
+from tarebench.gateway.exchange import Relay
+from tarebench.gateway.pipeline import Pipeline, Turn
+from tarebench.gateway.replies import Reply
+from tarebench.holdout.gateway import transport
+from tarebench.holdout.gateway.client_request import ClientRequest
+from tarebench.holdout.gateway.recorder import SessionRecorder
+from tarebench.holdout.store import SessionAssignment
+from tarebench.network.forwarding import address
+
+MAX_REQUERIES = 8
+"""For one request. A trial has its limit on steps instead."""
+
+
+@dataclass(frozen=True)
+class LiveUpstream:
+    """What all of a live gateway's requests share."""
+
+    http: aiohttp.ClientSession
+    url: str
+    real: bool
+    catalog: Catalog
+    recorder: SessionRecorder
+
+
+class LivePolicy(Pipeline):
+    """One request of a user's everyday work."""
+
+    # A reply that the client has in full is then on record, however this process ends.
+    records_before_last_chunk = True
+
+    def __init__(
+        self, upstream: LiveUpstream, session: SessionAssignment, incoming: ClientRequest, client: Client
+    ) -> None:
+        trial = Trial(task="", arm=session.arm, repeat=0)
+        thread = "subagent" if incoming.subagent else MAIN_THREAD
+        super().__init__(client, incoming.wire, upstream.catalog, incoming.request, trial, 0, thread)
+        self._upstream, self._recorder = upstream, upstream.recorder
+        self._session, self._incoming = session, incoming
+        self._unbounded = True
+        """The latest call has no worst case."""
+
+    def requeries_left(self, turn: Turn) -> float:
+        return 0 if self.client.left else MAX_REQUERIES - len(turn.answered)
+
+    def worst_case(self, request: Json, body: bytes) -> float:
+        dollars = None
+        if (known := self.catalog.find(request.get("model", ""))) and not self.wire.unbounded(request):
+            with suppress(InputError, OverflowError):
+                model = self.catalog.models[known]
+                dollars = self.wire.worst_case(request, body, model, datetime.now(UTC).date())
+        self._unbounded = dollars is None
+        return dollars or 0
+
+    async def begin(self, call: Call, request: Json) -> Call:
+        await self._recorder.note(
+            self._session,
+            call=call,
+            unbounded=self._unbounded,
+            notional=self._incoming.notional,
+            unverified=not self._upstream.real,
+        )
+        return call
+
+    async def post(self, request: Json, body: bytes, reply: Reply, relay: Relay) -> None:
+        """A request that no intervention changed goes as the client's own bytes."""
+        http, changed = self.client.http, request != self.original
+        url, headers = address(self._upstream.url, http), transport.outgoing(http)
+        if changed:
+            headers["content-length"] = str(len(body))
+        sent = body if changed else self._incoming.body
+        await exchange.post(self._upstream.http, url, headers, sent, reply, relay, to_the_end=True)
+
+    def price(self, call: Call, request: Json, reply: Reply, latency: float) -> Call:
+        try:
+            # The names of tools may tell what the work is about.
+            return super().price(call, request, reply, latency).model_copy(update={"tools_called": ()})
+        except (InputError, OverflowError):
+            self._unbounded = True
+            return call.model_copy(update={"state": "ended"})
+
+    async def record(self, call: Call, reply: Reply) -> None:
+        for name in {charge.model for charge in call.charges} - set(self.catalog.models):
+            self._unbounded = True
+            self._recorder.say_once(
+                f"{name} has no price, so its sessions count as unpriced. Add it to a file in conf/prices/."
+            )
+        await self._recorder.note(
+            self._session,
+            call=call,
+            unbounded=self._unbounded and call.cost_usd is None,
+            simulated=call.simulated,
+            subagent_tokens=min(call.usage.prompt + call.usage.output, 10**12) if call.by_subagent else 0,
+        )
