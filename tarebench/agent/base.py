@@ -1,4 +1,4 @@
-"""What an agent is given, and what it gives back."""
+"""The base class of agents, and the assignment that an agent is given."""
 
 import secrets
 import shlex
@@ -113,6 +113,8 @@ class Assignment:
 
 
 class Agent(Kind):
+    """A coding agent, which works on one assignment."""
+
     @abstractmethod
     def work(self, job: Assignment) -> Ending:
         """Work in the sandbox until done. An exception is a crash, unless the gateway ended the trial."""

@@ -20,7 +20,7 @@ from tarebench.core.records import MAIN_THREAD
 from tarebench.network.headers import THREAD_HEADER, refusal, thread_of
 from tarebench.network.reverse_proxy import ReverseProxy
 from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, Process
-from tarebench.wire.anthropic.messages import parse_request
+from tarebench.wire import DEFAULT_WIRE
 
 KIT = "/kit"
 # An agent that is told that its trial has ended gets this long to write down its own cost.
@@ -34,6 +34,8 @@ class CommandError(Exception):
 
 
 class Command(Program, Agent):
+    """An agent that is a shell command."""
+
     wraps: bool = False
     """Whether it passes each shell command through `$TAREBENCH_ASK rewrite`, as a wrapper arm needs."""
 
@@ -72,8 +74,8 @@ class Command(Program, Agent):
             "EFFORT": job.effort or "",
             "PROMPT_FILE": process.write("prompt", prompt),
             "COST_FILE": f"{process.folder}/cost",
-            "ANTHROPIC_BASE_URL": API_URL,
-            "ANTHROPIC_API_KEY": job.token,
+            DEFAULT_WIRE.base_url_env: API_URL,
+            DEFAULT_WIRE.key_env: job.token,
         }
         # An agent may hide its key from its hooks, so `ask` has names of its own.
         ours = {
@@ -81,21 +83,18 @@ class Command(Program, Agent):
             "TAREBENCH_URL": API_URL,
             "TAREBENCH_TOKEN": job.token,
         }
-        with _AgentEndpoint(job, topics) as door:
+        with _AgentEndpoint(job, topics) as endpoint:
             process.start(
                 f'{JOIN_API}{exports(ours)}\nexec <"{given["PROMPT_FILE"]}"\n'
                 + self.script(given | variables)
             )
-            try:
-                status = _wait(process, job.over)
-            finally:
-                job.transcript.extend(door.threads())
+            status = _wait(process, job.over)
             process.stop()
         job.transcript.append(
             {"thread": job.thread, "stdout": process.read("out"), "stderr": process.read("err")}
         )
-        if door.fault:
-            raise door.fault
+        if endpoint.fault:
+            raise endpoint.fault
         return status
 
 
@@ -106,7 +105,7 @@ def _wait(process: Process, over: Callable[[], bool]) -> int | Literal["stopped"
             deadline = min(deadline, monotonic() + _GRACE_SECONDS)
         if monotonic() > deadline:
             return "stopped"
-        # Each look forks in the container, so a long trial is looked at less often.
+        # Each check forks in the container, so a long trial is checked less often.
         time.sleep(min(0.2 + (monotonic() - began) / 50, 1))
     return status
 
@@ -134,7 +133,6 @@ class _AgentEndpoint(ReverseProxy):
         super().__init__(job.sockets / "api.sock", job.socket, job.token, job.over)
         self.fault: Fault | None = None
         self._job, self._topics = job, topics
-        self._latest: dict[str, bytes] = {}
         # Spawns are numbered, and quotas counted, so hooks are answered one at a time.
         self._answering = asyncio.Lock()
 
@@ -151,18 +149,6 @@ class _AgentEndpoint(ReverseProxy):
                 return web.Response(body=said.encode(errors="replace"))
             return refusal(500, "api_error", "The hook failed.")
         if not http.path.startswith("/v1/"):
-            return refusal(404, "not_found_error", "Only the Messages API is served.")
-        thread = thread_of(http)
-        if http.path == "/v1/messages" and len(self._latest) < 1000:
-            self._latest[thread or self._job.thread] = body
-        named = not thread and self._job.thread != MAIN_THREAD
+            return refusal(404, "not_found_error", "Only the model's API is served.")
+        named = not thread_of(http) and self._job.thread != MAIN_THREAD
         return await self.forward(http, body, {THREAD_HEADER: self._job.thread} if named else {})
-
-    def threads(self) -> list[Json]:
-        """Each conversation, as it was last sent."""
-        found = []
-        for thread, body in list(self._latest.items()):
-            with suppress(ValueError):
-                request = parse_request(body)
-                found.append({"thread": thread, "model": request["model"], "messages": request["messages"]})
-        return found

@@ -14,6 +14,7 @@ from tarebench.core.errors import InputError
 from tarebench.holdout.gateway import SessionRecorder
 from tarebench.holdout.store import IDLE_S, Holdout
 from tarebench.proxies.host import environment_for
+from tarebench.wire import DEFAULT_WIRE
 
 SESSION = "TAREBENCH_SESSION"
 _TYPED = (signal.SIGINT, signal.SIGQUIT)
@@ -36,8 +37,8 @@ def main(args: Namespace) -> int:
     project = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
     with ExitStack() as stack:
         gateway, recorder = stack.enter_context(live.holdout(args, wrap_id=session, project=str(project)))
-        if os.environ.get("ANTHROPIC_BASE_URL") and not (outer or args.upstream):
-            live.say("Your ANTHROPIC_BASE_URL is not used. To send calls there, give it as --upstream.")
+        if os.environ.get(variable := DEFAULT_WIRE.base_url_env) and not (outer or args.upstream):
+            live.say(f"Your {variable} is not used. To send calls there, give it as --upstream.")
         inherited = {SESSION: session, "TAREBENCH_HOLDOUT_DIR": str(Holdout(args.store).path)}
         try:
             child = subprocess.Popen(command, env=environment_for(gateway.url) | inherited, close_fds=False)

@@ -128,6 +128,7 @@ class _Entry(ReverseProxy):
             return await self.forward(http, body)
         request, parsed = _read(http, body)
         thread = request.owner = request.owner or MAIN_THREAD
+        request.from_proxy = CHANGED_HEADER in http.headers
         if self._job.trace and parsed:
             request.trace_id = self._job.trace.sent(thread, parsed)
         elif (earlier := http.headers.get(SENT_HEADER, "")).isdecimal():
@@ -186,5 +187,6 @@ class _Exit(ReverseProxy):
         if not same:
             # Counted before any answer, so that whatever comes of this request is the arm's.
             self._proxy.acted(secrets.token_hex(8))
+        if not same or (original and original.from_proxy):
             extra[CHANGED_HEADER] = "1"
         return await self.forward(http, body, extra, on_reply, unwanted)

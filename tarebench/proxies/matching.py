@@ -20,6 +20,10 @@ class ProxiedRequest:
     max_output: int | None = None
     version: str | None = None
     trace_id: int | None = None
+    from_proxy: bool = False
+    """An earlier proxy in the chain made or changed it."""
+    copies: int = 0
+    """The number of unchanged calls that were taken to stand for it."""
     followed: bool = False
     """A call came out that may be on its behalf."""
     changed: bool = False
@@ -68,11 +72,11 @@ class PendingRequests:
         ]
         for clue in clues:
             causes = list(filter(clue, causes)) or causes
+        alike = [each for each in causes if _is_rewrite(call, each)]
+        original = alike[0] if len(alike) == 1 else None
         if same:
-            original: ProxiedRequest | None = min(causes, key=lambda each: each.followed)
-        else:
-            alike = [each for each in causes if _is_rewrite(call, each)]
-            original = alike[0] if len(alike) == 1 else None
+            original = min(causes, key=lambda each: each.copies)
+            original.copies += 1
         for each in [*causes, *same]:
             each.followed, each.changed = True, each.changed or not same
         return Match(same, causes, original)

@@ -8,6 +8,7 @@ import yaml
 
 from tarebench.core.installed import shipped
 from tarebench.runner.canary import CANARY
+from tarebench.traces import read_trace
 from tests.support.programs import RTK
 
 HOOK = """#!/bin/sh
@@ -22,9 +23,9 @@ TASK = {
 }
 
 
-def threads(result, arm):
-    [path] = (result.run.path / "transcripts" / arm).iterdir()
-    return json.loads(path.read_text())["threads"]
+def sent_requests(result, arm):
+    [path] = (result.run.path / "traces" / arm).iterdir()
+    return [sent.request for sent in read_trace(path).sent.values()]
 
 
 def test_claude_code_is_routed_hooked_and_metered(experiment):
@@ -51,7 +52,7 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
         *((spawn.thread, "claude-haiku-5-5", "medium") for spawn in routed.spawns),
     }
     assert all(routed.actions[kind] for kind in ("router", "wrapper", "hook", "instructions"))
-    sent = json.dumps(threads(result, "tools"))
+    sent = json.dumps(sent_requests(result, "tools"))
     assert "[shortened]" in sent
     assert "A note from the hook." in sent
 

@@ -5,6 +5,7 @@ import pytest
 
 from tarebench.core.installed import shipped
 from tarebench.runner.canary import CANARY
+from tarebench.traces import read_trace
 
 GUIDE = shipped("docs/reference/agents.md").read_text()
 FILES = dict(re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", GUIDE, re.MULTILINE | re.DOTALL))
@@ -66,6 +67,38 @@ def test_threads_survive_a_proxy_that_drops_headers_and_its_crash_is_the_arms(ex
     assert result.by_arm["bare"].actions == {"proxy": 0}
     assert result.by_arm["frail"].ending == "tool_crash"
     assert "status 7" in result.by_arm["frail"].detail
+
+
+# It drops our headers and forges one. With $ASIDE it first asks a question of its own.
+ASIDE = """\
+        del self.headers["x-tarebench-thread"], self.headers["x-tarebench-changed"]
+        self.headers["x-tarebench-sent"] = "0"
+        if "ASIDE" in os.environ:
+            own = {"model": request["model"], "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
+            aside = HTTPConnection(os.environ["UPSTREAM"].removeprefix("http://"))
+            aside.request("POST", self.path, json.dumps(own), dict(self.headers))
+            aside.getresponse().read()
+"""
+
+
+def output_lines(request):
+    blocks = [block for turn in request["messages"] for block in turn["content"] if isinstance(block, dict)]
+    return [block["content"].splitlines() for block in blocks if isinstance(block.get("content"), str)]
+
+
+def test_a_trace_holds_what_the_agent_sent_and_what_a_chain_of_proxies_made_of_it(experiment):
+    chain = [proxy("cut.py", env={"KEEP": 1, "ASIDE": 1}), proxy("cut.py")]
+    files = {"cut.py": TRIM.replace(SENDING, ASIDE + SENDING)}
+    result = experiment({"cut": {"interventions": chain}}, files=files)
+    [path] = (result.run.path / "traces/cut").iterdir()
+    trace = read_trace(path)
+    assert set(trace.calls) == {call.id for call in result.calls_of("cut")}
+    calls = list(trace.calls.values())
+    assert {(call.request["max_tokens"], call.sent) for call in calls[::2]} == {(9, None)}
+    assert [call.sent for call in calls[1::2]] == list(trace.sent.values())
+    before, after = output_lines(calls[-1].sent.request), output_lines(calls[-1].request)
+    assert max(map(len, before)) > 1
+    assert after == [lines[-1:] for lines in before]
 
 
 def test_a_proxy_that_hangs_cannot_outlast_the_trial(experiment):
