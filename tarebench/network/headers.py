@@ -38,10 +38,6 @@ def is_call(http: web.Request) -> bool:
     return http.method == "POST" and wire_for(http.path) is not None
 
 
-def token_of(http: web.Request) -> str:
-    return wire_of(http).token(http.headers)
-
-
 def thread_of(http: web.Request) -> str | None:
     return http.headers.get(THREAD_HEADER) or http.headers.get("x-claude-code-agent-id")
 

@@ -9,7 +9,7 @@ import aiohttp
 from aiohttp import web
 
 from tarebench.network.forwarding import OnReply, forward, hang_up
-from tarebench.network.headers import SENT_HEADER, error_reply, has_left, onward, refusal, token_of, wire_of
+from tarebench.network.headers import SENT_HEADER, error_reply, has_left, onward, refusal, wire_of
 from tarebench.network.server import Server
 
 _BASE = "http://localhost"
@@ -83,7 +83,7 @@ class ReverseProxy(Server):
             yield
 
     async def _admit(self, http: web.Request) -> web.StreamResponse:
-        if token_of(http) != self._token:
+        if wire_of(http).token(http.headers) != self._token:
             return refusal(401, "authentication_error", "This token is not this trial's.", wire_of(http))
         try:
             body = await http.read()

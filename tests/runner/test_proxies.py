@@ -74,7 +74,7 @@ ASIDE = """\
         del self.headers["x-tarebench-thread"], self.headers["x-tarebench-changed"]
         self.headers["x-tarebench-sent"] = "0"
         if "ASIDE" in os.environ:
-            own = {"model": request["model"], "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
+            own = {"model": request["model"], "max_tokens": 9, "messages": [{"role": "user", "content": "?"}]}
             aside = HTTPConnection(os.environ["UPSTREAM"].removeprefix("http://"))
             aside.request("POST", self.path, json.dumps(own), dict(self.headers))
             aside.getresponse().read()

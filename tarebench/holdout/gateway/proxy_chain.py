@@ -11,45 +11,50 @@ from tarebench.holdout.gateway.client_request import ClientRequest
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.gateway.treatment import Treatment
 from tarebench.holdout.store import SessionAssignment
+from tarebench.network.forwarding import address
+from tarebench.network.headers import THREAD_HEADER
 from tarebench.proxies.matching import PendingRequests, ProxiedRequest
 
 _FOR = "x-tarebench-for"
 
 
-def _proxied(ask: ClientRequest, session: SessionAssignment | None) -> ProxiedRequest:
-    return ProxiedRequest(
-        session.key if session else None, ask.request, ask.wire.turns(ask.request) if ask.request else []
-    )
+def _proxied(incoming: ClientRequest, session: SessionAssignment | None) -> ProxiedRequest:
+    turns = incoming.wire.turns(incoming.request) if incoming.request else []
+    return ProxiedRequest(session.key if session else None, incoming.request, turns)
 
 
 class ProxyChain:
     """The route of treated requests: into the proxy, and from there through the meter to the provider."""
 
     def __init__(
-        self, http: aiohttp.ClientSession, url: str, treatment: Treatment, book: SessionRecorder
+        self, http: aiohttp.ClientSession, url: str, treatment: Treatment, recorder: SessionRecorder
     ) -> None:
-        self._http, self._url, self._treatment, self._book = http, url, treatment, book
+        self._http, self._url, self._treatment, self._recorder = http, url, treatment, recorder
         self._pending = PendingRequests()
         self._recent: dict[str, SessionAssignment] = {}
         """By key and by the client's id, latest last, for calls that the proxy makes after answering."""
 
-    async def send(self, session: SessionAssignment, ask: ClientRequest, client: Client) -> Reply:
-        for name in filter(None, (ask.session_id, session.key)):
+    async def send(self, session: SessionAssignment, incoming: ClientRequest, client: Client) -> Reply:
+        for name in filter(None, (incoming.session_id, session.key)):
             self._recent.pop(name, None)
             self._recent[name] = session
         while len(self._recent) > 4096:
             del self._recent[next(iter(self._recent))]
-        request, reply, headers = _proxied(ask, session), exchange.unanswered(), transport.outgoing(ask.http)
+        request, reply, headers = (
+            _proxied(incoming, session),
+            exchange.unanswered(),
+            transport.outgoing(incoming.http),
+        )
         headers[_FOR] = session.key
-        if thread := ask.http.headers.get("x-tarebench-thread"):
-            headers["x-tarebench-thread"] = thread
+        if thread := incoming.http.headers.get(THREAD_HEADER):
+            headers[THREAD_HEADER] = thread
         with self._pending.holding(request):
-            url = transport.address(self._url, ask.http)
-            await exchange.post(self._http, url, headers, ask.body, reply, client.relay, to_the_end=True)
+            url = address(self._url, incoming.http)
+            await exchange.post(self._http, url, headers, incoming.body, reply, client.relay, to_the_end=True)
         if reply.status == 200 and not request.followed:
             # Free if it came from a cache, and paid for if it came from elsewhere. Zero could fake a saving.
-            await self._book.note(session, unbounded=True, actions=1)
-            self._book.say_once(
+            await self._recorder.note(session, unbounded=True, actions=1)
+            self._recorder.say_once(
                 "The proxy answered without calling the meter, so that session counts as unpriced. "
                 "Check where it forwards, and turn off any cache of replies."
             )
@@ -61,21 +66,23 @@ class ProxyChain:
             and not (reply.status == 400 and request.changed)
         ):
             return reply  # The provider's own error.
-        self._book.say_once("The proxy failed on a request, which went without it.")
-        return await self._treatment.send(session, ask, client, bypass=True)
+        self._recorder.say_once("The proxy failed on a request, which went without it.")
+        return await self._treatment.send(session, incoming, client, bypass=True)
 
-    async def meter(self, ask: ClientRequest) -> web.StreamResponse:
+    async def meter(self, incoming: ClientRequest) -> web.StreamResponse:
         """Serve a call that the proxy makes."""
-        named = self._recent.get(ask.http.headers.get(_FOR, "")) or self._recent.get(ask.session_id or "")
-        same, causes, _ = self._pending.match(_proxied(ask, named), own_only=bool(named))
+        named = self._recent.get(incoming.http.headers.get(_FOR, "")) or self._recent.get(
+            incoming.session_id or ""
+        )
+        same, causes, _ = self._pending.match(_proxied(incoming, named), own_only=bool(named))
         # Only treated sessions come this way, so a wrong guess leaves the cost in the right arm.
         cause = self._recent.get(causes[0].owner or "") if causes else None
         latest = next(reversed(self._recent.values()), None)
-        session = named or cause or latest or await self._book.unrandomised()
-        client = Client(ask.http)
+        session = named or cause or latest or await self._recorder.unrandomised()
+        client = Client(incoming.http)
         if not same:
-            await self._book.note(session, actions=1)
-        reply = await self._treatment.send(session, ask, client)
+            await self._recorder.note(session, actions=1)
+        reply = await self._treatment.send(session, incoming, client)
         response = client.response(reply)
         for request in causes:
             request.status = response.status

@@ -9,8 +9,7 @@ from yarl import URL
 from tarebench.gateway.exchange import keep_alive_connector
 from tarebench.network.forwarding import address as address
 from tarebench.network.forwarding import forward, hang_up
-from tarebench.network.headers import end_to_end
-from tarebench.network.headers import error_reply as error
+from tarebench.network.headers import end_to_end, error_reply, wire_of
 
 _OURS = {"x-tarebench-session", "x-tarebench-project", "x-tarebench-thread", "x-tarebench-for"}
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -21,7 +20,7 @@ def application(handle: Handler) -> web.Application:
 
     async def guarded(http: web.Request) -> web.StreamResponse:
         if _from_a_page(http):
-            return error(
+            return error_reply(
                 403, "permission_error", "tarebench serves this machine's programs, and no web page."
             )
         return await handle(http)
@@ -41,7 +40,7 @@ def _from_a_page(http: web.Request) -> bool:
 
 
 def connect(http_proxy: str | None = None) -> aiohttp.ClientSession:
-    """It adds no header of its own, and leaves it to the client to tire of waiting."""
+    """A client that adds no header of its own, and waits for longer than an agent does."""
     return aiohttp.ClientSession(
         connector=keep_alive_connector(),
         timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=3600),
@@ -52,7 +51,7 @@ def connect(http_proxy: str | None = None) -> aiohttp.ClientSession:
 
 
 def outgoing(http: web.Request) -> CIMultiDict[str]:
-    """The meter has to read the reply, so it is asked for uncompressed."""
+    """A model call's headers. The meter has to read the reply, so it is asked for uncompressed."""
     headers = end_to_end(http.headers, *_OURS)
     headers["accept-encoding"] = "identity"
     return headers
@@ -66,6 +65,8 @@ async def pipe(session: aiohttp.ClientSession, base: str, http: web.Request) -> 
         await forward(session, base, http, response, end_to_end(http.headers, *_OURS), body)
     except (aiohttp.ClientError, OSError) as trouble:
         if not response.prepared:
-            return error(502, "api_error", f"tarebench got no answer from {base}: {trouble}")
+            return error_reply(
+                502, "api_error", f"tarebench got no answer from {base}: {trouble}", wire_of(http)
+            )
         hang_up(http)
     return response
