@@ -12,7 +12,8 @@ from aiohttp import web
 from tarebench.core.models import Json
 from tarebench.gateway.meter import label
 from tarebench.gateway.replies import Reply
-from tarebench.wire import DEFAULT_WIRE, MAX_REQUEST_BYTES, Wire, wire_for
+from tarebench.network.headers import wire_of
+from tarebench.wire import MAX_REQUEST_BYTES, Wire
 
 _SESSION_HEADERS = (
     "x-tarebench-session",
@@ -27,10 +28,6 @@ _SPAWNS = ("Agent", "Task", "delegate")
 _PIECE = 1 << 16
 _SHORT = 20
 """Under this many characters, a repeated prompt is a "yes" or a "go on", and no rework."""
-
-
-def is_call(http: web.Request) -> bool:
-    return http.method == "POST" and wire_for(http.path) is not None
 
 
 @dataclass(frozen=True)
@@ -52,12 +49,12 @@ class ClientRequest:
                 return cls(http, _whole_body(start, http), {})
         body, request = bytes(start), {}
         with suppress(ValueError):
-            request = (wire_for(http.path) or DEFAULT_WIRE).parse(body)
+            request = wire_of(http).parse(body)
         return cls(http, body, request)
 
     @property
     def wire(self) -> Wire:
-        return wire_for(self.http.path) or DEFAULT_WIRE
+        return wire_of(self.http)
 
     @property
     def session_id(self) -> str | None:

@@ -11,12 +11,12 @@ from tarebench.core.kinds import Spec
 from tarebench.core.prices import Catalog
 from tarebench.gateway.client import Client
 from tarebench.holdout.gateway import transport
-from tarebench.holdout.gateway.client_request import ClientRequest, is_call
+from tarebench.holdout.gateway.client_request import ClientRequest
 from tarebench.holdout.gateway.live_policy import LivePolicy, LiveUpstream
 from tarebench.holdout.gateway.proxy_chain import ProxyChain
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.gateway.treatment import Treatment
-from tarebench.network.headers import error_reply
+from tarebench.network.headers import error_reply, is_call
 from tarebench.network.server import Server
 
 DRAIN_S = 5

@@ -7,7 +7,6 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from tarebench.gateway.exchange import keep_alive_connector
-from tarebench.network.forwarding import address as address
 from tarebench.network.forwarding import forward, hang_up
 from tarebench.network.headers import end_to_end, error_reply, wire_of
 
