@@ -1,14 +1,19 @@
 """The delay that the gateway adds to a 200 kB request, alone and beside 100 open streams.
 
-python benchmarks/gateway.py
+python benchmarks/gateway.py [--no-trace]
+
+Each request has a last message that the trace has not seen, as in a trial.
 """
 
 import asyncio
 import json
 import multiprocessing
 import os
+import secrets
+import sys
 import tempfile
 import time
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
@@ -21,29 +26,34 @@ from tarebench.core.prices import Catalog
 from tarebench.gateway import Gateway, Ledger, Session
 from tarebench.providers.base import Provider
 from tarebench.store import Run
+from tarebench.traces import TraceWriter, read_trace
 
 TURNS = [
     {"role": ("user", "assistant")[n % 2], "content": [{"type": "text", "text": "a line of output\n" * 110}]}
     for n in range(99)
 ]
+TURNS[-1]["content"][0]["text"] += "NEW"
 REQUEST = {"model": "claude-sonnet-5-5", "max_tokens": 1000, "messages": TURNS}
 PLAIN, STREAMED = (
     json.dumps(REQUEST | {"stream": stream}, separators=(",", ":")).encode() for stream in (False, True)
 )
 
 
-def serve(upstream: str, pipe: Connection) -> None:
+def serve(upstream: str, pipe: Connection, traced: bool) -> None:
     os.environ.update(ENVIRONMENT)
-    session = Session(Trial(task="t", arm="a", repeat=0), 0, "0" * 12, Limits(steps=10**6, cost_usd=10**6))
     with tempfile.TemporaryDirectory() as folder:
-        ledger = Ledger(Run(Path(folder)).call_rows.append, 10**6)
+        run, trial = Run(Path(folder)), Trial(task="t", arm="a", repeat=0)
+        trace = TraceWriter(partial(run.append_trace, trial, 0)) if traced else None
+        session = Session(trial, 0, "0" * 12, Limits(steps=10**6, cost_usd=10**6), trace=trace)
+        ledger = Ledger(run.call_rows.append, 10**6)
         with (
             Gateway(Provider(kind="anthropic", base_url=upstream), Catalog.load(), ledger) as gateway,
             gateway.open(session),
         ):
             pipe.send((gateway.url, session.token))
             pipe.recv()
-        pipe.send(session.steps)
+        calls = [call for path in run.path.glob("traces/*/*") for call in read_trace(path).calls.values()]
+        pipe.send((session.steps, sum(bool(call.sent and call.reply) for call in calls)))
 
 
 async def measure(direct: str, metered: str, token: str) -> None:
@@ -53,6 +63,7 @@ async def measure(direct: str, metered: str, token: str) -> None:
 
         async def send(url: str, body: bytes, after: float = 0) -> float:
             await asyncio.sleep(after)
+            body = body.replace(b"NEW", secrets.token_hex(4).encode())
             began = time.perf_counter()
             async with http.post(f"{url}/v1/messages", data=body, raise_for_status=True) as reply:
                 await reply.read()
@@ -70,9 +81,10 @@ async def measure(direct: str, metered: str, token: str) -> None:
 
 
 if __name__ == "__main__":
+    traced = "--no-trace" not in sys.argv
     with mock(0) as url:
         ours, theirs = multiprocessing.Pipe()
-        multiprocessing.Process(target=serve, args=(url, theirs), daemon=True).start()
+        multiprocessing.Process(target=serve, args=(url, theirs, traced), daemon=True).start()
         asyncio.run(measure(url, *ours.recv()))
         ours.send("stop")
-        assert ours.recv() == 700, "every call is metered"
+        assert ours.recv() == (700, 700 * traced), "every call is metered and traced"

@@ -63,6 +63,7 @@ def main(mini_python: str, rounds: str = "3") -> None:
                 )
             )
             assert [outcome.solved for outcome in Run(out).outcomes] == [True] * trials
+            assert len(list(out.glob("traces/*/*.jsonl"))) == trials
             return times
 
         def mini(trials: int, workers: int) -> tuple[float, float]:

@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 
 import pytest
 import yaml
 
 from tarebench.core.installed import shipped
+from tarebench.importers.trajectories import read_trajectories
 from tarebench.runner.canary import CANARY
 from tarebench.traces import read_trace
 from tests.support.programs import RTK
@@ -55,6 +57,10 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
     sent = json.dumps(sent_requests(result, "tools"))
     assert "[shortened]" in sent
     assert "A note from the hook." in sent
+    replayed = list(read_trajectories([result.run.path / "traces/tools"]))
+    assert {run.id.split("/", 2)[2]: len(run.steps) for run in replayed} == Counter(
+        call.thread for call in result.calls_of("tools")
+    )
 
     # Unattended, opusplan never plans. The short report must not let that pass for a planning arm.
     assert [spawn.served_model for spawn in result.by_arm["control"].spawns] == ["claude-sonnet-5-5"] * 2

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tarebench.traces import read_trace
 from tests.support.upstream import message
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
@@ -27,6 +28,10 @@ def test_the_same_seed_gives_the_same_outcomes_as_the_local_engine(run, cluster,
     def outcomes(*engine):
         result = run("suite.limit=2", "provider.solve_chance=0.5", *engine, sandbox="docker")
         assert result.code == 0
+        traced = [
+            call for path in result.run.path.glob("traces/*/*") for call in read_trace(path).calls.values()
+        ]
+        assert {call.id for call in traced if call.sent and call.reply} == {call.id for call in result.calls}
         turns = [call.trial for call in result.calls]
         found = {
             o.trial: (o.solved, o.ending, turns.count(o.trial), result.run.patch(o)) for o in result.outcomes
