@@ -7,7 +7,7 @@ from aiohttp import web
 
 from tarebench.gateway.replies import Reply
 from tarebench.network.forwarding import hang_up
-from tarebench.network.headers import end_to_end, refusal
+from tarebench.network.headers import end_to_end, error_reply, refusal
 from tarebench.wire import Wire
 
 
@@ -41,13 +41,13 @@ class Client:
             return self.stream
         if reply.status is None or not reply.received:
             said = f"tarebench got no whole answer from upstream ({reply.describe()})"
-            return web.json_response(reply.wire.error_body("api_error", said), status=502)
+            return error_reply(502, "api_error", said, reply.wire)
         return web.Response(status=reply.status, body=bytes(reply.body), headers=self._headers(reply))
 
     async def fail(self, wire: Wire, status: int, kind: str, message: str) -> web.StreamResponse:
         """An error of the gateway's own, which is an event if a stream has begun."""
         if self.stream is None:
-            return refusal(status, kind, message)
+            return refusal(status, kind, message, wire)
         if not self.served:
             with suppress(ConnectionError):
                 await self.stream.write(b"\n\n" + wire.error_event({"type": kind, "message": message}))

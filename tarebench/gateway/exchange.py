@@ -28,6 +28,20 @@ else:
     _KEEP_IDLE = socket.TCP_KEEPIDLE
 
 
+def connect(http_proxy: str | None = None, *, transparent: bool = False) -> aiohttp.ClientSession:
+    """A gateway's HTTP client. A `transparent` one adds no header of its own.
+
+    A trial's calls have a timer in `stalls.py`. Live work has none, so it gets an hour's read timeout.
+    """
+    return aiohttp.ClientSession(
+        connector=keep_alive_connector(),
+        timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=3600 if transparent else None),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        skip_auto_headers=("user-agent", "accept", "content-type") if transparent else (),
+        proxy=http_proxy,
+    )
+
+
 def keep_alive_connector() -> aiohttp.TCPConnector:
     """A connector whose sockets send TCP keep-alive probes, since NATs drop a silent connection."""
     return aiohttp.TCPConnector(limit=0, socket_factory=_keep_alive_socket)

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import aiohttp
 from aiohttp import web
 
 from tarebench.core.clock import paused
@@ -16,7 +15,7 @@ from tarebench.core.prices import Catalog
 from tarebench.core.records import MAIN_THREAD
 from tarebench.gateway.admission import Admission, ClientLeft
 from tarebench.gateway.client import Client
-from tarebench.gateway.exchange import keep_alive_connector
+from tarebench.gateway.exchange import connect
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.meter import label
 from tarebench.gateway.session import Session, Stopped
@@ -68,12 +67,7 @@ class Gateway(Server):
             session.stop(Ending.INTERRUPTED)
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
-        async with aiohttp.ClientSession(
-            connector=keep_alive_connector(),
-            timeout=aiohttp.ClientTimeout(sock_connect=30),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            proxy=self._provider.http_proxy,
-        ) as http:
+        async with connect(self._provider.http_proxy) as http:
             self._upstream = Upstream(http, self._provider, Admission(self._ledger, self._all_waited))
             yield
         self._folder.cleanup()
@@ -84,13 +78,13 @@ class Gateway(Server):
 
     async def _handle(self, wire: Wire, http: web.Request) -> web.StreamResponse:
         if not (session := self._sessions.get(wire.token(http.headers))):
-            return refusal(401, "authentication_error", "This token belongs to no running trial.")
+            return refusal(401, "authentication_error", "This token belongs to no running trial.", wire)
         session.requests += 1
         client, held_s = Client(http, "set-cookie"), session.held_s()
         try:
             return await self._serve(wire, session, client)
         except web.HTTPRequestEntityTooLarge:
-            return refusal(413, "request_too_large", "A request may hold at most 32 MiB.")
+            return refusal(413, "request_too_large", "A request may hold at most 32 MiB.", wire)
         except ClientLeft:
             return await client.fail(
                 wire, 408, "timeout_error", "The client left before its request was sent."
@@ -110,10 +104,13 @@ class Gateway(Server):
         try:
             request = wire.parse(await http.read())
         except (ValueError, ConnectionError) as error:
-            return refusal(400, "invalid_request_error", str(error))
+            return refusal(400, "invalid_request_error", str(error), wire)
         if wire.unbounded(request):
             return refusal(
-                400, "invalid_request_error", "Tools that run at the provider are not allowed in a trial."
+                400,
+                "invalid_request_error",
+                "Tools that run at the provider are not allowed in a trial.",
+                wire,
             )
         thread = ascii(thread_of(http) or MAIN_THREAD)[1:-1][:64]
         pipeline = TrialPolicy(

@@ -1,4 +1,4 @@
-"""What a client's request says: whose it is, and what part it plays in the session."""
+"""A client's request on live work: whose it is, and what part it plays in the session."""
 
 import re
 from collections.abc import AsyncIterator
@@ -32,6 +32,8 @@ _SHORT = 20
 
 @dataclass(frozen=True)
 class ClientRequest:
+    """A model call as it reached the live gateway."""
+
     http: web.Request
     body: bytes | aiohttp.StreamReader | AsyncIterator[bytes]
     """Passed on as it arrives if it is larger than any that the provider takes."""
@@ -87,7 +89,7 @@ class ClientRequest:
 
     @property
     def aside(self) -> bool:
-        """Claude Code's own small errands, such as a title, which are paid for but are no turn."""
+        """Whether it is a side request of Claude Code's, as for a title, which is paid for but is no turn."""
         return self.client.startswith("claude-cli/") and not self.wire.tools(self.request)
 
     def counts(self, reply: Reply, *, left: bool) -> Json:

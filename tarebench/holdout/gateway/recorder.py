@@ -1,4 +1,4 @@
-"""Drawing arms and keeping records, without ever failing the request that they are for."""
+"""The session recorder, which draws arms and keeps records without ever failing a request."""
 
 import asyncio
 import secrets
@@ -19,11 +19,14 @@ from tarebench.holdout.store import Entry, Holdout, SessionAssignment
 MAX_WAITING = 20_000
 """Records kept in memory while the store cannot be written."""
 _PAUSE_S = 10
-_TROUBLE = (OSError, InputError)
+_STORE_ERRORS = (OSError, InputError)
 
 
 class SessionRecorder:
-    """Under a wrap, every id that is new joins the wrap's session. An id that is known keeps its own."""
+    """The writer of a live gateway's sessions and calls to the holdout store.
+
+    Under a wrap, every id that is new joins the wrap's session. An id that is known keeps its own.
+    """
 
     def __init__(
         self,
@@ -45,7 +48,7 @@ class SessionRecorder:
         self._waiting: deque[Callable[[], object]] = deque()
         self._retry_at = 0.0
         self._lost = 0
-        self._nameless: SessionAssignment | None = None
+        self._without_id: SessionAssignment | None = None
         self._thread = ThreadPoolExecutor(1)
 
     async def session(self, ask: ClientRequest) -> SessionAssignment:
@@ -57,7 +60,7 @@ class SessionRecorder:
     async def was_changed(self, session: SessionAssignment) -> bool:
         try:
             return await asyncio.wrap_future(self._thread.submit(self._store.was_changed, session.key))
-        except _TROUBLE:
+        except _STORE_ERRORS:
             return True
 
     async def note(self, session: SessionAssignment, **fields: Any) -> None:
@@ -75,8 +78,8 @@ class SessionRecorder:
             self._say(f"{lost:,} records could not be written, so `tarebench ab` lacks their cost.")
         self._store.close()
 
-    def _session(self, ask: ClientRequest) -> SessionAssignment:
-        ids = tuple(filter(None, (ask.session_id, self._wrap_id)))
+    def _session(self, incoming: ClientRequest) -> SessionAssignment:
+        ids = tuple(filter(None, (incoming.session_id, self._wrap_id)))
         if not ids:
             self.say_once(
                 "A request named no session, so it cannot be given an arm. Such requests pass unchanged, and "
@@ -92,35 +95,37 @@ class SessionRecorder:
             if len(self._assigned) >= 4096:
                 self._labelled.discard(oldest := next(iter(self._assigned)))
                 del self._assigned[oldest]
-            self._assigned[names] = self._assign(names, ask)
+            self._assigned[names] = self._assign(names, incoming)
         session = self._assigned[names]
-        if names not in self._labelled and ask.request and not ask.aside:
-            # From the first turn, before a treatment can change it. An errand names another model.
+        if names not in self._labelled and incoming.request and not incoming.aside:
+            # From the first turn, before a treatment can change it. A side request names another model.
             self._labelled.add(names)
-            self._note(session, model=label(ask.request["model"]), project=self._project_of(ask) or None)
+            self._note(
+                session, model=label(incoming.request["model"]), project=self._project_of(incoming) or None
+            )
         return session
 
-    def _project_of(self, ask: ClientRequest) -> str:
-        project = self._project or ask.project
+    def _project_of(self, incoming: ClientRequest) -> str:
+        project = self._project or incoming.project
         return project and self._store.hashed(f"project {project}")
 
-    def _assign(self, names: tuple[str, ...], ask: ClientRequest) -> SessionAssignment:
+    def _assign(self, names: tuple[str, ...], incoming: ClientRequest) -> SessionAssignment:
         session = SessionAssignment(
             key=names[0],
             arm="holdout" if int(names[0][:13], 16) / 16**13 < self._rate else "treated",
             holdout_rate=self._rate,
             started_at=datetime.now(UTC),
-            client=ask.client,
-            project=self._project_of(ask),
+            client=incoming.client,
+            project=self._project_of(incoming),
             treatment=self.treatment,
             wrapped=bool(self._wrap_id),
         )
         try:
             self._flush()
             session = self._store.assign(names, session)
-        except _TROUBLE:
+        except _STORE_ERRORS:
             session = next(iter(self.joined.values()), session)
-            with suppress(*_TROUBLE):
+            with suppress(*_STORE_ERRORS):
                 session = self._store.find(names) or session
             self._write(partial(self._store.assign, names, session))
         if session.arm == "treated" and session.treatment != self.treatment:
@@ -140,13 +145,13 @@ class SessionRecorder:
 
     def _unrandomised(self) -> SessionAssignment:
         """One row for all that has no session. Its rate of 1 says that no draw was made."""
-        if not self._nameless:
+        if not self._without_id:
             key, now = secrets.token_hex(16), datetime.now(UTC)
-            self._nameless = SessionAssignment(
+            self._without_id = SessionAssignment(
                 key=key, arm="holdout", holdout_rate=1, started_at=now, treatment=self.treatment
             )
-            self._write(partial(self._store.assign, [key], self._nameless))
-        return self._nameless
+            self._write(partial(self._store.assign, [key], self._without_id))
+        return self._without_id
 
     def _note(self, session: SessionAssignment, **fields: Any) -> None:
         self._write(partial(self._store.append, Entry(session=session.key, at=datetime.now(UTC), **fields)))
@@ -165,6 +170,6 @@ class SessionRecorder:
             while self._waiting:
                 self._waiting[0]()
                 self._waiting.popleft()
-        except _TROUBLE as error:
+        except _STORE_ERRORS as error:
             self._retry_at = time.monotonic() + _PAUSE_S
             self.say_once(f"The records cannot be written ({error}). Work goes on, and they wait in memory.")

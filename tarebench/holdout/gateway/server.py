@@ -10,6 +10,7 @@ from aiohttp import web
 from tarebench.core.kinds import Spec
 from tarebench.core.prices import Catalog
 from tarebench.gateway.client import Client
+from tarebench.gateway.exchange import connect
 from tarebench.holdout.gateway import transport
 from tarebench.holdout.gateway.client_request import ClientRequest
 from tarebench.holdout.gateway.live_policy import LivePolicy, LiveUpstream
@@ -61,7 +62,10 @@ class LiveGateway(Server):
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
         plan, recorder = self._plan, self._recorder
-        async with transport.connect(plan.http_proxy) as self._http, transport.connect() as direct:
+        async with (
+            connect(plan.http_proxy, transparent=True) as self._http,
+            connect(transparent=True) as direct,
+        ):
             self._upstream = LiveUpstream(self._http, plan.upstream, plan.real, plan.catalog, recorder)
             self._treatment = Treatment(plan.interventions, self._upstream)
             if not plan.via:
