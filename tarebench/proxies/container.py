@@ -64,8 +64,8 @@ def serving(proxy: Proxy, sandboxes: Sandboxes, folder: Path, job: Assignment) -
     mounts = [RELAY, Mount(SOCKETS, folder / "sockets"), Mount(_OUTBOX, folder / "outbox", writable=True)]
     mounts += [Mount(KIT, files)] if files else []
     place = Task(id="proxy", prompt="", digest="", workdir="/tmp", image=image and sandboxes.kit_image(image))
-    pending, inner = PendingRequests(), folder / "in.sock"
-    with _Exit(folder / "sockets/api.sock", job, proxy, pending), sandboxes.open(place, mounts) as sandbox:
+    inner = folder / "in.sock"
+    with _Exit(folder / "sockets/api.sock", job, proxy) as exit, sandboxes.open(place, mounts) as sandbox:
         process = _ContainerProcess(sandbox)
         try:
             start(proxy, process, PORT, {"KIT": KIT, "UPSTREAM": API_URL, DEFAULT_WIRE.key_env: job.token})
@@ -77,7 +77,7 @@ def serving(proxy: Proxy, sandboxes: Sandboxes, folder: Path, job: Assignment) -
             (folder / "outbox/in.sock").rename(inner)
         if inner.is_symlink() or not inner.is_socket():
             raise Fault(Ending.ENGINE_FAULT, "the proxy's socket was replaced")
-        with _Entry(folder / "entry.sock", inner, job, proxy, pending, process) as entry:
+        with _Entry(folder / "entry.sock", inner, exit, process) as entry:
             yield entry.socket
         if entry.fault:
             raise entry.fault
@@ -110,18 +110,10 @@ def _read(http: web.Request, body: bytes) -> tuple[ProxiedRequest, Json | None]:
 class _Entry(ReverseProxy):
     """The socket through which requests go into the proxy."""
 
-    def __init__(
-        self,
-        socket: Path,
-        inner: Path,
-        job: Assignment,
-        proxy: Proxy,
-        pending: PendingRequests,
-        process: _ContainerProcess,
-    ) -> None:
-        super().__init__(socket, inner, job.token, job.over)
+    def __init__(self, socket: Path, inner: Path, exit: "_Exit", process: _ContainerProcess) -> None:
+        super().__init__(socket, inner, exit.job.token, exit.job.over)
         self.fault: Fault | None = None
-        self._job, self._proxy, self._pending, self._process = job, proxy, pending, process
+        self._job, self._proxy, self._pending, self._process = exit.job, exit.proxy, exit.pending, process
 
     async def handle(self, http: web.Request, body: bytes) -> web.StreamResponse:
         if not is_call(http):
@@ -160,21 +152,21 @@ class _Entry(ReverseProxy):
 class _Exit(ReverseProxy):
     """The socket through which the proxy's calls come out."""
 
-    def __init__(self, socket: Path, job: Assignment, proxy: Proxy, pending: PendingRequests) -> None:
+    def __init__(self, socket: Path, job: Assignment, proxy: Proxy) -> None:
         super().__init__(socket, job.socket, job.token, job.over)
-        self._proxy, self._pending = proxy, pending
+        self.job, self.proxy, self.pending = job, proxy, PendingRequests()
 
     async def handle(self, http: web.Request, body: bytes) -> web.StreamResponse:
         if not is_call(http):
             return await self.forward(http, body)
         call, _ = _read(http, body)
-        same, causes, original = self._pending.match(call)
+        same, causes, original = self.pending.match(call)
 
         def on_reply(reply: aiohttp.ClientResponse) -> None:
             if reply.status == 200 and (waiting := [each for each in same if not each.served]):
                 (original if original in waiting else waiting[0]).served = True
             elif same and (reply.status == 200 or (reply.status == 400 and call.version != same[0].version)):
-                self._proxy.acted(secrets.token_hex(8))
+                self.proxy.acted(secrets.token_hex(8))
 
         def unwanted() -> bool:
             return bool(causes) and all(each.abandoned for each in causes)
@@ -186,7 +178,7 @@ class _Exit(ReverseProxy):
             extra[SENT_HEADER] = str(original.trace_id)
         if not same:
             # Counted before any answer, so that whatever comes of this request is the arm's.
-            self._proxy.acted(secrets.token_hex(8))
+            self.proxy.acted(secrets.token_hex(8))
         if not same or (original and original.from_proxy):
             extra[CHANGED_HEADER] = "1"
         return await self.forward(http, body, extra, on_reply, unwanted)

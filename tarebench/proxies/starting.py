@@ -8,6 +8,8 @@ from tarebench.core.clock import monotonic
 from tarebench.core.models import Json
 from tarebench.interventions.programs import Proxy
 
+_SILENT = "it printed nothing"
+
 
 class NotStarted(Exception):
     """A proxy exited before it was ready, or took too long. The message follows the words "the proxy"."""
@@ -39,15 +41,11 @@ def start(proxy: Proxy, process: ProxyProcess, port: int, variables: Json) -> No
         if how := exited(process):
             raise NotStarted(how)
         if monotonic() > deadline:
-            raise NotStarted(f"was not ready within {proxy.start_s:g} s: {_output(process)}")
+            raise NotStarted(f"was not ready within {proxy.start_s:g} s: {process.last_output() or _SILENT}")
         time.sleep(0.05)
 
 
 def exited(process: ProxyProcess) -> str | None:
     """How the proxy ended, or None while it runs."""
     status = process.status()
-    return None if status is None else f"exited with status {status}: {_output(process)}"
-
-
-def _output(process: ProxyProcess) -> str:
-    return process.last_output() or "it printed nothing"
+    return None if status is None else f"exited with status {status}: {process.last_output() or _SILENT}"
