@@ -40,6 +40,7 @@ ALIASES = {
     "store.holdout:Assignment": "holdout.store:SessionAssignment",
     "store.holdout:Settings": "holdout.store:StoreSettings",
     "studies.assumptions": "planning.assumptions",
+    "studies.montecarlo": "holdout.montecarlo",
     "studies.montecarlo.study": "holdout.montecarlo.study",
     "studies.montecarlo.study:Scenario": "holdout.montecarlo.study:HoldoutScenario",
     "studies.montecarlo.worlds": "holdout.montecarlo.worlds",

@@ -44,7 +44,9 @@ def test_every_type_that_they_take_or_return_is_importable_by_its_released_name(
 
 
 @pytest.mark.parametrize("command", RELEASED["json"])
-def test_a_command_keeps_its_json_fields_on_released_files(cli, project, command):
+def test_a_command_keeps_its_json_fields_on_released_files(cli, project, command, monkeypatch):
+    # The fields were listed while a session of the store was still open.
+    monkeypatch.setattr("tarebench.holdout.store.IDLE_S", 10**12)
     result = cli(*command.split(), "--json")
     assert result.code == 0, result.out + result.err
     assert set(RELEASED["json"][command]) - interface.json_fields(json.loads(result.out)) == set()
