@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -116,9 +116,15 @@ class Run:
         self.write(name, json.dumps(data, indent=1, allow_nan=False).encode() + b"\n")
 
     def append_trace(self, trial: Trial, attempt: int, lines: bytes) -> None:
-        append_private(self.path / self.artifact("traces", trial, attempt, "jsonl"), lines)
+        append_private(_trace_path(self.path, trial, attempt), lines)
 
     @staticmethod
     def artifact(folder: str, trial: Trial, attempt: int | str, suffix: str) -> Path:
         """The path of a trace, transcript, patch or grader's log, none of which is ever published."""
         return Path(folder, trial.arm, f"{quote(trial.task, safe='')}.{trial.repeat}.{attempt}.{suffix}")
+
+
+@lru_cache(maxsize=1024)
+def _trace_path(folder: Path, trial: Trial, attempt: int) -> Path:
+    """Cached, since building the path takes longer than the write."""
+    return folder / Run.artifact("traces", trial, attempt, "jsonl")

@@ -7,7 +7,7 @@ import marshal
 import os
 import threading
 from collections.abc import Callable
-from itertools import compress, count
+from itertools import compress, count, repeat
 from operator import ne
 from pathlib import Path
 from typing import Any
@@ -25,8 +25,12 @@ def append_private(path: Path, data: bytes) -> None:
         path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(mode=0o700, exist_ok=True)
         path.unlink(missing_ok=True)
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
+    file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        while data:
+            data = data[os.write(file, data) :]
+    finally:
+        os.close(file)
 
 
 class TraceWriter:
@@ -84,7 +88,7 @@ class TraceWriter:
     def _changes(self, key: tuple[str, str, str], items: list[Any]) -> list[str | list[int]]:
         """A list as slices of the previous one, and references to the items that are not in that."""
         old_snapshots, old = self._latest.get(key, ([], []))
-        snapshots = list(map(_snapshot, items))
+        snapshots = _snapshots(items)
         kept = next(compress(count(), map(ne, snapshots, old_snapshots)), min(len(items), len(old)))
         references, positions = old[:kept], dict(zip(old[kept:], count(kept)))
         run = [0, kept] if kept else []
@@ -121,9 +125,9 @@ class TraceWriter:
         return reference
 
 
-def _snapshot(item: Any) -> bytes:
-    """A quick copy to compare. Unlike `==`, it tells 1 from true, and one order of keys from another."""
+def _snapshots(items: list[Any]) -> list[bytes]:
+    """Quick copies to compare. Unlike `==`, they tell 1 from true, and one order of keys from another."""
     try:
-        return marshal.dumps(item, 2)
+        return list(map(marshal.dumps, items, repeat(2)))
     except ValueError:  # A plug-in may use a subclass of dict or str.
-        return _encode(item).encode()
+        return [_encode(item).encode() for item in items]
