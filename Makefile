@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock
+.PHONY: demo test quick lint lock
 
 demo: .venv/.base
 	$(BIN)/tarebench run +experiment=quickstart sandbox=local
 	@echo "Put tarebench on your PATH first: . .venv/bin/activate"
 
+# A worker takes one file at a time, in the order that tests/conftest.py gives.
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
+
+quick: .venv/.dev
+	$(PYTEST) -m "not (docker or slow or installs)" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

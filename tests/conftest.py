@@ -1,7 +1,11 @@
-"""Fixtures for what a machine may lack. Under TAREBENCH_TEST_STRICT a skip is a failure."""
+"""The tests' marks and order, and fixtures for what a machine may lack.
+
+Under TAREBENCH_TEST_STRICT a skip is a failure.
+"""
 
 import os
 import secrets
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -23,6 +27,30 @@ settings.load_profile("quick")
 
 for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "CLAUDE"))]:
     del os.environ[name]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that need Docker, and start the longest files first so that workers end together."""
+    weights = Counter()
+    for item in items:
+        if _needs_docker(item):
+            item.add_marker("docker")
+        if item.get_closest_marker("installs"):
+            weights[item.path] += 100
+        elif item.get_closest_marker("docker") or item.get_closest_marker("slow"):
+            weights[item.path] += 1
+    items.sort(key=lambda item: -weights[item.path])
+
+
+def _needs_docker(item):
+    """`sandboxes` and `experiment` ask for the `docker` fixture only once they run, if they need it."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if kind := parameters.get("sandboxes") or (
+        "experiment" in item.fixturenames and parameters.get("sandbox")
+    ):
+        return kind == "docker"
+    return not {"docker", "experiment"}.isdisjoint(item.fixturenames)
 
 
 @pytest.hookimpl(wrapper=True)
