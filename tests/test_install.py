@@ -27,6 +27,7 @@ print(json.dumps({task.id: task.digest for suite in suites for task in suite.loa
 
 @pytest.mark.skipif(not NEWEST, reason="needs a package index and TAREBENCH_TEST_NEWEST_PYTHON")
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.installs
 def test_an_installed_copy_does_all_that_a_checkout_does(tmp_path, source):
     def call(*command, cwd=tmp_path):
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

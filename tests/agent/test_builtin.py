@@ -31,6 +31,7 @@ def test_the_editor_views_creates_and_replaces(sandboxes):
         assert bash(box, {"command": "echo no; exit 2"}, 30, 1000) == "no\n\n[exit status 2]"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("then", "overrides", "ending"),
     [
@@ -58,6 +59,7 @@ def test_what_the_arm_did_is_graded_and_charged(run, upstream, then, overrides, 
     )
 
 
+@pytest.mark.slow
 def test_requests_are_cached_carry_the_effort_and_hold_no_answers(run, upstream, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "x-inherited: 1")
     upstream.script = [message(call("bash", command="env; find . -type f -not -path './.git/*'"))]
@@ -77,6 +79,7 @@ def test_requests_are_cached_carry_the_effort_and_hold_no_answers(run, upstream,
 THOUGHT = {"type": "thinking", "thinking": "Hm, é", "signature": "c2ln"}
 
 
+@pytest.mark.slow
 def test_a_streamed_reply_goes_back_as_it_came_less_what_the_provider_refuses(run, upstream):
     kept = [
         {"type": "redacted_thinking", "data": "ZGF0YQ=="},
@@ -99,6 +102,7 @@ def test_a_streamed_reply_goes_back_as_it_came_less_what_the_provider_refuses(ru
     assert result.code == 0 and all(seen["body"]["stream"] for seen in upstream.seen)
 
 
+@pytest.mark.slow
 def test_a_cut_stream_is_asked_for_again_and_loses_no_attempt(run, upstream):
     half_an_event = page(200, stream_of(WRITE)[0].decode() + 'data: {"type": "con', "text/event-stream")
     upstream.script = [WRITE, WRITE | {"cut": 5}, half_an_event | {"billed": usage()}, WRITE | {"cut": -1}]
@@ -108,6 +112,7 @@ def test_a_cut_stream_is_asked_for_again_and_loses_no_attempt(run, upstream):
     assert result.summary["spend_usd"] <= upstream.dollars <= result.summary["spend_upper_usd"]
 
 
+@pytest.mark.slow
 def test_a_stream_that_always_breaks_is_the_providers_fault(run, upstream):
     upstream.answer = lambda request: WRITE | {"cut": 5}
     result = run(*upstream.paid, *ONE_BLOCK, "retries=0", "provider.retries=2", "provider.backoff_s=0.001")
@@ -115,6 +120,7 @@ def test_a_stream_that_always_breaks_is_the_providers_fault(run, upstream):
     assert len(upstream.seen) == 3 * len(result.outcomes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("given", "limits"),
     [([], (16_000, 64_000)), (["+agent.max_tokens=16000"], (16_000,) * 2)],

@@ -30,6 +30,7 @@ def sent_requests(result, arm):
     return [sent.request for sent in read_trace(path).sent.values()]
 
 
+@pytest.mark.installs
 def test_claude_code_is_routed_hooked_and_metered(experiment):
     tools = [
         {"kind": "router"},
@@ -92,6 +93,7 @@ def test_a_router_whose_tier_has_no_alias_is_refused(experiment):
     assert "agent.haiku" in result.err
 
 
+@pytest.mark.installs
 def test_mini_swe_agent_solves_a_task_in_an_image_without_python(experiment, docker, tmp_path):
     wrapper = {"kind": "wrapper", "files": "tools/rtk", "command": "rtk rewrite", "rewrites": [3]}
     (folder := tmp_path / "pythonless").mkdir()

@@ -27,6 +27,7 @@ urllib.request.urlopen(os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", {json.
 """
 
 
+@pytest.mark.slow
 def test_a_kill_loses_no_finished_call_and_moves_no_session(tmp_path, upstream):
     gate = threading.Event()
     upstream.script = [message(), message(gate=gate)]
@@ -53,6 +54,7 @@ def test_a_kill_loses_no_finished_call_and_moves_no_session(tmp_path, upstream):
     assert [seen["body"] == LONG for seen in upstream.seen[2:]] == [True, True, False]
 
 
+@pytest.mark.slow
 def test_nested_wraps_share_a_session_count_once_and_pass_on_the_exit_code(tmp_path, upstream):
     agent = [sys.executable, "-c", f"{CALL}print(input(), sys.argv[1:]); sys.exit(7)", "--rate", "--", "-h"]
     inner = shlex.join(command("wrap", tmp_path, upstream.url, "--rate", 0, "--", *agent))

@@ -19,6 +19,7 @@ connection.getresponse().read()
 """
 
 
+@pytest.mark.slow
 def test_a_nested_wrap_pointed_at_the_outer_one_counts_each_call_once(tmp_path, upstream):
     inner = shlex.join(command("wrap", tmp_path, "OUTER", "--", sys.executable, "-c", AGENT))
     script = inner.replace("OUTER", '"$ANTHROPIC_BASE_URL"')

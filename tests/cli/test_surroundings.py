@@ -13,6 +13,7 @@ RUN = ["run", "+experiment=quickstart", "sandbox=local", "suite.limit=1"]
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.geteuid() == 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("extra", "code"), [([], 0), (["--json", "budget_usd=0.01"], 1)])
 def test_a_reader_that_leaves_costs_no_file_and_changes_no_exit_code(tmp_path, extra, code):
     reader, writer = os.pipe()
@@ -24,6 +25,7 @@ def test_a_reader_that_leaves_costs_no_file_and_changes_no_exit_code(tmp_path, e
     assert not code or (b"To resume" in done.stderr and b"Broken" not in done.stderr)
 
 
+@pytest.mark.slow
 def test_a_long_temporary_folder_works_and_is_left_empty(run, tmp_path, monkeypatch):
     (folder := tmp_path / ("long" * 40)).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
@@ -31,6 +33,7 @@ def test_a_long_temporary_folder_works_and_is_left_empty(run, tmp_path, monkeypa
     assert result.code == 0 and len(result.outcomes) == 3 and not any(folder.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "remedy"),
     [(RUN, "out=DIR"), (["tasks", "new", "mine"], "a folder that you can write to")],

@@ -64,6 +64,7 @@ def test_a_missing_extra(run, monkeypatch):
     assert result.code == 2 and ".[distil]" in result.err and ".[swebench]" in result.err
 
 
+@pytest.mark.slow
 def test_auto_never_gives_this_machine_to_a_real_model(run, upstream, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", NO_ENGINE)
     result = run(*upstream.paid, "budget_usd=5", sandbox="auto")
@@ -73,6 +74,7 @@ def test_auto_never_gives_this_machine_to_a_real_model(run, upstream, monkeypatc
     assert result.code == 0 and result.run.manifest.sandbox["kind"] == "local"
 
 
+@pytest.mark.slow
 def test_a_users_folder_adds_experiments_but_cannot_shadow_ours(run, tmp_path):
     folder = tmp_path / "conf/experiment"
     folder.mkdir(parents=True)

@@ -72,6 +72,7 @@ def test_a_token_spends_only_while_its_trial_runs(upstream):
     assert not upstream.seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "status"),
     [

@@ -195,6 +195,7 @@ def test_a_trials_limits_bind_any_client(upstream, limit, calls, ending):
     assert (len(upstream.seen), m.session.ending) == (calls, ending)
 
 
+@pytest.mark.slow
 @given(st.text(), st.integers(1, 200), st.sampled_from([stream_of, events]))
 def test_a_stream_reads_the_same_however_it_is_split(text, size, write):
     reply = message({"type": "text", "text": text}, call("bash", command=text))
@@ -204,6 +205,7 @@ def test_a_stream_reads_the_same_however_it_is_split(text, size, write):
     assert reader.complete and {key: reader.message[key] for key in reply} == reply
 
 
+@pytest.mark.slow
 def test_all_of_a_wait_for_the_budget_is_given_back_however_slow_the_ledger(upstream):
     with metered(upstream.url, seconds=60) as m:
         answers, begin = ["wait"] * 3, m.ledger.begin

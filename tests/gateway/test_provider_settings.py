@@ -16,6 +16,7 @@ SECRET = "hunter2hunter2"
 SMALL = ("suite.limit=1", "arms.truncate=null", "budget_usd=5")
 
 
+@pytest.mark.slow
 def test_a_missing_workspace_names_the_remedy_and_no_secret_is_stored(run, upstream, tmp_path):
     def answer(request):
         if "anthropic-workspace-id" in upstream.seen[-1]["headers"]:
@@ -81,6 +82,7 @@ def test_a_bad_header_is_refused_without_being_quoted(settings):
     assert SECRET not in str(caught.value) and next(iter(settings)) in str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_subscriptions_token_is_refused_before_any_call(run, upstream, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-oat01-dummy")
     result = run(*upstream.paid, *SMALL)

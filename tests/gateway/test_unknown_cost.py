@@ -42,6 +42,7 @@ BILLED_UNSEEN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("name", BILLED_UNSEEN)
 def test_a_server_that_bills_what_it_does_not_report_cannot_pass_the_budget(upstream, name, stream):
@@ -79,6 +80,7 @@ def test_a_prompt_read_wholly_from_the_cache_has_a_known_cost(upstream):
     assert m.ended()[0].cost_usd == pytest.approx(float(upstream.dollars))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "stream", "stated"),
     [

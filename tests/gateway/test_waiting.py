@@ -64,6 +64,7 @@ def test_a_call_records_its_wait_and_whether_its_prompt_only_grew(upstream, open
     assert last.waited_s < waited.waited_s and first.prefix_kept is None
 
 
+@pytest.mark.slow
 def test_small_requests_cannot_starve_a_large_one():
     with (
         Strained(sized, tokens_a_minute=1000, minute_s=0.5) as server,
@@ -87,6 +88,7 @@ def test_small_requests_cannot_starve_a_large_one():
     assert m.ledger.known == pytest.approx(float(server.dollars)) and not m.session.ending
 
 
+@pytest.mark.slow
 def test_a_rate_limit_uses_up_neither_retries_nor_time(upstream):
     upstream.script = [limited(0.5)] * 5
     with metered(upstream.url, provider={"retries": 0}, seconds=2) as m:
@@ -110,6 +112,7 @@ def test_a_request_that_can_never_fit_stops_the_run():
     assert (m.session.ending, server.dollars) == (Ending.USAGE_LIMIT, 0) and len(server.seen) <= 4
 
 
+@pytest.mark.slow
 def test_a_held_request_whose_client_has_left_is_not_sent(upstream):
     upstream.script = [limited(3)]
     with metered(upstream.url) as m:
@@ -162,6 +165,7 @@ def test_one_reply_without_usage_does_not_end_a_trial_but_counts_against_the_bud
     assert m.session.ending == Ending.BUDGET
 
 
+@pytest.mark.slow
 def test_a_stream_that_only_pings_ends_with_the_trials_limit_as_the_providers_fault(caplog):
     with Strained(lambda request: message()) as server, metered(server.url, seconds=2) as m:
         server.script = [message(gate=Pings)]
@@ -171,6 +175,7 @@ def test_a_stream_that_only_pings_ends_with_the_trials_limit_as_the_providers_fa
     assert m.ledger.known <= server.dollars <= m.ledger.upper and not caplog.records
 
 
+@pytest.mark.slow
 def test_pings_do_not_put_off_the_timeout():
     with Strained(lambda request: message()) as server, metered(server.url, provider={"timeout_s": 1}) as m:
         server.script = [message(gate=Pings)]

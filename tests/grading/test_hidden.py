@@ -44,6 +44,7 @@ def grade(task, sandboxes, work, **settings):
     return GRADERS.build({"kind": "hidden_tests", **settings}).grade(task, patch, sandboxes)
 
 
+@pytest.mark.slow
 def test_the_reference_passes_and_the_untouched_repository_fails(task, sandboxes):
     assert grade(task, sandboxes, task.solution.script).solved
     untouched = grade(task, sandboxes, "true")
@@ -55,6 +56,7 @@ def local():
     return SANDBOXES.build({"kind": "local"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "work",
     [
@@ -71,6 +73,7 @@ def test_a_patch_cannot_pass_by_steering_the_tests(task, local, work):
     assert not grade(task, local, work).solved
 
 
+@pytest.mark.slow
 def test_a_real_fix_still_counts_beside_broken_test_configuration(task, local):
     assert grade(task, local, f"{task.solution.script}\necho 'syntax error' > conftest.py").solved
 

@@ -64,6 +64,7 @@ def with_tests(task, before):
     return task.model_copy(update={"answers": task.answers | {"eval_script": script}})
 
 
+@pytest.mark.installs
 def test_gold_and_no_patch_graded_at_once_do_not_share_a_report(grade, tasks):
     for task in tasks.values():
         with ThreadPoolExecutor() as pool:

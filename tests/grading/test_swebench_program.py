@@ -160,6 +160,7 @@ def test_nothing_outlives_a_killed_driver(hanging, owner, own, containers, testi
     until(lambda: not Path(f"/proc/{program}/cwd").exists())
 
 
+@pytest.mark.installs
 def test_the_pinned_image_gives_the_same_verdicts(flask, own, owner, containers, tmp_path):
     # The build installs packages, so its base must trust what this machine trusts.
     folder = tmp_path / "trusting"

@@ -13,6 +13,7 @@ def assess(**scenario):
     return study.tabulate({cell: study.row(cell, 0).figures for cell in study.cells()})
 
 
+@pytest.mark.slow
 def test_the_shipped_study_runs_every_scenario_and_makes_its_page(cli, tmp_path):
     result = cli("run", "+experiment=holdout_montecarlo", "study.scale=0.002", "out=out", "--json")
     summary = json.loads(result.out)
@@ -28,6 +29,7 @@ def test_the_truth_is_the_ratio_of_capped_means(turns_sd):
     assert world.truth > 0.84
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", [{"log_sd": 2}, {"ratio": 0.8, "rate": 0.5, "log_sd": 0.6}])
 def test_looking_after_every_session_keeps_the_level(world):
     summary = assess(asks="errors", world=world | {"sessions": 1500}, histories=500)

@@ -62,6 +62,7 @@ def test_a_wrapper_that_fails_later_is_a_crash_and_not_a_silent_control(experime
     assert result.by_arm["rtk"].ending == "tool_crash"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "overrides",
     [

@@ -30,6 +30,7 @@ def test_every_shipped_experiment_has_a_plan(plan, experiment):
     assert 0 <= found["likely_usd"] <= found["worst_usd"]
 
 
+@pytest.mark.slow
 def test_a_plan_needs_no_key_tool_extra_or_network_and_writes_nothing(tmp_path):
     program = (
         "import sys; from tarebench.cli import main\n"
@@ -64,6 +65,7 @@ def test_each_arm_is_priced_by_its_own_model(plan):
     assert (found["worst_usd"], found["worst_with_retries_usd"]) == (40, 120)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("overrides", "warning", "reachable"),
     [
@@ -86,6 +88,7 @@ def test_a_design_that_would_waste_money_is_named(plan, overrides, warning, reac
     assert reachable or found["chances"]["saves"] <= (0 if "possible" in warning else 0.05)
 
 
+@pytest.mark.slow
 def test_shared_alpha_and_a_voiding_gate_lower_the_chance(plan):
     design = "suite.limit=30", "analysis.margin=0.25"
     gate = "{name:g,voids:true,require:[{metric:solve_rate_change,bound:value,at_least:0}]}"
@@ -94,6 +97,7 @@ def test_shared_alpha_and_a_voiding_gate_lower_the_chance(plan):
     assert plan(*design, f"analysis.gates=[{gate}]")["chances"]["saves"] < alone - 0.02
 
 
+@pytest.mark.slow
 def test_a_pilot_file_sets_costs_and_noise_unless_they_are_stated(plan, tmp_path):
     lines = [
         f"t{n};{arm};{'yes' if n % 2 else 'no'};0,{cost}" for n in range(8) for arm, cost in ("a2", "b1")
@@ -108,6 +112,7 @@ def test_a_pilot_file_sets_costs_and_noise_unless_they_are_stated(plan, tmp_path
     assert plan(*design, "--pilot-model", "claude-opus-4-8")["likely_usd"] < 0.8 * found["likely_usd"]
 
 
+@pytest.mark.slow
 def test_a_simulated_pilot_run_is_not_passed_off_as_real(plan, run):
     pilot = run("suite.limit=1")
     found = plan("repeats=2", "--pilot", pilot.run.path, experiment="quickstart")

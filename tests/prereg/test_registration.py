@@ -38,6 +38,7 @@ def test_a_lock_is_readable_and_needs_no_key(cli):
     assert len(terms["tasks"]) == 1 and terms["exclusions"]["retries"] == 2
 
 
+@pytest.mark.slow
 def test_workers_paths_and_a_smaller_budget_are_no_departure(cli, locked, tmp_path):
     shutil.copytree(installed.shipped("suites", "quickstart"), tmp_path / "copy")
     assert is_registered(cli(*RUN, "workers=1", "out=elsewhere", "suite.path=copy", "budget_usd=4"))
@@ -84,6 +85,7 @@ def test_an_exploratory_run_is_labelled_and_cannot_be_resumed_into_a_registered_
     assert "exploratory" in report.splitlines()[0] and "Exploratory:" in report
 
 
+@pytest.mark.slow
 def test_a_simulated_run_is_neither_refused_nor_registered(cli, locked):
     replace("conf/experiment/mine.yaml", "provider:", "# provider:")
     assert not is_registered(cli(*RUN, "provider=simulated", "seed=7"))
@@ -121,6 +123,7 @@ def test_an_edited_or_rewritten_lock_does_not_count(cli, locked):
     assert "not the lock that was first committed" in cli(*RUN, "seed=9").err
 
 
+@pytest.mark.slow
 def test_an_amendment_is_added_beside_the_lock_and_takes_its_place(cli, locked):
     before = LOCK.read_bytes()
     assert "already registers" in cli("register", *MINE).out
@@ -137,6 +140,7 @@ def test_an_amendment_is_added_beside_the_lock_and_takes_its_place(cli, locked):
     assert "superseded by larger" in cli(*RUN, "seed=1", "out=again").err
 
 
+@pytest.mark.slow
 def test_resuming_above_the_locks_budget_needs_an_amendment(cli, locked):
     assert is_registered(cli(*RUN))
     assert "at most 5, now 8" in cli(*RUN, "budget_usd=8").err
@@ -170,6 +174,7 @@ def test_what_cannot_be_read_is_left_open_and_the_rest_still_binds(cli, monkeypa
     )
 
 
+@pytest.mark.slow
 def test_the_shipped_locks_match_their_experiments(cli, monkeypatch):
     monkeypatch.chdir(installed.shipped())
     for entry in registered(LOCK.parent, []):

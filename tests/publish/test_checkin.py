@@ -19,6 +19,7 @@ def table(task="t", extra=""):
 ARMS = (("plain", 2), ("cut", 1))
 
 
+@pytest.mark.slow
 def test_nothing_private_reaches_a_published_run(cli, run, upstream):
     folder = run(*upstream.paid, "budget_usd=5", "suite.limit=1").run.path
     manifest = json.loads((folder / "manifest.json").read_text())
@@ -64,6 +65,7 @@ def test_scrubbing_keeps_names_and_what_sets_two_settings_apart():
     }
 
 
+@pytest.mark.slow
 def test_a_stopped_simulated_run_is_marked_and_can_be_superseded_but_not_overwritten(cli, run):
     folder = run("suite.limit=1").run.path
     assert cli("publish", folder, "--name", "whole").code == 0
@@ -112,6 +114,7 @@ def test_bringing_a_result_up_to_date_cannot_bless_changed_rows(cli):
     assert "rows.jsonl: it has changed" in cli("publish", folder).err
 
 
+@pytest.mark.slow
 def test_a_later_note_cannot_publish_a_key_nor_another_experiment_supersede_a_result(cli):
     table()
     Path("rows.csv").rename("my rows (1).csv")

@@ -15,6 +15,7 @@ def call(*command, **options):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=900, **options)
 
 
+@pytest.mark.installs
 def test_the_image_verifies_the_results_with_no_network_and_fails_on_a_changed_figure(docker, tmp_path):
     # The build installs packages, so its base must trust what this machine trusts.
     folder = tmp_path / "trusting"
@@ -41,6 +42,7 @@ def test_the_image_verifies_the_results_with_no_network_and_fails_on_a_changed_f
         call("docker", "rmi", "--no-prune", image)
 
 
+@pytest.mark.slow
 def test_the_workflow_passes_actionlint(tmp_path):
     if not (actionlint := shutil.which("actionlint")):
         if not shutil.which("micromamba"):

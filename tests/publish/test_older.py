@@ -47,6 +47,7 @@ def test_an_older_saving_holds_under_its_rules_and_its_correction_is_printed(ver
     assert "CORRECTION" not in verify(SMALL).out
 
 
+@pytest.mark.slow
 def test_a_new_result_cannot_claim_the_older_rules_in_silence(cli, verify):
     verify(FAULTS)
     assert cli("publish", FAULTS).code == 0 and "Everything matches" in verify(FAULTS).out

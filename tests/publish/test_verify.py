@@ -24,6 +24,7 @@ def fails(cli, *words, options=()):
     assert any(all(word in line for word in words) for line in result.out.splitlines()), result.out
 
 
+@pytest.mark.slow
 def test_the_shipped_results_and_the_figures_that_cite_them_verify(cli):
     result = cli("verify", "--results", shipped("results"), "--json")
     found = json.loads(result.out)
@@ -125,6 +126,7 @@ def claimed(cli, upstream):
     commit("results")
 
 
+@pytest.mark.slow
 def test_a_registered_result_fails_once_it_or_its_lock_changes(cli, claimed):
     result = cli("verify")
     assert result.code == 0 and "1 registered run" in result.out
@@ -137,6 +139,7 @@ def test_a_registered_result_fails_once_it_or_its_lock_changes(cli, claimed):
     fails(cli, str(LOCK), "committed and is gone")
 
 
+@pytest.mark.slow
 def test_the_order_is_checked_where_git_can_show_it(cli, claimed, tmp_path, monkeypatch):
     git("clone", "--depth", "1", tmp_path.as_uri(), "shallow")
     shallow = cli("verify", "--results", "shallow/results")
@@ -152,6 +155,7 @@ def test_the_order_is_checked_where_git_can_show_it(cli, claimed, tmp_path, monk
     fails(cli, str(LOCK), "does not come before")
 
 
+@pytest.mark.slow
 def test_a_registered_run_cannot_be_reworded_regraded_or_withdrawn(cli, claimed):
     folder = Path("results/mine/one")
     rows = [json.loads(line) for line in (folder / "trials.jsonl").read_text().splitlines()]

@@ -27,6 +27,7 @@ def test_a_finished_run_gives_its_figures_and_resumes_with_nothing_to_do(cli, pr
     assert Path("runs/finished/calls.jsonl").read_bytes() == rows
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_and_keeps_what_it_had(cli, project):
     was, rows = stored("runs/stopped"), Path("runs/stopped/trials.jsonl").read_bytes()
     now = data(cli("run", "+experiment=small", "out=runs/stopped", "--json"))
@@ -34,6 +35,7 @@ def test_a_stopped_run_resumes_and_keeps_what_it_had(cli, project):
     assert Path("runs/stopped/trials.jsonl").read_bytes().startswith(rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("out", ["runs/registered", "runs/new"])
 def test_a_run_resumes_or_begins_under_its_lock_with_the_locks_settings(cli, project, upstream, out):
     now = data(cli("run", "+experiment=registered", f"out={out}", "--json"))
@@ -58,6 +60,7 @@ def test_a_lock_still_matches_its_experiment(cli, project, name):
     assert "already registers this" in result.out, result.err
 
 
+@pytest.mark.slow
 def test_the_published_results_verify_and_render(cli, project):
     checked = data(cli("verify", "--json"))["checked"]
     assert (checked["result"], checked["lock"], checked["registered run"]) == (4, 3, 2)

@@ -43,6 +43,7 @@ def test_every_type_that_they_take_or_return_is_importable_by_its_released_name(
     assert all(inspect.isclass(interface.resolve(name)) for name in RELEASED["types"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", RELEASED["json"])
 def test_a_command_keeps_its_json_fields_on_released_files(cli, project, command, monkeypatch):
     # The fields were listed while a session of the store was still open.

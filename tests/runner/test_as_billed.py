@@ -53,6 +53,7 @@ def looping(turn):
     return message(call("bash", turn, command="true"), usage=tokens(True))
 
 
+@pytest.mark.slow
 def test_a_tool_that_loops_into_timeouts_on_some_tasks_does_not_save(trial_run, upstream):
     def answer(task, tool, turn):
         if tool and task == 0:
@@ -71,6 +72,7 @@ def test_a_tool_that_loops_into_timeouts_on_some_tasks_does_not_save(trial_run, 
     assert re.search(r"cost \$[\d.]+ in 1 trial of tool, and left 1 without", result.summary["verdict"])
 
 
+@pytest.mark.slow
 def test_a_tool_whose_first_attempts_time_out_does_not_save(trial_run, upstream):
     attempts = Counter()
 
@@ -90,6 +92,7 @@ def test_a_tool_whose_first_attempts_time_out_does_not_save(trial_run, upstream)
     assert f"cost ${tool['fault_usd']:.4f} in 4 trials of tool. Of that" in summary["verdict"]
 
 
+@pytest.mark.slow
 def test_a_control_whose_cache_expired_while_it_waited_is_not_dearer(trial_run):
     written, limited = {}, set()
 

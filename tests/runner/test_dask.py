@@ -43,6 +43,7 @@ def test_the_same_seed_gives_the_same_outcomes_as_the_local_engine(run, cluster,
     assert len(local) == 6 and outcomes("engine=dask", f"engine.address={cluster.scheduler_address}") == local
 
 
+@pytest.mark.slow
 def test_a_killed_workers_trial_is_charged_as_unknown_and_retried_once_by_the_driver(run, cluster, upstream):
     def kill_its_worker(request):
         upstream.answer = lambda request: message()
@@ -86,6 +87,7 @@ def test_a_worker_with_its_own_copy_of_a_tool_is_refused_before_any_spend(run, c
     assert result.code == 2 and "differs from the driver's" in result.err and not upstream.seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["scheduler", "worker"])
 def test_a_cluster_that_goes_away_stops_the_run_and_drops_nothing(run, upstream, tmp_path, victim):
     def start(name, *options):
@@ -110,6 +112,7 @@ def test_a_cluster_that_goes_away_stops_the_run_and_drops_nothing(run, upstream,
     assert run(*upstream.paid, "budget_usd=5", "suite.limit=1").summary["blocks"] == 1
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_a_terminal_lets_the_calls_of_local_workers_end(upstream, tmp_path):
     reached, gate = threading.Event(), threading.Event()
     upstream.answer = lambda request: reached.set() or message(gate=gate)

@@ -48,6 +48,7 @@ def assert_billed(result, upstream):
     assert result.summary["spend_usd"] == pytest.approx(float(upstream.dollars))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cursed", "workers"), [(2, 1), (7, 1), (7, 4), (8, 16)])
 def test_a_tool_that_fails_its_own_arm_is_no_outage(run, upstream, paid, cursed, workers):
     upstream.cursed = range(cursed)
@@ -59,6 +60,7 @@ def test_a_tool_that_fails_its_own_arm_is_no_outage(run, upstream, paid, cursed,
     assert len(run(*paid).calls) == len(upstream.seen) == len(result.calls)
 
 
+@pytest.mark.slow
 def test_an_outage_of_one_arms_model_stops_the_run_and_drops_nothing(run, upstream, paid):
     upstream.answer = lambda request: error(529) if "haiku" in request["model"] else message()
     result = run(*paid, "workers=1", "arms.truncate.model=small")
@@ -66,6 +68,7 @@ def test_an_outage_of_one_arms_model_stops_the_run_and_drops_nothing(run, upstre
     assert graded(result)["control"] <= 4 and not any(outcome.dropped for outcome in result.outcomes)
 
 
+@pytest.mark.slow
 def test_a_dropped_block_whose_other_arm_never_ran_costs_nothing_on_a_resume(run, upstream, paid):
     upstream.cursed = [0]
     overrides = [*paid, "suite.only=[task0,task1]"]
@@ -76,6 +79,7 @@ def test_a_dropped_block_whose_other_arm_never_ran_costs_nothing_on_a_resume(run
     assert again.code == 0 and again.outcomes == kept and len(upstream.seen) == len(first.calls)
 
 
+@pytest.mark.slow
 def test_the_printed_command_retries_dropped_blocks_on_the_record(run, cli, upstream, paid):
     upstream.cursed = [0, 1]
     overrides = [*paid, "suite.only=[task0,task1,task2]"]
@@ -92,6 +96,7 @@ def test_the_printed_command_retries_dropped_blocks_on_the_record(run, cli, upst
     assert_billed(result, upstream)
 
 
+@pytest.mark.slow
 def test_retrying_a_block_that_the_grader_lost_pays_for_no_trial_twice(run, upstream, paid, monkeypatch):
     grade = HiddenTests.grade
 
@@ -109,6 +114,7 @@ def test_retrying_a_block_that_the_grader_lost_pays_for_no_trial_twice(run, upst
     assert_billed(result, upstream)
 
 
+@pytest.mark.slow
 def test_pauses_grow_and_hold_up_no_other_trial(run, upstream, paid, monkeypatch):
     opened, usual = [], LocalSandboxes.open
 
@@ -130,6 +136,7 @@ def test_pauses_grow_and_hold_up_no_other_trial(run, upstream, paid, monkeypatch
     assert other.started_at < tries[-1].started_at
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_pause(upstream, paid, tmp_path):
     program = (
         "import sys; from tarebench.cli import main; from tarebench.grading.hidden import HiddenTests;"

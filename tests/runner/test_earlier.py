@@ -51,6 +51,7 @@ def stopped(cli, upstream):
     assert cli("run", *MINE, "workers=1").code == 1
 
 
+@pytest.mark.slow
 def test_a_run_and_its_lock_keep_their_settings_in_a_later_release(cli, stopped, upgrade):
     (was,) = Run(FOLDER).manifest.experiment.arms["cut"].interventions
     upgrade()
@@ -69,6 +70,7 @@ def test_a_run_and_its_lock_keep_their_settings_in_a_later_release(cli, stopped,
     assert "head: was" in cli("register", *MINE, "--amend", "Today's defaults").out
 
 
+@pytest.mark.slow
 def test_taking_a_list_away_is_a_change_and_no_default(cli, stopped):
     replace("conf/experiment/mine.yaml", "{interventions: [{kind: truncate}]}", "{}")
     assert "arms.cut.interventions: was" in cli("run", *MINE).err
@@ -80,6 +82,7 @@ def test_limits_are_kept_where_no_file_states_them(cli):
     assert Setup.of(config, earlier).experiment.limits == Limits(steps=9, seconds=60, cost_usd=0.5)
 
 
+@pytest.mark.slow
 def test_a_registered_run_changes_its_retries_by_an_amendment(cli, stopped):
     refused = cli("run", *MINE, "retries=5")
     assert refused.code == 2 and "retries: was 2, now 5" in refused.err and "--amend" in refused.err
@@ -92,6 +95,7 @@ def test_a_registered_run_changes_its_retries_by_an_amendment(cli, stopped):
     assert "exclusions.retries is 2" in cli("verify").out
 
 
+@pytest.mark.slow
 def test_an_exploratory_run_changes_its_retries_freely(cli, stopped):
     result = cli("run", *MINE, "retries=0", "exploratory=true")
     assert result.code == 0 and "retries was 2" in result.err

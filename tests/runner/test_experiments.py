@@ -21,6 +21,7 @@ SHIPPED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", choices("experiment"))
 def test_it_composes_and_plans_with_no_key_or_engine(cli, monkeypatch, name):
     monkeypatch.setenv("DOCKER_HOST", "unix:///nonexistent/docker.sock")
@@ -40,6 +41,7 @@ def test_it_runs_end_to_end_in_docker(run, docker, name):
     assert [set(arm["mediators"]["models_served"]) for arm in result.summary["arms"].values()] == models
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_large_saving_at_equal_quality_reads_saves_at_the_shipped_size(name):
     setup, rng = Setup.of(compose([f"+experiment={name}"])), np.random.default_rng(0)

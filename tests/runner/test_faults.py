@@ -79,6 +79,7 @@ def test_kills_at_random_moments_lose_nothing_and_leave_nothing(run, upstream, p
     assert not docker.client.api.containers(all=True, filters={"label": label})
 
 
+@pytest.mark.slow
 def test_a_killed_driver_takes_its_local_commands_with_it(upstream, paid, tmp_path):
     os.mkfifo(fifo := tmp_path / "held")
     upstream.commands = [f"exec 3>{fifo}; echo started >&3; sleep 600"]
@@ -88,6 +89,7 @@ def test_a_killed_driver_takes_its_local_commands_with_it(upstream, paid, tmp_pa
         assert select.select([held], [], [], 60)[0] and held.read() == ""
 
 
+@pytest.mark.slow
 def test_a_second_run_on_the_folder_is_refused_and_harms_nothing(run, upstream, paid, tmp_path):
     gate = threading.Event()
     upstream.script = [message(call("bash", command="true"), gate=gate)]
@@ -101,6 +103,7 @@ def test_a_second_run_on_the_folder_is_refused_and_harms_nothing(run, upstream, 
     assert_nothing_lost(run(*paid), upstream)
 
 
+@pytest.mark.slow
 def test_a_mix_of_provider_faults_changes_no_result(run, upstream, paid):
     rng, healthy = random.Random(0), upstream.answer
     faults = cycle([error(429, "rate_limit_error"), error(500), error(529), "cut"])
@@ -116,6 +119,7 @@ def test_a_mix_of_provider_faults_changes_no_result(run, upstream, paid):
     assert len({round(arm["cost_usd"], 9) for arm in result.summary["arms"].values()}) == 1
 
 
+@pytest.mark.slow
 def test_a_run_in_which_nothing_was_graded_fails(run, upstream, paid):
     upstream.answer = lambda request: error(500)
     for _ in range(4):
@@ -123,6 +127,7 @@ def test_a_run_in_which_nothing_was_graded_fails(run, upstream, paid):
         assert result.code == 1 and {outcome.ending for outcome in result.outcomes} == {"provider_outage"}
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_before_an_unlogged_call(run, upstream, paid, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (16_000, 16_000))
@@ -196,12 +201,14 @@ def test_unruly_commands_and_odd_patches_do_not_stop_a_trial(run, upstream, paid
     assert all(b"GIT binary patch" in result.run.patch(outcome) for outcome in result.outcomes)
 
 
+@pytest.mark.slow
 def test_a_huge_patch_is_the_arms_failure(run, upstream, paid):
     upstream.commands = [f"{FIX}; head -c 9000000 /dev/zero | tr '\\0' x > big"]
     outcomes = run(*paid, "suite.limit=1").outcomes
     assert [(outcome.ending, outcome.solved) for outcome in outcomes] == [("patch_failed", False)] * 2
 
 
+@pytest.mark.slow
 def test_with_64_trials_at_once_the_spend_never_passes_the_budget(run, upstream, paid):
     # Each call costs eight times its trial's limit, so only the guard on calls can hold the budget.
     upstream.answer = lambda request: message(usage=usage(output=request["max_tokens"]))

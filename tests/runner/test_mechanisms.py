@@ -16,6 +16,7 @@ def delegating(request):
     return message(call("delegate", prompt="List every caller of parse.")) if opening else message()
 
 
+@pytest.mark.slow
 def test_subagents_are_metered_apart_on_the_model_that_the_router_chose(run, upstream):
     upstream.answer = delegating
     result = run(*upstream.paid, *ROUTED, "budget_usd=5", "suite.limit=1")
@@ -30,6 +31,7 @@ def test_subagents_are_metered_apart_on_the_model_that_the_router_chose(run, ups
     assert result.summary["spend_usd"] == pytest.approx(float(upstream.dollars))
 
 
+@pytest.mark.slow
 def test_a_rewrite_that_was_not_honoured_saves_nothing(run, upstream):
     upstream.answer = lambda request: delegating(request) | {"model": MID}
     summary = run(*upstream.paid, *ROUTED, "budget_usd=5", "suite.limit=1").summary
@@ -38,12 +40,14 @@ def test_a_rewrite_that_was_not_honoured_saves_nothing(run, upstream):
     assert summary["contrasts"][0]["cost"] == "not_attributable"
 
 
+@pytest.mark.slow
 def test_a_router_that_never_fires_is_not_attributable_however_large_the_gap(run):
     never = ["agent.subagent_model=mid", "provider.effects.truncate.cost=0.3", "suite.limit=6"]
     [contrast] = run(*ROUTED, *never).summary["contrasts"]
     assert contrast["cost_per_solved_ratio"]["value"] < 0.6 and contrast["cost"] == "not_attributable"
 
 
+@pytest.mark.slow
 def test_a_cutter_that_breaks_the_cache_is_dearer_though_it_sends_fewer_tokens(run):
     result = run(*PAIR, "arms.truncate.interventions=[{kind:mask,keep:2,batch:1}]")
     control, masked = (sum(arm["mediators"]["tokens"].values()) for arm in result.summary["arms"].values())
@@ -51,6 +55,7 @@ def test_a_cutter_that_breaks_the_cache_is_dearer_though_it_sends_fewer_tokens(r
     assert all(call.status == 200 for call in result.calls), "edited history must leave no stale thinking"
 
 
+@pytest.mark.slow
 def test_a_cheaper_tier_that_fails_more_is_dearer_per_solved_task(run):
     tiers = ["model=frontier", "arms.truncate={model:mid,interventions:[]}", "repeats=3"]
     summary = run(*PAIR, *tiers, "provider.solve_chance_by_model.mid=0.15").summary
@@ -58,6 +63,7 @@ def test_a_cheaper_tier_that_fails_more_is_dearer_per_solved_task(run):
     assert (summary["contrasts"][0]["cost"], summary["contrasts"][0]["quality"]) == ("dearer", "inferior")
 
 
+@pytest.mark.slow
 def test_rework_follows_the_visible_tests_and_is_charged_to_the_task(run):
     arms = ["model=small", "arms.truncate={rework:{model:mid},interventions:[]}", "suite.limit=2"]
     result = run(*PAIR, *arms, "provider.solve_chance_by_model.small=0")
@@ -68,6 +74,7 @@ def test_rework_follows_the_visible_tests_and_is_charged_to_the_task(run):
     assert reworked["cost_usd"] == pytest.approx(sum(call.cost_usd for call in ours))
 
 
+@pytest.mark.slow
 def test_rework_never_learns_from_the_hidden_tests(run, cli, upstream, tmp_path):
     cli("tasks", "new", "suite/one")
     with (tmp_path / "suite/one/task.yaml").open("a") as file:
@@ -78,6 +85,7 @@ def test_rework_never_learns_from_the_hidden_tests(run, cli, upstream, tmp_path)
     assert [(outcome.solved, outcome.reworked) for outcome in result.outcomes] == [(False, False)] * 3
 
 
+@pytest.mark.slow
 def test_each_provider_gets_its_own_models_key_and_prices(run, upstream, tmp_path, monkeypatch):
     upstream.answer = delegating
     paid = [*upstream.paid, "budget_usd=20", "suite.limit=1", "repeats=1"]

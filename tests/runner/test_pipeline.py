@@ -11,6 +11,7 @@ from tarebench.runner.setup import Setup
 from tests.support.upstream import call, message, usage
 
 
+@pytest.mark.slow
 def test_a_planted_cost_effect_is_recovered_and_the_aa_arm_never_saves(run, cli):
     planted = [
         "provider.effects.truncate.cost=0.5",
@@ -37,6 +38,7 @@ def test_a_planted_cost_effect_is_recovered_and_the_aa_arm_never_saves(run, cli)
     )
 
 
+@pytest.mark.slow
 def test_spend_equals_an_independent_servers_ledger(run, upstream, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{upstream.url}/inherited")
     rng = random.Random(1)

@@ -130,6 +130,7 @@ def test_a_broken_proxy_stops_the_run_before_any_spend(experiment, program, comp
     assert complaint in " ".join(result.err.split())
 
 
+@pytest.mark.installs
 def test_distils_hidden_expand_calls_are_in_the_ledger(experiment):
     defaults = [{"/arm@arms.distil": "distil_proxy"}, {"/arm@arms.forward": "distil_passthrough"}]
     result = experiment({}, "provider.expand_chance=1", "model=claude-sonnet-4-6", defaults=defaults)

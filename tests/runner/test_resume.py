@@ -25,6 +25,7 @@ def assert_whole(result, upstream):
     assert result.summary["spend_usd"] - 1e-9 <= upstream.dollars <= result.summary["spend_upper_usd"] + 1e-9
 
 
+@pytest.mark.slow
 def test_a_finished_run_repeats_nothing_and_refuses_other_settings(run, upstream):
     first = run(*upstream.paid, *SMALL, "budget_usd=5")
     again = run(*upstream.paid, *SMALL, "budget_usd=9", "workers=1")
@@ -33,6 +34,7 @@ def test_a_finished_run_repeats_nothing_and_refuses_other_settings(run, upstream
     assert changed.code == 2 and "repeats: was 1, now 2" in changed.err and len(upstream.seen) == 8
 
 
+@pytest.mark.slow
 def test_the_budget_stops_the_run_between_blocks(run, upstream):
     upstream.answer = lambda request: message(usage=usage(output=15_000))
     result = run(*upstream.paid, *SMALL, "budget_usd=1")
@@ -41,6 +43,7 @@ def test_the_budget_stops_the_run_between_blocks(run, upstream):
     assert_whole(run(*upstream.paid, *SMALL, "budget_usd=5"), upstream)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("failure", "said"),
     [
@@ -58,6 +61,7 @@ def test_a_lasting_failure_stops_the_run_and_costs_no_block(run, upstream, failu
     assert_whole(run(*upstream.paid, *SMALL, "budget_usd=5"), upstream)
 
 
+@pytest.mark.slow
 def test_a_trial_that_keeps_failing_takes_its_block_out_of_every_arm_but_not_out_of_the_spend(run, upstream):
     upstream.script = [message(), *[message(call("bash", command="ls")), error(500)] * 3]
     result = run(*upstream.paid, *SMALL, "budget_usd=5", "workers=1", "provider.retries=0")
@@ -76,6 +80,7 @@ def failing(upstream, failure, when):
     return [*upstream.paid, "budget_usd=5", "arms.truncate=null", "workers=1", "provider.retries=0"]
 
 
+@pytest.mark.slow
 def test_one_task_that_is_always_refused_is_dropped_and_holds_nothing_up(run, upstream):
     def the_first_task(request):
         return request["messages"] == upstream.seen[0]["body"]["messages"]
@@ -84,6 +89,7 @@ def test_one_task_that_is_always_refused_is_dropped_and_holds_nothing_up(run, up
     assert result.code == 0 and len(graded(result)) == 4 and len(result.summary["dropped"]) == 1
 
 
+@pytest.mark.slow
 def test_an_arm_whose_model_refuses_everything_stops_the_run_and_is_not_scored(run, upstream):
     refused = failing(
         upstream, error(400, "invalid_request_error"), lambda request: "haiku" in request["model"]
@@ -93,6 +99,7 @@ def test_an_arm_whose_model_refuses_everything_stops_the_run_and_is_not_scored(r
     assert len(graded(result)) <= 3 and not any("/aa/" in trial for trial in graded(result))
 
 
+@pytest.mark.slow
 def test_tasks_that_fail_in_every_sitting_are_dropped_in_the_end(run, upstream):
     def not_the_first_task(request):
         return request["messages"] != upstream.seen[0]["body"]["messages"]
@@ -101,6 +108,7 @@ def test_tasks_that_fail_in_every_sitting_are_dropped_in_the_end(run, upstream):
     assert [run(*overrides).code for _ in range(3)] == [1, 1, 0]
 
 
+@pytest.mark.slow
 def test_a_graders_fault_costs_a_regrade_and_no_new_call(run, upstream, monkeypatch):
     def broken(*_):
         raise Fault(Ending.GRADER_FAULT, "broken")
@@ -115,6 +123,7 @@ def test_a_graders_fault_costs_a_regrade_and_no_new_call(run, upstream, monkeypa
     assert len(upstream.seen) == 16
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_in_mid_call_loses_nothing(run, upstream, tmp_path, number):
     reached, gate = threading.Event(), threading.Event()

@@ -43,6 +43,7 @@ def await_(condition, driver):
         time.sleep(0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["local", "dask"])
 def test_a_rate_limit_an_overload_and_cut_streams_lose_no_attempt(run, server, engine):
     def strained(request):
@@ -62,6 +63,7 @@ def test_a_rate_limit_an_overload_and_cut_streams_lose_no_attempt(run, server, e
     assert "slowed by the provider's rate limit" in result.err and "the provider is failing" in result.err
 
 
+@pytest.mark.slow
 def test_a_limit_that_never_lifts_is_a_stop_that_can_be_resumed(run, server):
     server.healthy = lambda request: error(429, "rate_limit_error", headers={"retry-after": "0.05"})
     stopped = run(*server.paid, "suite.limit=2", "provider.max_wait_s=0.3")
@@ -71,6 +73,7 @@ def test_a_limit_that_never_lifts_is_a_stop_that_can_be_resumed(run, server):
     assert_nothing_lost(run(*server.paid, "suite.limit=2"), server, trials=4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", [[], ["engine=dask", "engine.timeout_s=9"]], ids=["local", "dask"])
 def test_a_pause_of_the_process_counts_against_no_limit(server, tmp_path, engine):
     server.script = [message(call("bash", command="true"), gate=(gate := threading.Event()))]
@@ -88,6 +91,7 @@ def test_a_pause_of_the_process_counts_against_no_limit(server, tmp_path, engine
     assert all(call.answered for call in calls) and calls[1].waited_s > 9 and calls[1].prefix_kept
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_a_stall_ends_cleanly_with_the_cost_unknown(server, tmp_path):
     server.script = [message(gate=Pings)]
     with start(tmp_path, *server.paid, "sandbox=local", "workers=1") as driver:

@@ -105,6 +105,7 @@ def test_later_history_is_gone_and_ignored_tracked_files_are_not(box):
     assert b"+new" in changes.take(box)
 
 
+@pytest.mark.slow
 def test_an_oversized_patch_is_refused(box):
     changes.begin(box)
     box.must("head -c 9000000 /dev/urandom > big")

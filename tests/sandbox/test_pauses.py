@@ -6,6 +6,8 @@ import sys
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from tests.grading.test_swebench_program import containers, flask, owner, scripted  # noqa: F401
 
 # The pause outlasts each limit. Once `ready` is printed, nothing can finish until a line is read.
@@ -86,10 +88,12 @@ def after_a_pause(script):
         return process.communicate("\n", timeout=60)[0]
 
 
+@pytest.mark.slow
 def test_a_pause_stops_no_command_and_loses_no_sandbox():
     assert after_a_pause(COMMANDS) == "done answered 5000000\n"
 
 
+@pytest.mark.slow
 def test_a_pause_does_not_lose_the_grading_program():
     assert after_a_pause(PROGRAM) == "{'id': 1}\n"
 

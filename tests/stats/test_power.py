@@ -21,6 +21,7 @@ def test_the_fast_cost_test_does_not_drift_from_the_real_interval():
     assert fast.tolist() == real
 
 
+@pytest.mark.slow
 def test_predicted_power_is_within_five_points_of_the_simulated():
     world, rng = World(ratio=0.75), np.random.default_rng(0)
     results = [judge(draw(world, 24, 3, rng), rng, 0.05, 0.15, 199) for _ in range(800)]
@@ -29,6 +30,7 @@ def test_predicted_power_is_within_five_points_of_the_simulated():
     assert predicted.saves == pytest.approx(np.mean([r.saves for r in results]), abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_large_design_is_not_given_the_power_of_the_few_tasks_drawn():
     world, rng = World(change=-0.01), np.random.default_rng(0)
     shown = [solve_rate_change(*draw(world, 1200, 1, rng).discordance()).low > -0.045 for _ in range(1500)]
@@ -36,6 +38,7 @@ def test_a_large_design_is_not_given_the_power_of_the_few_tasks_drawn():
     assert predicted.non_inferior == pytest.approx(np.mean(shown), abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_look_stops_as_many_forecast_runs_as_real_ones():
     world, rng = World(ratio=0.5), np.random.default_rng(0)
     ran = [judge_with_looks(draw(world, 30, 2, rng), rng, [0.5], margin=0.4).blocks / 60 for _ in range(120)]
@@ -44,6 +47,7 @@ def test_a_look_stops_as_many_forecast_runs_as_real_ones():
     assert predicted.share_run == pytest.approx(np.mean(ran), abs=0.05)
 
 
+@pytest.mark.slow
 def test_what_is_said_to_be_needed_or_smallest_has_the_power_asked_for():
     world, layout = World(ratio=0.7), Layout(30, margin=0.15, fixed_tasks=True)
     tasks, repeats = (needed(world, layout, 0.8, vary, False) for vary in ("tasks", "repeats"))

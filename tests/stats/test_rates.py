@@ -39,6 +39,7 @@ def test_repeats_that_copy_a_loss_add_nothing(lost):
     assert copied.low <= once.low and copied.high >= once.high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tasks", [24, 73, 150, 300])
 @pytest.mark.parametrize("gain", [0, 0.02, 0.1])
 def test_a_loss_at_the_margin_is_rarely_non_inferior_with_one_repeat(tasks, gain):

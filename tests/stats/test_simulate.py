@@ -24,6 +24,7 @@ def test_a_world_holds_the_truth_that_it_states(change, concentration):
     assert trials.solved.mean(axis=0) == pytest.approx([0.8 + change, 0.8], abs=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tasks", "repeats"), [(6, 1), (10, 3), (300, 1)])
 @pytest.mark.parametrize(
     "world",
@@ -46,6 +47,7 @@ def test_the_same_check_catches_the_bootstrap():
         at_most(0.05, wrong, 400)
 
 
+@pytest.mark.slow
 def test_looking_twice_does_not_double_false_verdicts():
     def wrong(rng):
         return judge_with_looks(draw(World(), 20, 2, rng), rng, [0.5], spending=1).cost != "inconclusive"
@@ -53,6 +55,7 @@ def test_looking_twice_does_not_double_false_verdicts():
     at_most(0.05, wrong, 400)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tasks", "repeats"), [(24, 3), (24, 6), (300, 3)])
 @pytest.mark.parametrize(("concentration", "promised"), [(0, 0.025), (0.5, 0.025), (1, 0.03)])
 def test_a_loss_at_the_margin_is_rarely_non_inferior_with_repeats(tasks, repeats, concentration, promised):

@@ -29,6 +29,7 @@ def shipped():
     return STUDIES.build(compose(["+experiment=calibration"]).study)
 
 
+@pytest.mark.slow
 def test_the_summary_and_each_row_can_be_had_again_from_the_folder(small, tmp_path):
     printed = json.loads(small("--json").out)
     manifest, rows = read(tmp_path / "out")
@@ -44,6 +45,7 @@ def test_the_summary_and_each_row_can_be_had_again_from_the_folder(small, tmp_pa
             study.summarize(manifest, damaged)
 
 
+@pytest.mark.slow
 def test_a_killed_study_resumes_to_the_same_rows(small, tmp_path):
     assert "Bootstrap" in small().out
     path = tmp_path / "out/rows.jsonl"
@@ -53,6 +55,7 @@ def test_a_killed_study_resumes_to_the_same_rows(small, tmp_path):
     assert path.read_bytes() == whole
 
 
+@pytest.mark.slow
 def test_other_work_in_the_folder_is_never_overwritten(small, tmp_path):
     small()
     assert "seed: was 0, now 1" in small("seed=1").err
@@ -101,6 +104,7 @@ def test_a_cell_over_its_limit_is_marked():
     assert summary["cells"]["no_effect/10x3"]["status"] == "within_error"
 
 
+@pytest.mark.slow
 def test_the_study_finds_the_bootstraps_false_verdicts():
     figures = shipped().row("no_effect/6x1", 0).figures
     ours, bootstrap = (
@@ -109,6 +113,7 @@ def test_the_study_finds_the_bootstraps_false_verdicts():
     assert ours < 0.05 and bootstrap > 0.1
 
 
+@pytest.mark.slow
 def test_the_study_finds_the_false_savings_of_the_graded_analysis():
     figures = shipped().model_copy(update={"scale": 0.1}).row("faults_lose_tasks/100x1", 0).figures
     assert figures["ours"]["saves"] == 0 and figures["graded"]["saves"] > figures["experiments"] / 2

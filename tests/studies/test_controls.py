@@ -1,11 +1,14 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tarebench.core.installed import shipped
 
 CONTROLS = ("run", "+experiment=grader_controls", "suite=quickstart", "sandbox=local", "suite.path=suite")
 
 
+@pytest.mark.slow
 def test_a_task_that_is_solved_already_and_a_wrong_reference_are_both_named(cli):
     for name in ("sound", "solved", "wrong"):
         shutil.copytree(shipped("suites", "_template"), Path("suite", name))

@@ -83,6 +83,7 @@ def test_an_unpriced_model_is_never_free_and_a_resumed_session_is_paid_once(repl
     assert replay(tmp_path / "s", "--arm", "noop", "--model", "opus")["plain"]["cost_usd"] > 0
 
 
+@pytest.mark.slow
 def test_a_simulated_run_stays_simulated_when_it_is_replayed(run, replay, cli):
     done = run("suite.limit=1", "repeats=1")
     found = replay(done.run.path, "--arm", "noop")
@@ -114,6 +115,7 @@ def test_a_published_replay_holds_no_content_or_file_name_and_verifies(cli, tmp_
     assert "confidential" not in text and "secret_" not in text
 
 
+@pytest.mark.slow
 def test_the_published_rows_are_what_the_real_trajectories_give(data):
     pytest.importorskip("distil")
     [folder] = shipped("results", "replay").iterdir()

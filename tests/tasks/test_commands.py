@@ -6,6 +6,7 @@ import pytest
 from tarebench.tasks import SUITES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "sizes"), [("quickstart", [4] * 2), ("outcome", [10] * 4), ("agentic", [4] * 6)]
 )
@@ -17,6 +18,7 @@ def test_every_shipped_task_is_sound(cli, sandboxes, suite, sizes):
     assert list(Counter(task.category for task in tasks).values()) == sizes
 
 
+@pytest.mark.slow
 def test_the_template_is_sound_until_it_is_broken(cli, tmp_path):
     assert cli("tasks", "new", "mine/first").code == 0 and cli("tasks", "new", "mine/first").code == 2
     assert cli("tasks", "check", "mine", "sandbox=local").code == 0
@@ -32,6 +34,7 @@ def test_the_template_is_sound_until_it_is_broken(cli, tmp_path):
     assert "Did you mean 'prompt'?" in cli("tasks", "check", "mine", "sandbox=local").err
 
 
+@pytest.mark.slow
 def test_a_fix_commit_becomes_a_task_with_its_tests_hidden(cli, tmp_path):
     history = r"""
     git init -q project && cd project && mkdir tests

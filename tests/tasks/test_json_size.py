@@ -25,6 +25,7 @@ def containers(value):
     return 1 + sum(map(containers, value.values() if isinstance(value, dict) else value))
 
 
+@pytest.mark.slow
 @given(st.lists(VALUES), st.integers(1, 9), st.booleans())
 def test_the_count_is_exact_whatever_the_strings_hold(value, piece, as_bytes):
     text = json.dumps(value, ensure_ascii=False)

@@ -126,6 +126,7 @@ def test_the_solution_applies_with_fuzz_and_leaves_no_litter(tmp_path, first_lin
     assert {path.name for path in tmp_path.iterdir()} == {"rows.jsonl", *task.solution.files}
 
 
+@pytest.mark.slow
 def test_rows_from_the_hub_record_their_revision_and_hash(tmp_path):
     files = {
         "data/test-00000-of-00001.parquet": parquet([ROW]),

@@ -41,6 +41,7 @@ def turn(client, history, stream=True):
     history.append({"role": "user", "content": results or "Go on."})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("after", "stream"), [([DIGEST], True), ([DIGEST], False), ([], True)])
 def test_a_restart_leaves_no_invalid_thinking(tmp_path, after, stream):
     history = [*ASK["messages"]]
@@ -137,6 +138,7 @@ def proxy(command=f'{sys.executable} -c "$CODE"'):
     return INTERVENTIONS.build({"kind": "proxy", "command": command, "env": {"CODE": PROXY}})
 
 
+@pytest.mark.slow
 def test_a_proxys_hidden_calls_count_and_its_failures_are_gone_round(tmp_path, upstream):
     with live(tmp_path, upstream.url, rate=1) as g:
         g.send(session="held")

@@ -66,6 +66,7 @@ def test_injected_faults_are_survived_and_the_bill_stays_within_our_bounds(fault
     assert m.ledger.known - 1e-12 <= simulator.dollars <= m.ledger.upper + 1e-12
 
 
+@pytest.mark.slow
 def test_served_alone_it_cannot_be_passed_off_as_a_real_model(run, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     command = [sys.executable, "-m", "tarebench", "simulate", "provider.solve_chance=1"]

@@ -39,6 +39,7 @@ def browser():
         yield driver.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
+@pytest.mark.slow
 def test_no_page_has_an_error_a_broken_link_or_overflow(browser, published, own):
     files = [*published.rglob("*.html"), *own.site.rglob("*.html"), own.run / "report.html"]
     tab = browser.new_page()
@@ -67,6 +68,7 @@ def test_no_page_has_an_error_a_broken_link_or_overflow(browser, published, own)
     assert set(seen) <= {urldefrag(link).url for link in links}
 
 
+@pytest.mark.slow
 def test_hostile_names_are_shown_as_text_without_javascript(browser, own):
     tab = browser.new_page(java_script_enabled=False)
     tab.goto((own.site / "results/hostile/one/index.html").as_uri())

@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from tarebench.publish.site import templates
 
 
@@ -17,6 +19,7 @@ def test_a_run_that_stops_before_its_first_trial_still_has_a_page(run):
     assert "The run is incomplete" in (done.run.path / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_failing_page_neither_hides_the_verdict_nor_leaves_an_old_one(run, tmp_path, monkeypatch):
     monkeypatch.setattr(templates, "render", lambda *_, **__: 1 / 0)
     (tmp_path / "out").mkdir()

@@ -83,6 +83,7 @@ def test_prose_gets_one_reminder_and_never_counts_as_agreement(paid, upstream):
     assert not any(row[name] for name in ("decided", "self_consist_act", "equiv_expand_act", "trunc_detect"))
 
 
+@pytest.mark.slow
 def test_a_run_stopped_by_its_budget_resumes_without_paying_twice(paid, upstream, cli):
     first = paid("budget_usd=0.25", limit=7)
     assert first.code == 1 and 0 < upstream.dollars <= 0.25 and "Raise budget_usd" in first.err
@@ -98,6 +99,7 @@ def test_a_run_stopped_by_its_budget_resumes_without_paying_twice(paid, upstream
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [error(500), error(400, "invalid_request_error")])
 def test_a_failing_provider_stops_the_run_and_is_scored_against_nobody(paid, upstream, fault):
     answer, upstream.answer = upstream.answer, lambda request: fault
@@ -132,6 +134,7 @@ def test_saved_answers_are_regraded_with_no_call(paid, upstream, cli):
     assert len(upstream.seen) == 7
 
 
+@pytest.mark.slow
 def test_other_settings_or_another_harness_are_not_mixed_in_unasked(paid, upstream, monkeypatch):
     assert paid("budget_usd=0.25", limit=7).code == 1
     assert "repeats: was 1, now 2" in paid("repeats=2", limit=7).err
@@ -141,6 +144,7 @@ def test_other_settings_or_another_harness_are_not_mixed_in_unasked(paid, upstre
     assert "mix versions of the harness" in paid("study.mix_harnesses=true", limit=7).out
 
 
+@pytest.mark.slow
 def test_a_registered_migration_earns_rung_c_and_loses_its_lock_with_another_metric(
     paid, upstream, cli, record
 ):

@@ -16,6 +16,7 @@ def recordings(data, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("grader", "status"), [("oracle", "pass"), ("null", "void"), ("flip", "fail")])
 def test_on_real_recordings_the_oracle_passes_and_the_other_fakes_are_caught(run, recordings, grader, status):
     overrides = [SIMULATED, f"suite.path={recordings}", "suite.limit=8", f"study.grader={grader}"]
@@ -25,6 +26,7 @@ def test_on_real_recordings_the_oracle_passes_and_the_other_fakes_are_caught(run
     assert {call.trial.task.startswith("gpt-4o-airline") for call in result.calls} == {True, False}
 
 
+@pytest.mark.slow
 def test_the_control_bites_and_expand_recovers_what_compression_lost(study):
     result = study(SIMULATED, limit=20)
     rates = result.summary["variants"]["grader"]["rates"]
@@ -58,6 +60,7 @@ def test_distil_can_be_the_compressor(run, data):
     assert result.summary["variants"]["grader"]["rates"]["decided"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fakes", "status"),
     [
@@ -73,6 +76,7 @@ def test_a_broken_grader_cannot_migrate(study, fakes, status):
     assert result.summary["candidates"]["candidate"]["status"] == status
 
 
+@pytest.mark.slow
 def test_a_migration_passes_once_explained_and_is_published_without_its_answers(study, cli, tmp_path):
     result = study(SIMULATED, "study.grader=oracle", experiment="model_migration", limit=6)
     folder = result.run.path
