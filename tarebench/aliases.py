@@ -11,6 +11,8 @@ ALIASES = {
     "analysis.holdout": "holdout.analysis",
     "analysis.holdout.summary": "holdout.analysis.summary",
     "analysis.holdout.summary:Arm": "holdout.analysis.summary:ArmSessions",
+    "analysis.holdout:judge": "holdout.analysis:analyse_sessions",
+    "analysis.migration:judge": "analysis.migration:analyse_cases",
     "analysis.migration:render": "report.migration",
     "analysis.readers": "importers",
     "analysis.readers.cells": "importers.cells",

@@ -1,4 +1,4 @@
-"""Tidy rows to a summary. Our own runs and anybody's rows take this one path."""
+"""The analysis of tidy rows, which gives a summary. Our own runs and anybody's rows take this one path."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -8,12 +8,12 @@ import pandas as pd
 
 from tarebench.analysis import gates
 from tarebench.analysis.arms import describe
-from tarebench.analysis.billed import AsBilled, Views, imported_bills
+from tarebench.analysis.as_billed import AsBilled, Views, imported_bills
 from tarebench.analysis.contrast import Mask, Paired, compare, confirmed, effects
-from tarebench.analysis.readouts import composed, policies
+from tarebench.analysis.secondary import composed, policies
 from tarebench.analysis.summary import RULES, Contrast, Effect, GateResult, Summary
 from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
-from tarebench.analysis.verdict_text import spoken
+from tarebench.analysis.verdict_text import with_verdict_text
 from tarebench.core.design import Design, Pair
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError, suggest
@@ -71,18 +71,19 @@ def analyze(
         design = Design(control=str(control))
     elif control is not None:
         design = validate(Design, dict(design) | {"control": str(control)}, "design")
-    for name in sorted(design.arms() - set(arms)):
+    if absent := design.arms() - set(arms):
+        name = min(absent)
         raise InputError(f"The rows have no arm {name!r}. {suggest(name, arms)}")
     faults = {arm: Counter[str]() for arm in arms}
     ungraded = table[table.solved.isna()]
     for arm, ending in zip(ungraded.arm, ungraded.ending, strict=True):
         faults[arm][ending or "no_grade"] += 1
-    # Rows carry no running order, so a design with looks is judged at its last.
+    # Rows carry no running order, so a design with looks is analysed at its last.
     alpha = levels(design.alpha, [*design.looks, 1.0], design.spending)[-1]
-    summary = judge(table, arms, design, alpha, _recorded, faults, seed, rules)
+    summary = analyse_blocks(table, arms, design, alpha, _recorded, faults, seed, rules)
     if not summary.blocks:
         raise InputError(_why_unpaired(table, design.control))
-    return spoken(_doubting_absences(summary, table))
+    return with_verdict_text(_doubting_absences(summary, table))
 
 
 def _doubting_absences(summary: Summary, table: pd.DataFrame) -> Summary:
@@ -105,7 +106,7 @@ def _doubting_absences(summary: Summary, table: pd.DataFrame) -> Summary:
     return summary.model_copy(update={"contrasts": tuple(contrasts), "warnings": tuple(warnings)})
 
 
-def judge(
+def analyse_blocks(
     table: pd.DataFrame,
     arms: list[str],
     design: Design,
@@ -118,7 +119,7 @@ def judge(
 ) -> Summary:
     """A summary without its verdict, at the level `alpha`. Its provenance and spend are the rows' own.
 
-    A run has `bills`, as `analysis.billed` describes them. Those of imported rows follow from the rows.
+    A run has `bills`, as `analysis.as_billed` describes them. Those of imported rows follow from the rows.
     """
     if not 1 <= rules <= RULES:
         raise InputError(f"This version of tarebench knows rules 1 to {RULES}, not {rules}.")

@@ -1,4 +1,4 @@
-"""`tarebench.analyze`."""
+"""The function `tarebench.analyze`, for use from Python."""
 
 import datetime
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What each arm did, on the blocks that count."""
+"""Each arm's totals and mediators, over the blocks that count."""
 
 import math
 from collections.abc import Mapping

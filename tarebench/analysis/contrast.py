@@ -1,4 +1,4 @@
-"""One arm against another, on the blocks that count."""
+"""The comparison of one arm with another, over the blocks that count."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tarebench.analysis.billed import Views
+from tarebench.analysis.as_billed import Views
 from tarebench.analysis.summary import (
     Acted,
     BilledEffect,

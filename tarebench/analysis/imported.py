@@ -1,4 +1,4 @@
-"""From whatever the user names to a summary."""
+"""The analysis of the tables, logs or run that a user names to `tarebench analyze`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -69,8 +69,11 @@ def _run(run: Run, changes: Mapping[str, object]) -> Summary:
     if design == own:
         return summarize(run)
     if own.looks or design.looks:
-        raise InputError("Interim looks decide where a run stops, so such a run is judged by its own design.")
-    for name in sorted(design.arms() - set(experiment.arms)):
+        raise InputError(
+            "Interim looks decide where a run stops, so such a run is analysed by its own design."
+        )
+    if absent := design.arms() - set(experiment.arms):
+        name = min(absent)
         raise InputError(f"The run has no arm {name!r}. {suggest(name, experiment.arms)}")
     changed = experiment.model_copy(update={"analysis": design})
     run.manifest = run.manifest.model_copy(update={"experiment": changed})

@@ -1,17 +1,17 @@
-"""A run, judged look by look."""
+"""The analysis of a run's folder, at each of its interim looks in turn."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from tarebench.analysis.analyse import judge
+from tarebench.analysis.analyse import analyse_blocks
 from tarebench.analysis.contrast import Mask
-from tarebench.analysis.folding import Folded
 from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import RULES, Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
-from tarebench.analysis.verdict_text import spoken
+from tarebench.analysis.trial_rows import TrialRows
+from tarebench.analysis.verdict_text import with_verdict_text
 from tarebench.core.design import Design, Pair
 from tarebench.core.experiment import Experiment
 from tarebench.core.ladder import Facts
@@ -25,20 +25,30 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
     """The verdict on a run, finished or not. It depends on nothing but the run's manifest and rows."""
     manifest = run.manifest
     experiment, design = manifest.experiment, manifest.experiment.analysis
-    arms, folded = list(experiment.arms), Folded(run)
+    arms, trial_rows = list(experiment.arms), TrialRows(run)
     order = [(b[0].task, b[0].repeat) for b in experiment.blocks([task.id for task in manifest.suite.tasks])]
     settled = [
-        (task, repeat) in folded.dropped or all((task, arm, repeat) in folded.graded for arm in arms)
+        (task, repeat) in trial_rows.dropped or all((task, arm, repeat) in trial_rows.graded for arm in arms)
         for task, repeat in order
     ]
     place = {block: index for index, block in enumerate(order)}
-    places = np.array([place.get((task, repeat), len(order)) for task, _, repeat in folded.trials], dtype=int)
-    table, bills = tidy(folded.frame(manifest)), folded.bills()
+    places = np.array(
+        [place.get((task, repeat), len(order)) for task, _, repeat in trial_rows.trials], dtype=int
+    )
+    table, bills = tidy(trial_rows.frame(manifest)), trial_rows.bills()
 
-    def judged(blocks: int, alpha: float) -> Summary:
-        attribution, seen = partial(_differed, experiment, folded), places < blocks
-        return judge(
-            table[seen], arms, design, alpha, attribution, folded.faults, experiment.seed, rules, bills[seen]
+    def up_to(blocks: int, alpha: float) -> Summary:
+        attribution, seen = partial(_differed, experiment, trial_rows), places < blocks
+        return analyse_blocks(
+            table[seen],
+            arms,
+            design,
+            alpha,
+            attribution,
+            trial_rows.faults,
+            experiment.seed,
+            rules,
+            bills[seen],
         )
 
     looks: list[Look] = []
@@ -46,23 +56,25 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
     for blocks, alpha in zip(design.stages(len(order))[:-1], alphas, strict=False):
         if not all(settled[:blocks]):
             break
-        summary = judged(blocks, alpha)
+        summary = up_to(blocks, alpha)
         looks.append(Look(number=len(looks) + 1, blocks=blocks, alpha=alpha, stopped=stops(design, summary)))
         if looks[-1].stopped:
             break
     stopped = bool(looks) and looks[-1].stopped
     if not stopped:
         # Until the run ends, it has no claim on the budget of a stage that it has not reached.
-        summary = judged(len(order), alphas[-1] if all(settled) else alphas[max(0, len(looks) - 1)])
+        summary = up_to(len(order), alphas[-1] if all(settled) else alphas[max(0, len(looks) - 1)])
     warnings = list(summary.warnings)
-    if folded.unhonoured:
-        warnings.append(f"Another model than the one asked for answered {count(folded.unhonoured, 'call')}.")
-    warnings += _misstated(folded)
+    if trial_rows.unhonoured:
+        warnings.append(
+            f"Another model than the one asked for answered {count(trial_rows.unhonoured, 'call')}."
+        )
+    warnings += _misstated(trial_rows)
     if manifest.earlier_retries:
         values = " to ".join(map(str, (*manifest.earlier_retries, experiment.retries)))
         warnings.append(f"On resuming, retries was changed from {values}.")
-    complete, registered = stopped or all(settled), _registered(manifest) and not folded.simulated
-    model = "simulated" if folded.simulated else manifest.upstream
+    complete, registered = stopped or all(settled), _registered(manifest) and not trial_rows.simulated
+    model = "simulated" if trial_rows.simulated else manifest.upstream
     made = Facts(model=model, real_tasks=manifest.suite.real, concurrent_control=True)
     facts = {
         "experiment": experiment.name,
@@ -76,22 +88,24 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
         "looks": tuple(looks),
         # A block that is merely unfinished will be tried again.
         "dropped": tuple(
-            block for block in summary.dropped if (block.task, int(block.repeat)) in folded.dropped
+            block for block in summary.dropped if (block.task, int(block.repeat)) in trial_rows.dropped
         ),
-        "retried_blocks": len(folded.retried),
-        "spend_usd": folded.spend,
-        "unknown_calls": folded.unknown,
-        "spend_upper_usd": folded.spend + folded.unbilled,
+        "retried_blocks": len(trial_rows.retried),
+        "spend_usd": trial_rows.spend,
+        "unknown_calls": trial_rows.unknown,
+        "spend_upper_usd": trial_rows.spend + trial_rows.unbilled,
         "warnings": tuple(warnings),
     }
-    return spoken(summary.model_copy(update=facts))
+    return with_verdict_text(summary.model_copy(update=facts))
 
 
-def _misstated(folded: Folded) -> Iterator[str]:
+def _misstated(trial_rows: TrialRows) -> Iterator[str]:
     """Each arm is checked alone, since gaps that cancel in the total still move the ratio."""
-    arms = [arm for arm, (stated, metered) in folded.stated.items() if abs(stated - metered) > 0.01 * metered]
+    arms = [
+        arm for arm, (stated, metered) in trial_rows.stated.items() if abs(stated - metered) > 0.01 * metered
+    ]
     if arms:
-        stated, metered = np.sum(list(folded.stated.values()), axis=0)
+        stated, metered = np.sum(list(trial_rows.stated.values()), axis=0)
         yield (
             f"The upstream states a cost of {dollars(stated)} for calls that the meter puts at "
             f"{dollars(metered)}. They are over 1% apart in {', '.join(sorted(arms))}. Every figure here is "
@@ -111,7 +125,7 @@ def _non_inferior(summary: Summary) -> bool:
     return bool(primary) and all(each.quality == "non_inferior" and not each.voided_by for each in primary)
 
 
-def _differed(experiment: Experiment, folded: Folded, blocks: Blocks, pair: Pair) -> Mask:
+def _differed(experiment: Experiment, trial_rows: TrialRows, blocks: Blocks, pair: Pair) -> Mask:
     """The blocks in which something that the arms' configurations do not share left a trace."""
     one, other = experiment.arms[pair.arm], experiment.arms[pair.control]
     differed = np.full(len(blocks.first), one.agent != other.agent)
@@ -125,7 +139,7 @@ def _differed(experiment: Experiment, folded: Folded, blocks: Blocks, pair: Pair
     if any(getattr(one, name) != getattr(other, name) for name in ("model", "plan_model", "effort")):
         for index, (task, repeat) in enumerate(zip(blocks.first.task, blocks.first["repeat"], strict=True)):
             ours, theirs = (
-                folded.trials[task, name, int(repeat)].served for name in (pair.arm, pair.control)
+                trial_rows.trials[task, name, int(repeat)].served for name in (pair.arm, pair.control)
             )
             differed[index] |= bool(ours and theirs) and ours != theirs
     return differed

@@ -32,7 +32,7 @@ def figure(found: Estimate, show: Callable[[float], str], unit: str = "") -> str
     return f"{show(found.value)}{unit} ({span(found, show)})"
 
 
-def spoken(summary: Summary) -> Summary:
+def with_verdict_text(summary: Summary) -> Summary:
     """The summary with its verdict, a line per statement."""
     return summary.model_copy(update={"verdict": "\n".join(map(plain, _lines(summary)))})
 

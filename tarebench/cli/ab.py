@@ -1,3 +1,5 @@
+"""The command `ab`: the holdout's verdict."""
+
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
@@ -64,7 +66,7 @@ def main(args: Namespace) -> int:
         raise InputError("--html would overwrite the sessions. Name another file.")
     if args.window and (undated := int(sessions["started_at"].isna().sum())):
         raise InputError(f"--window needs each session's started_at, and {undated:,} have none.")
-    summary = analysis.judge(sessions, settings, fixed, notes)
+    summary = analysis.analyse_sessions(sessions, settings, fixed, notes)
     show(summary.to_dict(), analysis.render(summary), as_json=args.json)
     if args.html:
         _write_page(args.html, summary, shlex.join(["tarebench", *args.argv]))

@@ -1,3 +1,5 @@
+"""The command `analyze`: the verdict on rows or logs from elsewhere."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

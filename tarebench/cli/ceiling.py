@@ -1,3 +1,5 @@
+"""The command `ceiling`: the most that routing and output cutting could save."""
+
 from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
 

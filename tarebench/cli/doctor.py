@@ -1,3 +1,5 @@
+"""The command `doctor`: check this machine."""
+
 from argparse import ArgumentParser, Namespace
 
 from tarebench.cli.options import add_json, add_overrides

@@ -1,3 +1,5 @@
+"""The command `migration`: decision equivalence and the migration gates."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -64,7 +66,7 @@ def main(args: Namespace) -> int:
     if folder := next((path for path in args.sources if path.is_dir()), None):
         if len(args.sources) > 1 or args.out or args.real_model:
             raise InputError(
-                f"{folder} is judged alone, by its own records. To join runs, name each rows.jsonl."
+                f"{folder} is analysed alone, by its own records. To join runs, name each rows.jsonl."
             )
         summary = _of_run(folder, args)
     elif args.match or args.status:
@@ -129,7 +131,7 @@ def _of_rows(args: Namespace) -> Json:
         explanations=_explanations(args.explain, names, incumbent),
         notes=tuple(notes),
     )
-    summary = study.judge(rows)
+    summary = study.analyse_cases(rows)
     if args.out:
         study.keep(rows, args.out)
         complain(f"The rows are kept in {args.out}")

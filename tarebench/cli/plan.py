@@ -1,3 +1,5 @@
+"""The command `plan`: an experiment's cost and its chance of a verdict."""
+
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from pydantic import ValidationError

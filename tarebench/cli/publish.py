@@ -1,3 +1,5 @@
+"""The command `publish`: copy a run into the results."""
+
 import json
 import re
 from argparse import ArgumentParser, Namespace
@@ -46,7 +48,7 @@ def arguments(parser: ArgumentParser) -> None:
     outside.add_argument("--licence", "--license", metavar="NAME", help="such as MIT")
     outside.add_argument("--licence-file", "--license-file", type=Path, metavar="FILE", help="its text")
 
-    table = parser.add_argument_group("judging rows from elsewhere", "The last three decide their rung.")
+    table = parser.add_argument_group("analysing rows from elsewhere", "The last three decide their rung.")
     table.add_argument("--control", metavar="ARM", help="the arm that the others are compared with")
     table.add_argument("--margin", type=float, help="the loss of solve rate to tolerate (default: 0.05)")
     table.add_argument("--design", type=Path, metavar="FILE", help="contrasts and gates, in YAML")
@@ -62,8 +64,8 @@ def main(args: Namespace) -> int:
     licence = args.licence_file
     if licence and not licence.is_file():
         raise InputError(f"--licence-file: there is no file {licence}.")
-    words = (args.experiment, args.name, args.title, args.note, args.rerun)
-    labels = Labels(*words, _credit(args), licence.read_bytes() if licence else None)
+    texts = (args.experiment, args.name, args.title, args.note, args.rerun)
+    labels = Labels(*texts, _credit(args), licence.read_bytes() if licence else None)
     source = Path(args.sources[0])
     if not (source.exists() or "=" in args.sources[0]):
         raise InputError(f"There is no file or folder {source}.")
@@ -72,7 +74,7 @@ def main(args: Namespace) -> int:
     elif len(args.sources) > 1:
         raise InputError(f"{source} is a run. Give it alone.")
     elif given := [name for name in _OF_TABLES if vars(args)[name]]:
-        raise InputError(f"A run is judged by its own records. Leave out --{given[0].replace('_', '-')}.")
+        raise InputError(f"A run is analysed by its own records. Leave out --{given[0].replace('_', '-')}.")
     elif (source / "publication.json").exists():
         if args.supersedes:
             raise InputError("--supersedes goes with a run that is not yet published.")

@@ -1,3 +1,5 @@
+"""The command `reconcile`: compare the meter with a provider's export."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

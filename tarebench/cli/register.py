@@ -1,3 +1,5 @@
+"""The command `register`: fix a design in a lock."""
+
 import json
 import shlex
 from argparse import ArgumentParser, Namespace

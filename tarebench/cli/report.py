@@ -1,3 +1,5 @@
+"""The command `report`: the verdict on a run, and its report.html."""
+
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path

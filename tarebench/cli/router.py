@@ -1,3 +1,5 @@
+"""The command `router`: measure a router's guesses."""
+
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

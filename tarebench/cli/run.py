@@ -1,3 +1,5 @@
+"""The command `run`: run an experiment, or resume it."""
+
 from argparse import ArgumentParser, Namespace
 
 from tarebench.cli.options import add_json, add_overrides

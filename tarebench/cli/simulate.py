@@ -1,3 +1,5 @@
+"""The command `simulate`: serve the simulated provider."""
+
 import signal
 import threading
 from argparse import ArgumentParser, Namespace
@@ -6,6 +8,7 @@ from contextlib import suppress
 from tarebench.cli.options import add_overrides, port
 from tarebench.cli.output import complain
 from tarebench.config import compose
+from tarebench.core.text import dollars
 from tarebench.providers.simulator import SimulatedProvider
 from tarebench.runner.setup import Setup
 
@@ -32,5 +35,5 @@ def main(args: Namespace) -> int:
             print(simulator.url, flush=True)
             complain("Serving the simulated provider. Any key is accepted. Ctrl-C stops it.")
             threading.Event().wait()
-        complain(f"{simulator.calls} calls, ${simulator.dollars:.6f} simulated.")
+        complain(f"{simulator.calls} calls, {dollars(simulator.dollars, exact=True)} simulated.")
     return 0

@@ -1,3 +1,5 @@
+"""The command `site`: render the published results."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Arguments of the commands that read and judge other people's tables."""
+"""Arguments of the commands that read and analyse other people's tables."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,3 +1,5 @@
+"""The command `tasks check`: check that each task can be solved and failed."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

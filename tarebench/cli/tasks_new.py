@@ -1,3 +1,5 @@
+"""The command `tasks new`: start a task."""
+
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

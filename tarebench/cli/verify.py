@@ -1,3 +1,5 @@
+"""The command `verify`: recompute the published results."""
+
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

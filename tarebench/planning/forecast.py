@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tarebench.analysis.folding import Folded
+from tarebench.analysis.trial_rows import TrialRows
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
@@ -75,9 +75,9 @@ def _read(stated: Assumptions, setup: Setup) -> tuple[Pilot, dict[str, Arm], lis
     if not run:
         return Pilot(0, {}, {}), {}, []
     if run.exists:
-        folded = Folded(run)
-        pilot, arms, notes = measure(folded.frame(run.manifest)), run.manifest.experiment.arms, []
-        if folded.simulated or run.manifest.upstream == "simulated":
+        trial_rows = TrialRows(run)
+        pilot, arms, notes = measure(trial_rows.frame(run.manifest)), run.manifest.experiment.arms, []
+        if trial_rows.simulated or run.manifest.upstream == "simulated":
             notes.append("The pilot is simulated, so its costs and noise say nothing about a real model.")
     else:
         # Every run imports this module, and none needs the readers.

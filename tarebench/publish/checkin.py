@@ -82,7 +82,7 @@ def publish(source: Path, results: Path, labels: Labels, supersedes: str | None 
         for name, data in study.public(source).items():
             write_whole(draft / name, data)
         summary = study_of(draft).recompute(draft)
-        for problem in mismatches(study.recompute(source), summary, "the public rows give"):
+        if problem := next(mismatches(study.recompute(source), summary, "the public rows give"), None):
             raise InputError(f"{source} cannot be published without what is private in it: {problem}.")
         if labels.credit and summary.get("registered"):
             raise InputError("Imported rows never count as registered. Publish the run where its lock is.")
@@ -91,7 +91,8 @@ def publish(source: Path, results: Path, labels: Labels, supersedes: str | None 
             write_whole(draft / _LICENCE, labels.licence_text)
         publication = _describe(draft, study, summary, labels, results)
         _save(draft, publication)
-        for place, what in leaks(draft):
+        if leak := next(leaks(draft), None):
+            place, what = leak
             raise InputError(f"Nothing was published: {place} would show {what}. Take it out of the source.")
         target = results / publication.experiment / publication.run
         if target.exists():
@@ -112,15 +113,15 @@ def publish(source: Path, results: Path, labels: Labels, supersedes: str | None 
 
 
 def refresh(result: PublishedResult, labels: Labels) -> PublishedResult:
-    """A published result's words, and its summary by today's methods. Its rows must be as published."""
+    """A published result's texts, and its summary by today's methods. Its rows must be as published."""
     if labels.experiment or labels.run or labels.credit:
         raise InputError(f"{result.path} is published. Only --title, --note and --rerun can change.")
     for path, problem in altered(result):
         if path.name != "summary.json":
             raise InputError(f"{path}: {problem}. Restore it.")
-    words = {name: text for name in ("title", "note", "rerun") if (text := getattr(labels, name)) is not None}
-    for name, text in words.items():
-        for what in (what for what, sign in LEAKS.items() if sign.search(text)):
+    texts = {name: text for name in ("title", "note", "rerun") if (text := getattr(labels, name)) is not None}
+    for name, text in texts.items():
+        if what := next((what for what, sign in LEAKS.items() if sign.search(text)), None):
             raise InputError(f"Nothing was changed: --{name} would show {what}.")
     study = study_of(result.path)
     summary = study.recompute(result.path)
@@ -128,7 +129,7 @@ def refresh(result: PublishedResult, labels: Labels) -> PublishedResult:
     facts: Json = {"files": hashes(result.path), "added_fields": added(study.kind, summary)}
     if result.publication.status != "superseded":
         facts["status"] = derived(study, summary)["status"]
-    _save(result.path, result.publication.model_copy(update=words | facts))
+    _save(result.path, result.publication.model_copy(update=texts | facts))
     return PublishedResult.at(result.path)
 
 

@@ -15,8 +15,8 @@ from typing import Literal
 import pandas as pd
 from pydantic import ConfigDict
 
-from tarebench.analysis.folding import Folded
 from tarebench.analysis.table import tidy
+from tarebench.analysis.trial_rows import TrialRows
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Name
 from tarebench.core.ladder import Rung
@@ -123,7 +123,7 @@ class PublishedResult:
             return tidy(table.trials(self.path))
         if self.publication.study == "benchmark":
             run = Run(self.path)
-            return tidy(Folded(run).frame(run.manifest))
+            return tidy(TrialRows(run).frame(run.manifest))
         return None
 
 

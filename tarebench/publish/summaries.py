@@ -31,7 +31,7 @@ def check_summary(result: PublishedResult, found: Findings) -> None:
     found.fail_all(place, problems)
     renew = f"`tarebench publish {result.path}` rewrites it"
     if corrected := correction(summary, today):
-        found.corrections.append(f"{result.path} was judged by older rules. {corrected} {renew}.")
+        found.corrections.append(f"{result.path} was analysed by older rules. {corrected} {renew}.")
     elif not problems and (other := next(mismatches(stored, then, "this release writes"), None)):
         found.notes.append(f"{place} is worded otherwise than by this release, and {renew}: {other}")
     facts = derived(study, summary)

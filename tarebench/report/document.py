@@ -36,7 +36,7 @@ class Section:
     """How many columns on the left hold words. The others hold figures."""
     notes: Sequence[str] = ()
     detail: bool = False
-    """Whether only the full report shows it."""
+    """Whether a brief report leaves it out, and a page shows it closed."""
 
     @property
     def table(self) -> BareTable:

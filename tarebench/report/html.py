@@ -22,7 +22,9 @@ _JOINED = Markup("").join
 def to_html(document: Document, cite: Cite = readable) -> Markup:
     """Each section under its title, with the details closed, and then the notes."""
     parts = (
-        (_CLOSED if each.detail else _OPEN).format(each.id, readable(_name(each)), section_html(each, cite))
+        (_CLOSED if each.detail else _OPEN).format(
+            readable(each.id), readable(_name(each)), section_html(each, cite)
+        )
         for each in document.sections
     )
     return _JOINED(parts) + _notes(document.notes, cite)

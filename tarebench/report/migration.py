@@ -38,7 +38,13 @@ def _sections(summary: Json, everything: bool) -> list[Section]:
             shown = rows if everything else rows[:_LISTED]
             title = f"Cases that differ for {name}" + " (--cases lists all)" * (shown != rows)
             found.append(
-                Section(f"differing:{name}", title, ["case", summary["rules"]["incumbent"], name], shown)
+                Section(
+                    f"differing:{name}",
+                    title,
+                    ["case", summary["rules"]["incumbent"], name],
+                    shown,
+                    detail=everything,
+                )
             )
     return found if summary["complete"] else [*found, progress(summary)]
 
@@ -80,8 +86,14 @@ def _variants(summary: Json) -> Section:
         ]
         for name, each in summary["variants"].items()
     ]
+    notes = ["Each case is averaged over its repeats. Cost is on all cases."]
     return Section(
-        "variants", "Variants", ["variant", "model", "effort", "cases", "rows", "cost per case"], rows, 3
+        "variants",
+        "Variants",
+        ["variant", "model", "effort", "cases", "rows", "cost per case"],
+        rows,
+        3,
+        notes,
     )
 
 
@@ -105,7 +117,7 @@ def _views(summary: Json) -> Section:
         if (found := variant["views"].get(view)) and found["cases"]
     ]
     return Section(
-        "views", "Against a second look at the full context", ["variant", "view", "", "points"], rows, 3
+        "views", "Against a second look at the full context", ["variant", "view", "status", "points"], rows, 3
     )
 
 
@@ -132,5 +144,6 @@ def _gates(summary: Json) -> Section:
                     f"{sign} {show(limit).removeprefix('lower bound ')}",
                 )
             rows.append([name, gate["name"], gate["status"], found, needs])
-    title = f"Gates, on {summary['rules']['metric']}"
-    return Section("gates", title, ["candidate", "gate", "", "found", "needs"], rows, 3)
+    metric = summary["rules"]["metric"]
+    title = f"Gates, on the view {view_name(metric)} ({metric})"
+    return Section("gates", title, ["candidate", "gate", "status", "found", "needs"], rows, 3)

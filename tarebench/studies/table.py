@@ -1,4 +1,4 @@
-"""Somebody else's trials, kept as tidy rows and judged as ours are."""
+"""Somebody else's trials, kept as tidy rows and analysed as ours are."""
 
 import json
 from pathlib import Path

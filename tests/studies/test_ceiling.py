@@ -21,7 +21,9 @@ def ceiling(cli):
 def test_repeated_usage_lines_count_once_and_subagents_files_count(ceiling, cli, data, name, usd):
     found = ceiling(data / "claude-code" / name)
     assert (found["spend_usd"], found["skipped"], found["evidence"]) == (usd, {}, "B")
-    assert f"${usd} " in cli("replay", data / "claude-code" / name, "--arm", "noop").out
+    replay = ("replay", data / "claude-code" / name, "--arm", "noop")
+    assert json.loads(cli(*replay, "--json").out)["recorded"]["spend_usd"] == usd
+    assert f"Recorded usage: ${usd:.4f} " in cli(*replay).out
 
 
 def test_the_gap_is_given_by_class_and_by_day(ceiling):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tarebench.holdout.analysis import Settings, judge, tidy
+from tarebench.holdout.analysis import Settings, analyse_sessions, tidy
 
 
 def sessions(n=1500, ratio=0.7, rate=0.5, level=100.0, sd=0.5, seed=2, **columns):
@@ -15,4 +15,4 @@ def sessions(n=1500, ratio=0.7, rate=0.5, level=100.0, sd=0.5, seed=2, **columns
 
 
 def report(*parts, **settings):
-    return judge(tidy(pd.concat(parts, ignore_index=True)), Settings(**settings))
+    return analyse_sessions(tidy(pd.concat(parts, ignore_index=True)), Settings(**settings))

@@ -24,7 +24,7 @@ _FEW = 10
 """With fewer cases that differ, their standard error says little."""
 
 
-def judge(
+def analyse_cases(
     rows: pd.DataFrame,
     rules: Rules,
     explanations: Mapping[str, str] | None = None,

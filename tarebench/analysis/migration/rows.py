@@ -38,12 +38,14 @@ def read_rows(paths: Sequence[Path], form: Format, pricer: Pricer) -> tuple[pd.D
     for name in ("variant", "case_id"):
         # One name in two letter cases is one name, spelt as it first was.
         rows[name] = rows[name].groupby(rows[name].str.casefold()).transform("first")
-    for row in rows[rows.duplicated(KEY)].head(1).to_dict("records"):
+    if (doubled := rows.duplicated(KEY)).any():
+        row = rows[doubled].iloc[0]
         raise InputError(
             f"{row['where']}: a second row for {row['variant']!r} on {row['case_id']!r} in one repeat. "
             "Remove it, or number the repeats in a column `rep`."
         )
-    for row in rows[rows.held_out != rows.groupby("case_id").held_out.transform("first")].to_dict("records"):
+    if (mixed := rows.held_out != rows.groupby("case_id").held_out.transform("first")).any():
+        row = rows[mixed].iloc[0]
         raise InputError(f"{row['where']}: {row['case_id']!r} is held out in some rows and not in others.")
     notes = [note for table in tables for note in table.notes]
     if any("held_out" not in table for table in tables):

@@ -1,4 +1,4 @@
-"""The rates that rows may hold, and how they are judged."""
+"""The rates that rows may hold, and how they are analysed."""
 
 from typing import Literal, get_args
 

@@ -1,4 +1,4 @@
-"""From the table of sessions to the summary."""
+"""The analysis of a holdout's sessions, which gives its summary."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,12 +10,12 @@ from tarebench.core.ladder import Rung
 from tarebench.holdout.analysis import checks, eras, secondary
 from tarebench.holdout.analysis.headline import finite, headline, history, needed, with_cost
 from tarebench.holdout.analysis.summary import ArmSessions, Checks, Cost, Era, HoldoutSummary, Settings
-from tarebench.holdout.analysis.verdict_text import spoken
+from tarebench.holdout.analysis.verdict_text import with_verdict_text
 
 LISTED_ERAS = 10
 
 
-def judge(
+def analyse_sessions(
     sessions: pd.DataFrame, settings: Settings, fixed: Settings | None = None, notes: Sequence[str] = ()
 ) -> HoldoutSummary:
     """`sessions` is tidy. `fixed` is what a store fixed before its first session; a table has none."""
@@ -65,7 +65,7 @@ def judge(
         ),
         notes=tuple(notes),
     )
-    return spoken(summary, steady=steady, sorted_by_arm=checks.sorted_by_arm(now))
+    return with_verdict_text(summary, steady=steady, sorted_by_arm=checks.sorted_by_arm(now))
 
 
 def _in_window(frame: pd.DataFrame, settings: Settings) -> "pd.Series[bool]":

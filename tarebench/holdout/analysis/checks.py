@@ -1,4 +1,4 @@
-"""Whether the arms look randomised, and end alike."""
+"""Checks that the arms look randomised, and that their sessions end alike."""
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,8 @@ _LISTED = 12
 
 def endings(frame: pd.DataFrame) -> "pd.Series[str]":
     """Each ended session's ending, with the rarest as `other`."""
-    words = frame["ending"][~frame["open"] & (frame["ending"] != "")]
-    return words.where(words.isin(words.value_counts().index[:_LISTED]), "other")
+    names = frame["ending"][~frame["open"] & (frame["ending"] != "")]
+    return names.where(names.isin(names.value_counts().index[:_LISTED]), "other")
 
 
 def checks(frame: pd.DataFrame) -> Checks:
@@ -37,13 +37,13 @@ def checks(frame: pd.DataFrame) -> Checks:
 
 def _endings_p(frame: pd.DataFrame) -> float | None:
     """For each ending, an exact test that it is held out at its sessions' rate; then Bonferroni."""
-    words = endings(frame)
-    if words.nunique() < 2 or frame["held"].nunique() < 2:
+    names = endings(frame)
+    if names.nunique() < 2 or frame["held"].nunique() < 2:
         return None
-    ended = frame.loc[words.index]
+    ended = frame.loc[names.index]
     # Scaled to the split that was drawn, so that a wrong split is not blamed on the endings too.
     chance = (ended["holdout_rate"] * ended["held"].sum() / ended["holdout_rate"].sum()).clip(upper=1)
-    held, n, p = ended["held"].groupby(words).sum(), words.groupby(words).size(), chance.groupby(words).mean()
+    held, n, p = ended["held"].groupby(names).sum(), names.groupby(names).size(), chance.groupby(names).mean()
     tails = np.minimum(special.bdtr(held, n, p), special.bdtr(n - held, n, 1 - p))
     return finite(min(1.0, 2 * len(n) * float(tails.min())))
 

@@ -1,4 +1,4 @@
-"""A table of sessions from elsewhere."""
+"""The reader of a table of sessions from elsewhere."""
 
 from pathlib import Path
 

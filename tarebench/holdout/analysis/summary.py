@@ -66,7 +66,7 @@ class Rollout(Frozen):
 
     era: int
     before_after: float | None
-    """Of the treated arm alone: what a comparison with no holdout would book."""
+    """Of the treated arm alone: what a comparison with no holdout would report."""
     holdout_change: float | None
     difference_in_differences: Estimate
 

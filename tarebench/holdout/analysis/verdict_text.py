@@ -24,7 +24,7 @@ _READINGS = {
 }
 
 
-def spoken(summary: HoldoutSummary, *, steady: bool, sorted_by_arm: bool) -> HoldoutSummary:
+def with_verdict_text(summary: HoldoutSummary, *, steady: bool, sorted_by_arm: bool) -> HoldoutSummary:
     warnings = list(_warnings(summary))
     if not steady:
         warnings.append("No one ratio fits these sessions: the effect, or the level of cost, has changed.")

@@ -7,8 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from tarebench.analysis.folding import Folded
 from tarebench.analysis.table import tidy
+from tarebench.analysis.trial_rows import TrialRows
 from tarebench.core.ladder import RUNGS, Rung
 from tarebench.core.lock import Lock
 from tarebench.core.models import Json
@@ -92,7 +92,7 @@ def write_report(folder: Path, study: str, summary: Json) -> Path:
     """Write report.html into a run's folder."""
     run, path = Run(folder), folder / "manifest.json"
     manifest = read_document(path) if run.exists else {}
-    trials = tidy(Folded(run).frame(run.manifest)) if study == "benchmark" else None
+    trials = tidy(TrialRows(run).frame(run.manifest)) if study == "benchmark" else None
     page = Page(
         templates.for_study(study),
         summary.get("experiment") or study,

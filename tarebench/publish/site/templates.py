@@ -19,8 +19,9 @@ from tarebench.core.text import readable
 from tarebench.holdout.montecarlo import report as montecarlo_report
 from tarebench.publish.site import axis
 from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
-from tarebench.report import benchmark, html
+from tarebench.report import benchmark, html, migration
 from tarebench.report.document import Document
+from tarebench.studies.estimates import replay_report
 
 _EXPRESSION = "\0"
 _TYPED = re.compile(
@@ -63,6 +64,8 @@ def _printed(value: object) -> object:
 _REPORTS: dict[str, Callable[[Figures], Document]] = {
     "benchmark": lambda s: benchmark.document(Summary.model_validate(s.raw)),
     "holdout_montecarlo": lambda s: montecarlo_report.render(s.raw),
+    "migration": lambda s: migration.document(s.raw),
+    "replay": lambda s: replay_report.render(s.raw),
 }
 
 

@@ -20,8 +20,10 @@ def tally(trials: pd.DataFrame, summary: Json, manifest: Json) -> Json:
     if summary["stopped_at_look"]:
         run = Manifest.model_validate(manifest)
         order = run.experiment.blocks([task.id for task in run.suite.tasks])
-        judged = {(block[0].task, str(block[0].repeat)) for block in order[: summary["looks"][-1]["blocks"]]}
-        trials = trials[[key in judged for key in zip(trials.task, trials["repeat"], strict=True)]]
+        analysed = {
+            (block[0].task, str(block[0].repeat)) for block in order[: summary["looks"][-1]["blocks"]]
+        }
+        trials = trials[[key in analysed for key in zip(trials.task, trials["repeat"], strict=True)]]
     blocks, _ = pair(trials, list(summary["arms"]))
     tasks: Json = {}
     for arm, rows in blocks.arms.items():

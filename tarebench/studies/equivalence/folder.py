@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ConfigDict
 
-from tarebench.analysis.migration import Rules, judge
+from tarebench.analysis.migration import Rules, analyse_cases
 from tarebench.analysis.migration.rows import KEY
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
@@ -177,7 +177,7 @@ class Folder:
             "progress": progress,
         }
         table, refused = table[table.status == "ok"], sorted(set(table.case_id[table.status != "ok"]))
-        summary = judge(table, rules, manifest.explanations | dict(explained or {}), facts)
+        summary = analyse_cases(table, rules, manifest.explanations | dict(explained or {}), facts)
         summary["dropped"] = refused
         if refused:
             summary["warnings"].append(

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 from rich.console import RenderableType
 
-from tarebench.analysis.migration import RATES, Rules, judge
+from tarebench.analysis.migration import RATES, Rules, analyse_cases
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.ladder import Facts
@@ -32,11 +32,11 @@ class MigrationTable(Study):
     def run(self, config: Config) -> Report:
         raise InputError("A table is not run. Give it to `tarebench migration`.")
 
-    def judge(self, rows: pd.DataFrame, experiment: str | None = None) -> Json:
+    def analyse_cases(self, rows: pd.DataFrame, experiment: str | None = None) -> Json:
         simulated = "simulated" in rows and (rows.simulated == 1).any()
         evidence = Facts(model="simulated" if simulated else self.model).rung()
         facts = {"experiment": experiment, "study": self.kind, "evidence": evidence}
-        return judge(rows, self.rules, self.explanations, facts, self.notes)
+        return analyse_cases(rows, self.rules, self.explanations, facts, self.notes)
 
     def keep(self, rows: pd.DataFrame, folder: Path) -> None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -57,7 +57,7 @@ class MigrationTable(Study):
 
     def recompute(self, folder: Path) -> Json:
         name = Run(folder).read_manifest(TableManifest).experiment
-        return self.judge(frame(list(Rows(folder / "rows.jsonl", CaseRow))), name)
+        return self.analyse_cases(frame(list(Rows(folder / "rows.jsonl", CaseRow))), name)
 
 
 def _known(row: Mapping[Any, Any]) -> Json:

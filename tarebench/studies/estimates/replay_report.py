@@ -61,7 +61,7 @@ def _totals(summary: Json, path: str) -> Section:
         ]
         for name, each in arms.items()
     ]
-    header = ["", "acted in", "tokens", "cost", "change", "cache breaks", "quotes kept"]
+    header = ["arm", "acted in", "tokens", "cost", "change", "cache breaks", "quotes kept"]
     return Section(f"totals:{path}", _PATHS[path], header, rows)
 
 
@@ -73,7 +73,7 @@ def _lengths(summary: Json, path: str) -> Section:
             [label, f"{group['trajectories']:,}", "tokens", *(_change(arm["token_ratio"]) for arm in arms)]
         )
         rows.append(["", "", "cost", *(_change(arm["cost_ratio"]) for arm in arms)])
-    return Section(f"lengths:{path}", "", ["requests", "runs", "", *summary["arms"]], rows, 3)
+    return Section(f"lengths:{path}", "", ["requests", "runs", "change in", *summary["arms"]], rows, 3)
 
 
 def _change(ratio: float | None) -> str:

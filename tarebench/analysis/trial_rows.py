@@ -1,4 +1,4 @@
-"""A run's calls and outcomes, folded into one row per trial."""
+"""A run's calls and outcomes, summed into one row per trial."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.billed import AMOUNTS, COSTS
-from tarebench.analysis.bills import Bill
+from tarebench.analysis.as_billed import AMOUNTS, COSTS
+from tarebench.analysis.fault_costs import FaultCosts
 from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
 from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.models import Json
@@ -65,7 +65,7 @@ class TrialRow:
         return "coordination" if reads_report or self.delegated else "parent"
 
 
-class Folded:
+class TrialRows:
     """One pass over each file. Calls are added up as they are read, never held."""
 
     def __init__(self, run: Run) -> None:
@@ -76,7 +76,7 @@ class Folded:
         """Blocks that were dropped and then run again."""
         self.stated: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
         """By arm, the upstream's dollars and the meter's, over the calls whose cost the upstream stated."""
-        self._bills: dict[Key, Bill] = defaultdict(Bill)
+        self._bills: dict[Key, FaultCosts] = defaultdict(FaultCosts)
         self._given_up: set[Key] = set()
         self._lost: set[Key] = set()
         self.faults: dict[str, Counter[str]] = defaultdict(Counter)
@@ -153,7 +153,7 @@ class Folded:
             bill.close()
 
     def bills(self) -> pd.DataFrame:
-        """As `analysis.billed` describes them, in the order of `frame`."""
+        """As `analysis.as_billed` describes them, in the order of `frame`."""
         rows = []
         for key, trial in self.trials.items():
             bill, lost = self._bills[key], key in self._lost

@@ -33,7 +33,7 @@ class _Attempt:
 
 
 @dataclass(slots=True)
-class Bill:
+class FaultCosts:
     """One trial's dollars beyond the answered calls of its graded attempt. Add calls in the log's order."""
 
     attempts: dict[int, _Attempt] = field(default_factory=dict)

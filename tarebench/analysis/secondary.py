@@ -1,4 +1,4 @@
-"""Secondary read-outs that a design can ask for. None of them decides anything."""
+"""Secondary estimates that a design can ask for: routing policies, and whether two savings combine."""
 
 from collections.abc import Iterator
 
