@@ -7,6 +7,7 @@ from typing import TypeVar
 from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.records import Call
+from tarebench.core.text import dollars
 from tarebench.gateway.ledger import Ledger
 from tarebench.gateway.session import Session
 
@@ -51,7 +52,7 @@ class Admission:
                 raise session.stop(
                     Ending.BUDGET,
                     "the rest of budget_usd does not cover the next call's worst case, "
-                    f"${call.upper_usd:.2f}",
+                    f"{dollars(call.upper_usd)}",
                 )
             session.waited(since)
             await session.pause(min(0.02 + (since - began) / 20, 0.5), left)

@@ -21,6 +21,7 @@ from pydantic import Field
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json, Stored, validate
 from tarebench.core.records import Call
+from tarebench.core.text import dollars
 from tarebench.store.rows import parse
 
 IDLE_S = 3600
@@ -150,7 +151,8 @@ class Holdout:
                 db.execute("INSERT INTO settings VALUES (?)", [wanted.model_dump_json()])
             elif wanted != now:
                 raise InputError(
-                    f"The holdout in {self.path} began with a cap of ${now.cap_usd:g} and the {now.method} "
+                    f"The holdout in {self.path} began with a cap of {dollars(now.cap_usd, exact=True)} "
+                    f"and the {now.method} "
                     "method, which cannot change. To start another, name a new folder with --store."
                 )
 

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from tarebench.core import text
 from tarebench.core.errors import InputError
 from tarebench.core.prices import TOKEN_CLASSES, Catalog, Price
 from tarebench.core.text import count
@@ -98,5 +99,6 @@ class Pricer:
             yield (
                 f"The tokens of {count(self._long.total(), 'trial')} add up to more than the long-prompt "
                 f"threshold of {', '.join(sorted(self._long))}. Totals do not show whether one request did, "
-                f"so base rates were used. The true cost may be up to ${self._surcharge:,.4f} more in all."
+                f"so base rates were used. "
+                f"The true cost may be up to {text.dollars(self._surcharge)} more in all."
             )

@@ -30,7 +30,7 @@ def test_the_cap_and_the_method_cannot_change_after_the_first_session(tmp_path):
         store.fix(method="bernstein")
         join(tmp_path, "one")
         store.fix(cap_usd=9)
-        with pytest.raises(InputError, match=r"cap of \$9 and the bernstein"):
+        with pytest.raises(InputError, match=r"cap of \$9\.00 and the bernstein"):
             store.fix(cap_usd=10)
     assert (store.settings.cap_usd, store.settings.method) == (9, "bernstein")
 
