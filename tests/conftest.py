@@ -19,6 +19,7 @@ pytest_plugins = [
     "tests.support.runs",
     "tests.support.standins",
     "tests.support.building",
+    "tests.support.grading",
     "tests.support.programs",
 ]
 
@@ -78,7 +79,7 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def docker():
+def docker(shared_builds):
     """Started Docker sandboxes, with a label of their own."""
     sandboxes = SANDBOXES.build({"kind": "docker"})
     try:

@@ -1,4 +1,4 @@
-"""From YAML and overrides to a validated Config."""
+"""The composition of YAML files and overrides into a validated Config."""
 
 from tarebench.config.compose import choices, compose
 

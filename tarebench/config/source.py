@@ -10,7 +10,7 @@ _DOCUMENT_START = re.compile(r"\A((?:[ \t]*(?:[#%].*)?\n)*)---(?=\s)")
 
 
 class UserFiles(FileConfigSource):
-    """Hydra's own looks for `# @package` on the first line, and misses it after `---` or a BOM."""
+    """A config source that finds `# @package` after `---` or a BOM, where Hydra's own misses it."""
 
     @staticmethod
     def scheme() -> str:

@@ -1,4 +1,4 @@
-"""How a run's rows will be judged, fixed before the run."""
+"""The analysis plan for a run's rows, fixed before the run."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
@@ -11,6 +11,8 @@ Metric = Literal["solve_rate_change", "cost_per_solved_ratio"]
 
 
 class Pair(Frozen):
+    """An arm and the control that it is compared with."""
+
     arm: str
     control: str
 
@@ -82,6 +84,8 @@ class Composition(Frozen):
 
 
 class Design(Frozen):
+    """The contrasts, gates and looks of an analysis."""
+
     control: str
     contrasts: tuple[Pair, ...] = ()
     """The registered contrasts, which share `alpha`. By default, every other arm against `control`."""
@@ -91,7 +95,7 @@ class Design(Frozen):
     """Claim quality for these tasks alone, and not for others like them. Repeats can then narrow it."""
     gates: tuple[Gate, ...] = ()
     looks: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(), max_length=10)
-    """The shares of the blocks after which the run is judged, and stopped if that settles it."""
+    """The shares of the blocks after which the run is analysed, and stopped if that settles it."""
     spending: float = Field(default=2.0, ge=0.5, le=4)
     """By share t of the blocks, alpha × t^spending is spent. A larger power keeps more for the end."""
     futility: float | None = Field(default=None, gt=0)
@@ -120,7 +124,7 @@ class Design(Frozen):
         return {self.control, *roles, *(name for item in named for name in (item.arm, item.control) if name)}
 
     def gated(self, gate: Gate, arms: Iterable[str]) -> list[Pair]:
-        """The contrasts that a gate judges."""
+        """The contrasts that a gate applies to."""
         control = gate.control or self.control
         names = [gate.arm] if gate.arm else arms
         return [Pair(arm=arm, control=control) for arm in names if arm != control]

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Ending(StrEnum):
+    """The reason that an attempt at a trial ended."""
+
     # What the arm did: graded and charged.
     FINISHED = "finished"
     STEP_LIMIT = "step_limit"

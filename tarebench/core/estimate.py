@@ -4,7 +4,7 @@ from tarebench.core.models import Frozen
 
 
 class Estimate(Frozen):
-    """None stands for a value that is unknown, or an end that is unbounded."""
+    """A value and its interval. None stands for an unknown value or an unbounded end."""
 
     value: float | None
     low: float | None

@@ -6,7 +6,7 @@ _PIECE = 1 << 20
 
 
 class TooManyValuesError(ValueError):
-    """Its text can follow "is"."""
+    """JSON with more values than the limit. The message can follow the word "is"."""
 
 
 def check_values(text: str | bytes) -> None:

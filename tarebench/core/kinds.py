@@ -1,4 +1,4 @@
-"""From the `kind` that YAML names to the class that does the work."""
+"""The registry that finds the class for a `kind` named in YAML."""
 
 from importlib.metadata import EntryPoint, entry_points
 from typing import Generic, TypeVar

@@ -33,6 +33,8 @@ class Kit(Frozen):
 
 
 class Program(Kit):
+    """A third-party program: its files, and the command that starts it."""
+
     command: str = Field(min_length=1)
     """Run by bash."""
     env: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_]\w*$")], str | StrictInt] = Field(

@@ -28,7 +28,7 @@ def reaches(rung: Rung, asked: Rung) -> bool:
 
 
 class Facts(Frozen):
-    """How a comparison was made. For our runs the records say; for imported rows, whoever publishes them."""
+    """The facts of how a comparison was made, from a run's records or from whoever imports rows."""
 
     model: Literal["simulated", "unverified", "real"] = "unverified"
     real_tasks: bool = False

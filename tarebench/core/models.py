@@ -15,6 +15,8 @@ Json = dict[str, Any]
 
 
 class Frozen(BaseModel):
+    """An immutable model that refuses unknown keys."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",

@@ -51,6 +51,8 @@ class LongPrompt(Rates):
 
 
 class Price(Rates):
+    """A model's rates, and the conditions under which they change."""
+
     since: date = date.min
     long_prompt: LongPrompt | None = None
 
@@ -121,6 +123,8 @@ class PriceList(Stored):
 
 
 class Catalog(Frozen):
+    """The models of all price lists, by name."""
+
     models: dict[str, Model]
     checked: dict[str, date] = Field(default_factory=dict)
 

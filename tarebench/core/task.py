@@ -19,6 +19,8 @@ class Solution(Frozen):
 
 
 class Task(Frozen):
+    """A prompt, the workspace that it starts from, and what grading needs."""
+
     id: str
     prompt: str
     category: str = ""

@@ -1,4 +1,4 @@
-"""What every grader offers."""
+"""The base class of graders, and the grade that they return."""
 
 from abc import abstractmethod
 
@@ -10,6 +10,8 @@ from tarebench.sandbox import Sandbox, Sandboxes, changes
 
 
 class Grade(Frozen):
+    """A grader's verdict on one patch."""
+
     solved: bool
     ending: Ending = Ending.FINISHED
     """`patch_failed` or `tests_timeout` where the patch kept the tests from giving an answer."""
@@ -18,11 +20,11 @@ class Grade(Frozen):
 
 
 class Grader(Kind):
-    """One instance grades a whole run, from several threads at once."""
+    """The part that grades patches. One instance serves a whole run, from several threads."""
 
     @abstractmethod
     def grade(self, task: Task, patch: bytes, sandboxes: Sandboxes) -> Grade:
-        """Judge a patch where the agent cannot reach. An empty patch tests the untouched workspace.
+        """Grade a patch where the agent cannot reach. An empty patch tests the untouched workspace.
 
         Whatever the patch caused is a Grade. Only a fault of the grader or the engine raises Fault.
         """

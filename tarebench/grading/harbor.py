@@ -45,6 +45,8 @@ class _Connected(DockerSandboxes):
 
 
 class Harbor(Grader):
+    """The grader of Harbor tasks."""
+
     network: str | None = None
     """A Docker network for the test containers, such as `bridge`."""
     reward: str = "reward"

@@ -22,6 +22,8 @@ _TEST_CONFIGURATION = (
 
 
 class HiddenTests(Grader):
+    """The grader of task folders."""
+
     timeout_s: float = Field(default=300, gt=0)
 
     @cached_property

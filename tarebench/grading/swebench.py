@@ -24,6 +24,8 @@ _MOST_GRADINGS = 3
 
 
 class SweBench(Grader):
+    """The grader of SWE-bench instances."""
+
     runs_in: Literal["extra", "image"] = "extra"
     """Where the official code runs: in this Python, or in the image of graders/swebench/Dockerfile."""
     timeout_s: float = Field(default=1800, gt=0, le=86_400)

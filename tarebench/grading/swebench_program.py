@@ -1,4 +1,4 @@
-"""The SWE-bench grading program, as a child process or a container, and the line to it."""
+"""The SWE-bench grading program, as a child process or a container, and the connection to it."""
 
 import itertools
 import json
@@ -32,7 +32,7 @@ _INHERITED = (
 
 
 class GraderProcess:
-    """Takes requests from several threads. The program ends when `channel` closes, as when we are killed."""
+    """A connection that several threads share. The program ends when `channel` closes."""
 
     def __init__(self, channel: socket.socket, output: Iterator[bytes]) -> None:
         self._channel = channel

@@ -13,6 +13,8 @@ from tarebench.sandbox import Result, Sandboxes
 
 
 class Checked(Frozen):
+    """The result of checking one task."""
+
     task: str
     problem: str | None = None
     log: str = ""

@@ -59,13 +59,15 @@ _READ = f"""
 
 
 class StoreSettings(Stored):
-    """Fixed by the first session, because the headline is valid only if they were chosen blind."""
+    """A holdout's settings. The first session fixes them, since they must be chosen blind."""
 
     cap_usd: float = Field(default=500.0, ge=1e-6, le=1e9)
     method: Literal["betting", "bernstein"] = "betting"
 
 
 class SessionAssignment(Stored):
+    """A session and the arm that it was assigned to."""
+
     key: str
     """A keyed hash of the session's id."""
     arm: Literal["treated", "holdout"]
@@ -108,7 +110,7 @@ def default_folder() -> Path:
 
 
 class Holdout:
-    """Reading creates nothing. Trouble with the files raises OSError.
+    """A holdout's store. Reading creates nothing, and trouble with the files raises OSError.
 
     >>> [(session["arm"], session["cost_usd"]) for session in Holdout(None).sessions()]
     """
@@ -177,11 +179,10 @@ class Holdout:
     def find(self, names: Sequence[str]) -> SessionAssignment | None:
         """The session of the first of these hashed ids that has one."""
         for name in names:
-            for row in self._read(
-                "SELECT sessions.* FROM names JOIN sessions ON session = key WHERE name = ?", name
-            ):
-                del row["number"]
-                return SessionAssignment(**row)
+            query = "SELECT sessions.* FROM names JOIN sessions ON session = key WHERE name = ?"
+            if rows := list(self._read(query, name)):
+                del rows[0]["number"]
+                return SessionAssignment(**rows[0])
         return None
 
     def was_changed(self, key: str) -> bool:
@@ -204,8 +205,8 @@ class Holdout:
         with self._writing() as db:
             db.execute("INSERT INTO entries VALUES (?)", [entry.model_dump_json(exclude_none=True)])
             if (call := entry.call) and call.state == "sent":
-                flight = call.id, entry.session, call.upper_usd, entry.unbounded
-                db.execute("INSERT INTO flights VALUES (?, ?, ?, ?)", flight)
+                unfinished = call.id, entry.session, call.upper_usd, entry.unbounded
+                db.execute("INSERT INTO flights VALUES (?, ?, ?, ?)", unfinished)
             elif call:
                 db.execute("DELETE FROM flights WHERE call = ?", [call.id])
                 added |= {"cost_usd": call.known_usd, "upper_usd": call.upper_usd}

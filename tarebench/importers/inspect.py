@@ -97,6 +97,8 @@ class _Spec(Foreign):
 
 
 class Log(Foreign):
+    """The part of an Inspect log that is read."""
+
     status: str
     eval: _Spec
     invalidated: bool = False

@@ -1,4 +1,4 @@
-"""What the readers of other tools' logs share."""
+"""The types that the readers of other tools' logs share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

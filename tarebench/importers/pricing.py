@@ -24,7 +24,7 @@ class Used(NamedTuple):
 
 
 class Pricer:
-    """Prices trials, and keeps count of what it had to assume."""
+    """A calculator of trial costs, which keeps count of what it had to assume."""
 
     def __init__(
         self, conf_dirs: Sequence[Path] = (), day: date | None = None, model: str = "", enabled: bool = True

@@ -39,7 +39,7 @@ _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.I)
 
 @dataclass(frozen=True)
 class Format:
-    """What the user says about a table."""
+    """The user's description of a table."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column that holds each field. An empty name leaves the field out."""
@@ -99,8 +99,8 @@ def spelling(name: str) -> str:
 
 def _wanted(aliases: Aliases, form: Format) -> dict[str, str]:
     """The field that each spelling could be."""
-    for name in form.columns.keys() - aliases.keys():
-        raise InputError(f"--column: there is no field {name!r}. {suggest(name, aliases)}")
+    if unknown := sorted(form.columns.keys() - aliases.keys()):
+        raise InputError(f"--column: there is no field {unknown[0]!r}. {suggest(unknown[0], aliases)}")
     names = {n: key for key, ranks in aliases.items() for n in (key, *" ".join(ranks).split())}
     return {spelling(n): key for n, key in (names | {n: key for key, n in form.columns.items() if n}).items()}
 
@@ -271,13 +271,12 @@ def _table(
 
 def _one(columns: "list[pd.Series[Any]]", key: str, name: str) -> "pd.Series[Any]":
     first, *others = columns
-    for other in others:
-        if other.equals(first):
-            continue
-        if spelling(str(other.name)) == spelling(str(first.name)):
-            raise InputError(f"{name}: the column {first.name!r} appears twice. Remove or rename one.")
-        raise InputError(
-            f"{name}: both {first.name!r} and {other.name!r} could be {key}. "
-            f"Choose one, as in --column {key}={first.name}."
-        )
-    return first
+    other = next((other for other in others if not other.equals(first)), None)
+    if other is None:
+        return first
+    if spelling(str(other.name)) == spelling(str(first.name)):
+        raise InputError(f"{name}: the column {first.name!r} appears twice. Remove or rename one.")
+    raise InputError(
+        f"{name}: both {first.name!r} and {other.name!r} could be {key}. "
+        f"Choose one, as in --column {key}={first.name}."
+    )

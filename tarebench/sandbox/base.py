@@ -27,6 +27,8 @@ _FREE_KIB = re.compile(r" [1-9]\d* +\d+ +(\d+) +\d+% ")
 
 @dataclass(frozen=True)
 class Mount:
+    """Files that a sandbox sees at `target`."""
+
     target: str
     source: Kit | Path
     """A folder of this machine is shared as it is, which is how sockets get in."""
@@ -34,7 +36,7 @@ class Mount:
 
 
 class Sandbox:
-    """Each command starts in the workspace, in a fresh shell, and what it leaves running is killed."""
+    """A workspace. Each command starts there in a fresh shell, and what it leaves running is killed."""
 
     def __init__(
         self,
@@ -96,7 +98,7 @@ def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
 
 
 class Sandboxes(Kind):
-    """Opens sandboxes, from several threads at once."""
+    """The part that opens sandboxes, from several threads at once."""
 
     isolates: ClassVar[bool] = False
     """Whether a sandbox is a container, with a loopback of its own and every kind of mount."""

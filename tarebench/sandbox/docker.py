@@ -36,6 +36,8 @@ def engine_faults() -> Iterator[None]:
 
 
 class DockerSandboxes(Sandboxes):
+    """Sandboxes that are Docker containers."""
+
     isolates: ClassVar[bool] = True
     memory: str = Field(default="4g", pattern=r"^\d+[kmgKMG]$")
     pids: int = Field(default=512, ge=32)
@@ -177,7 +179,7 @@ class DockerSandboxes(Sandboxes):
                 self._spares.popleft().result()[1]._response.close()
         self._sweep()
         with suppress(DockerException, RequestException):
-            self.images.shed(everything=True)
+            self.images.remove_unused(everything=True)
 
     def _sweep(self) -> None:
         """Remove this run's containers, whichever process started them."""

@@ -30,6 +30,8 @@ def _entry(name: str, size: int, mode: int = 0) -> tarfile.TarInfo:
 
 
 class Images:
+    """The images that one run uses."""
+
     def __init__(
         self, client: DockerClient, platform: str, build_network: str | None, keep: int | None = None
     ) -> None:
@@ -43,7 +45,7 @@ class Images:
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def id(self, name: str, *, lasting: bool = False) -> str:
-        """The id of the image `name`, pulled if the engine lacks it. A `lasting` one is never shed."""
+        """The id of the image `name`, pulled if the engine lacks it. A `lasting` one is never removed."""
         with self._locks[name]:
             if name not in self._ids:
                 self._ids[name] = self._find(name) or self._pull(name)
@@ -53,7 +55,7 @@ class Images:
                 self._pulled[name] = time.monotonic()
             return self._ids[name]
 
-    def shed(self, *, everything: bool = False) -> None:
+    def remove_unused(self, *, everything: bool = False) -> None:
         """If only so many are to be kept, remove the pulled images that were used longest ago."""
         if self._keep is None:
             return
@@ -147,7 +149,7 @@ class Images:
             return None
 
     def _pull(self, name: str) -> str:
-        self.shed()
+        self.remove_unused()
         log.info("Pulling %s", name)
         pull(self._client, name, self._platform)
         self._pulled[name] = time.monotonic()

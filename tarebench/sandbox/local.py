@@ -19,6 +19,8 @@ from tarebench.sandbox.shell import Shell
 
 
 class LocalSandboxes(Sandboxes):
+    """Sandboxes that are temporary folders."""
+
     def check(self) -> None:
         if missing := [name for name in ("bash", "git", "tar") if not shutil.which(name)]:
             raise InputError(

@@ -25,7 +25,7 @@ echo $!
 
 
 class Process:
-    """Its folder holds its output, a fresh home, and whatever is written there before it starts."""
+    """A background program. Its folder holds its output, a fresh home, and any files put there."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox

@@ -60,6 +60,8 @@ Input = bytes | IO[bytes]
 
 @dataclass(frozen=True)
 class Result:
+    """A command's exit status and output."""
+
     status: int | None
     """None if the command ran out of time."""
     output: bytes
@@ -83,7 +85,7 @@ def _patiently(step: Callable[[], T]) -> T:
 
 
 class Shell:
-    """Drives the supervisor over `channel`. Docker frames what it sends; a local process does not."""
+    """The client of the supervisor on `channel`. Docker frames its output; a local process does not."""
 
     def __init__(self, channel: socket.socket, *, framed: bool, cleanup: str = "", pids: int = 0) -> None:
         """A container gives its limit of `pids`, and a local process the command that cleans up after it."""

@@ -45,6 +45,8 @@ def _arm(history: History, own: Flags, alpha: float) -> tuple[Floats, Floats]:
 
 
 class Bernstein:
+    """The empirical Bernstein confidence sequence."""
+
     def __init__(self, history: History, alpha: float) -> None:
         treated, holdout = (_arm(history, own, alpha / 2) for own in (~history.held, history.held))
         with np.errstate(divide="ignore"):

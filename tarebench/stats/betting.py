@@ -19,17 +19,18 @@ from tarebench.stats.history import HORIZONS, Flags, History, earlier, project_l
 from tarebench.stats.interval import Floats, edge
 
 EFFECTS = np.array([0.02, 0.06, 0.13, 0.27, 0.55])
-"""Each has a purse, staked as is best if r is too high by this share."""
-PURSES = np.array([0.08, 0.12, 0.3, 0.35, 0.15])
+"""Each has a betting strategy, whose stakes are the best ones if r is too high by this share."""
+WEIGHTS = np.array([0.08, 0.12, 0.3, 0.35, 0.15])
+"""Each strategy's share of the starting wealth."""
 RISK = 0.75
-"""The most of a purse that one session can lose."""
+"""The most of a strategy's wealth that one session can lose."""
 _PRIOR = 5.0
 """An arm starts with this many sessions at the mean of both arms."""
 _WIDEST = math.log(1e6)
 
 
 def _stakes(mean: Floats, variance: Floats, centre: Floats, p: Floats, cap: float) -> Floats:
-    """A row per purse. `variance` is that of z."""
+    """The stakes, with a row per betting strategy. `variance` is that of z."""
     best = np.divide(mean, variance, out=np.zeros(len(mean)), where=variance > 0)
     worst_loss = np.maximum(centre / p, (cap - centre) / (1 - p))
     stakes: Floats = np.minimum(EFFECTS[:, None] * best, RISK / worst_loss)
@@ -37,7 +38,7 @@ def _stakes(mean: Floats, variance: Floats, centre: Floats, p: Floats, cap: floa
 
 
 class _Bet:
-    """That the other arm's mean is less than r times that of the `base` arm, whose chance is `p`."""
+    """A bet that the other arm's mean is less than r times that of the `base` arm, whose chance is `p`."""
 
     def __init__(self, history: History, base: Flags, p: Floats, alpha: float) -> None:
         cost, other = history.cost, (~base).astype(float)
@@ -57,8 +58,8 @@ class _Bet:
     def won(self, r: float) -> Flags:
         with np.errstate(over="ignore", under="ignore"):
             logs = np.cumsum(np.log1p(self.stakes * (r * self.slope + self.offset)), axis=1)
-            # A purse under e^-50 counts for nothing, and exp is slow where it underflows.
-            return np.logical_or.accumulate(PURSES @ np.exp(np.maximum(logs, -50)) >= self.goal)
+            # Wealth under e^-50 counts for nothing, and exp is slow where it underflows.
+            return np.logical_or.accumulate(WEIGHTS @ np.exp(np.maximum(logs, -50)) >= self.goal)
 
     def bound(self) -> float:
         def rejects(log_r: float) -> bool:
@@ -70,6 +71,8 @@ class _Bet:
 
 
 class Betting:
+    """The confidence sequence from two bets, one for each direction."""
+
     def __init__(self, history: History, alpha: float) -> None:
         self._cheaper = _Bet(history, history.held, history.rate, alpha)
         self._dearer = _Bet(history, ~history.held, 1 - history.rate, alpha)
@@ -85,7 +88,7 @@ class Betting:
 
     @staticmethod
     def needed(ratio: float, mean: float, sd: float, rate: float, cap: float, alpha: float) -> float:
-        """When the purses reach the goal if each grows at its expected rate, to second order."""
+        """The sessions needed to reach the goal if wealth grows at its expected rate, to second order."""
         low, high, p = (ratio, 1.0, rate) if ratio < 1 else (1.0, ratio, 1 - rate)
         centre, gap = np.array([min(low * mean, cap)]), (high - low) * mean
         assumed = np.array([(low * sd) ** 2 / (p * (1 - p))])
@@ -93,6 +96,6 @@ class Betting:
         square = ((high * sd) ** 2 + gap**2) / p + (low * sd) ** 2 / (1 - p)
         # A skewed gain is worth more than the second order allows, which matters only for large effects.
         growth = stakes * gap - stakes**2 * square / 2 / (1 + stakes * gap / p)
-        wealth = PURSES @ np.exp(np.clip(growth * HORIZONS, -50, 50))
+        wealth = WEIGHTS @ np.exp(np.clip(growth * HORIZONS, -50, 50))
         # It is the highest wealth so far that counts, and at the best stake its log leads by 1 on average.
         return float(HORIZONS[wealth * math.e >= 2 / alpha].min(initial=math.inf))

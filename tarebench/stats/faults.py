@@ -9,7 +9,7 @@ from tarebench.stats.simulate import Trials, World
 
 @dataclass(frozen=True)
 class Faults:
-    """Only `failed_calls` falls on the control too."""
+    """The faults of a simulated experiment. Only `failed_calls` falls on the control too."""
 
     failed_calls: float = 0.0
     """The chance that a try fails and its usage is lost. It is tried again until it is answered."""

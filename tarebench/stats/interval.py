@@ -13,7 +13,7 @@ MIN_TASKS = 6
 
 
 class Interval(NamedTuple):
-    """An unknown value is NaN, and an unbounded end is infinite."""
+    """An estimate and its ends. An unknown value is NaN, and an unbounded end is infinite."""
 
     value: float
     low: float

@@ -2,7 +2,7 @@
 
 Experiments are drawn as in `simulate`, all at once. Each gets the real interval for its solve rate. Its
 cost is only tested at a ratio of 1, and a large design is drawn with fewer tasks. The calibration study
-compares these predictions with experiments judged in full.
+compares these predictions with experiments analysed in full.
 
 >>> Forecast(World(ratio=0.8), Layout(tasks=40, repeats=3)).chances().saves
 """
@@ -30,7 +30,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Layout:
-    """One contrast's sample, and the rules that it is judged by."""
+    """One contrast's sample, and the rules that it is analysed by."""
 
     tasks: int
     repeats: int = 1
@@ -66,7 +66,7 @@ class Layout:
 
 
 class Chances(NamedTuple):
-    """Of each verdict, at the look where the run stops."""
+    """The chance of each verdict, at the look where the run stops."""
 
     cheaper: float
     non_inferior: float
@@ -76,7 +76,7 @@ class Chances(NamedTuple):
 
 
 class Forecast:
-    """One set of simulated experiments, which can be judged at any true ratio and any margin."""
+    """One set of simulated experiments, which can be analysed at any true ratio and any margin."""
 
     def __init__(self, world: World, layout: Layout, effort: int = 3) -> None:
         """`effort` of 1 draws 400 to 1,000 experiments, the fewer the larger they are."""

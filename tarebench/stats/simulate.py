@@ -1,4 +1,4 @@
-"""Two-arm experiments with a known truth, judged by the real intervals.
+"""Two-arm experiments with a known truth, analysed by the real intervals.
 
 >>> rng, world = np.random.default_rng(0), World(ratio=0.8)
 >>> power = np.mean([judge(draw(world, 40, 3, rng), rng).cost == "cheaper" for _ in range(1000)])
@@ -75,6 +75,8 @@ class Trials(NamedTuple):
 
 
 class SimulatedVerdict(NamedTuple):
+    """The result of analysing one simulated experiment."""
+
     blocks: int
     ratio: Interval
     change: Interval

@@ -1,4 +1,4 @@
-"""The error budget of a run that is judged more than once."""
+"""The error budget of a run that is analysed more than once."""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""What an interval shows. Real and simulated experiments are read by the same rules."""
+"""The rules that turn an interval into a verdict, for real and simulated experiments alike."""
 
 from typing import Literal, TypeVar
 

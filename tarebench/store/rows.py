@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from tarebench.core.errors import InputError
+from tarebench.core.json_size import TooManyValuesError, check_values
 from tarebench.core.models import Stored, validate
 
 MAX_ROW_BYTES = 1 << 20
@@ -28,7 +29,12 @@ def parse(model: type[R], data: bytes, where: str) -> R:
 
 
 def read(model: type[R], path: Path) -> R:
-    return parse(model, path.read_bytes(), str(path))
+    data = path.read_bytes()
+    try:
+        check_values(data)
+    except TooManyValuesError as error:
+        raise InputError(f"{path} is {error}.") from None
+    return parse(model, data, str(path))
 
 
 class Rows(Generic[R]):

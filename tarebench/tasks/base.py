@@ -1,4 +1,4 @@
-"""What every suite offers."""
+"""The base class of task suites."""
 
 import random
 from abc import abstractmethod
@@ -15,6 +15,8 @@ from tarebench.core.task import Task
 
 
 class Suite(Kind):
+    """A named set of tasks and their grader."""
+
     name: str
     path: Path | None = None
     """A file or folder of the user's, in place of the suite's own tasks."""

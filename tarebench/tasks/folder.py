@@ -16,6 +16,8 @@ from tarebench.tasks.base import Suite
 
 
 class TaskFile(Stored):
+    """The contents of task.yaml."""
+
     prompt: str = Field(min_length=1)
     category: str = ""
     labelled_by: str = ""
@@ -34,6 +36,8 @@ class TaskFile(Stored):
 
 
 class FolderSuite(Suite):
+    """A suite with one folder per task."""
+
     def read(self) -> list[Task]:
         folder = (self.path or shipped("suites", self.name)).expanduser().resolve()
         if not folder.is_dir():

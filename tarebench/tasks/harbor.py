@@ -61,6 +61,8 @@ class Artifact(BaseModel):
 
 
 class HarborTaskFile(BaseModel):
+    """The contents of task.toml."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
     schema_version: str = "1"
@@ -93,12 +95,15 @@ class HarborTaskFile(BaseModel):
 
 
 class HarborSuite(Suite):
+    """A suite of Harbor task folders."""
+
     offline: bool = False
     """Your statement that tests which seem to download something pass with no network."""
 
     def read(self) -> list[Task]:
         folders = self._folders()
-        for name in sorted(set(self.only) - set(folders)):
+        if unknown := set(self.only) - set(folders):
+            name = min(unknown)
             raise InputError(f"suite.only names the unknown task {name!r}. {suggest(name, folders)}")
         tasks, refused = [], []
         for name in sorted(set(self.only) or folders):

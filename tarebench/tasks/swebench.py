@@ -62,6 +62,8 @@ class Instance(BaseModel):
 
 
 class SweBenchSuite(Suite):
+    """A suite of SWE-bench instances."""
+
     dataset: str = "SWE-bench/SWE-bench_Lite"
     split: str = "test"
     revision: str = "main"

@@ -1,9 +1,7 @@
 """The grading program's life: what confines it, and what it leaves behind when something dies."""
 
 import os
-import secrets
 import signal
-import ssl
 import subprocess
 import sys
 import time
@@ -19,7 +17,7 @@ from tarebench.core.installed import shipped
 from tarebench.grading import GRADERS
 from tarebench.grading.swebench import VERSION
 from tarebench.sandbox import SANDBOXES
-from tarebench.tasks import SUITES
+from tests.support.grading import scripted
 
 SPEC = {"kind": "swebench"}
 DRIVER = """
@@ -33,30 +31,9 @@ GRADERS.build({"kind": "swebench"}).grade(Task.model_validate_json(sys.argv[2]),
 """
 
 
-@pytest.fixture(scope="module")
-def flask(standins):
-    spec = {
-        "kind": "swebench",
-        "name": "s",
-        "path": standins,
-        "only": ["pallets__flask-4992"],
-        "grader": SPEC,
-    }
-    return SUITES.build(spec).load()[0]
-
-
-def scripted(task, script):
-    return task.model_copy(update={"answers": task.answers | {"eval_script": script}})
-
-
 @pytest.fixture
 def hanging(flask):
     return scripted(flask, "echo waiting; sleep 600")
-
-
-@pytest.fixture
-def owner():
-    return f"test-{secrets.token_hex(4)}"
 
 
 @pytest.fixture
@@ -65,13 +42,6 @@ def own(docker, owner):
     with closing(SANDBOXES.build({"kind": "docker", "memory": "1g", "pids": 99})) as sandboxes:
         sandboxes.start(owner, [])
         yield sandboxes
-
-
-@pytest.fixture
-def containers(docker, owner):
-    return lambda: [
-        c["Id"] for c in docker.client.api.containers(all=True, filters={"label": f"tarebench.run={owner}"})
-    ]
 
 
 @pytest.fixture
@@ -161,18 +131,8 @@ def test_nothing_outlives_a_killed_driver(hanging, owner, own, containers, testi
 
 
 @pytest.mark.installs
-def test_the_pinned_image_gives_the_same_verdicts(flask, own, owner, containers, tmp_path):
-    # The build installs packages, so its base must trust what this machine trusts.
-    folder = tmp_path / "trusting"
-    folder.mkdir()
-    bundle = os.environ.get("PIP_CERT") or ssl.get_default_verify_paths().cafile
-    (folder / "trusted.crt").write_bytes(Path(bundle).read_bytes())
-    (folder / "Dockerfile").write_text(
-        f"FROM {own.base_image}\nCOPY trusted.crt /\nENV PIP_CERT=/trusted.crt\n"
-    )
-    sandboxes = SANDBOXES.build(
-        {"kind": "docker", "base_image": own.images.build(folder), "build_network": "host"}
-    )
+def test_the_pinned_image_gives_the_same_verdicts(flask, own, owner, containers, trusting):
+    sandboxes = SANDBOXES.build({"kind": "docker", "base_image": trusting, "build_network": "host"})
     sandboxes.start(owner, [])
     with closing(GRADERS.build(SPEC | {"runs_in": "image"})) as grader:
         grader.check()

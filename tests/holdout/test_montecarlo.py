@@ -37,7 +37,7 @@ def test_looking_after_every_session_keeps_the_level(world):
 
 
 def test_a_method_that_errs_too_often_is_marked_missed(monkeypatch):
-    monkeypatch.setattr(betting, "PURSES", betting.PURSES * 8)
+    monkeypatch.setattr(betting, "WEIGHTS", betting.WEIGHTS * 8)
     summary = assess(asks="errors", world={"sessions": 500, "rate": 0.5}, histories=100)
     assert summary["missed"] == ["one"] and summary["verdict"].startswith("Missed")
 

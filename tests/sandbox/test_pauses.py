@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.grading.test_swebench_program import containers, flask, owner, scripted  # noqa: F401
+from tests.support.grading import scripted
 
 # The pause outlasts each limit. Once `ready` is printed, nothing can finish until a line is read.
 LIMIT, PAUSE = 2, 2.5
@@ -44,7 +44,7 @@ with sandboxes.open(task) as one, sandboxes.open(task) as two, sandboxes.open(ta
 """
 PROGRAM = f"""
 import socket
-from tarebench.grading.swebench_program import Program
+from tarebench.grading.swebench_program import GraderProcess
 ours, theirs = socket.socketpair()
 def output():
     yield b'{{"id": 0}}\\n'
@@ -53,7 +53,7 @@ def output():
     input()
     yield b'{{"id": 1}}\\n'
     theirs.recv(99)
-print(Program(ours, output()).ask({{}}, {LIMIT}))
+print(GraderProcess(ours, output()).ask({{}}, {LIMIT}))
 """
 GRADER = """
 import sys
@@ -98,7 +98,7 @@ def test_a_pause_does_not_lose_the_grading_program():
     assert after_a_pause(PROGRAM) == "{'id': 1}\n"
 
 
-def test_official_tests_that_time_out_in_a_pause_are_run_again(docker, flask, owner, containers):  # noqa: F811
+def test_official_tests_that_time_out_in_a_pause_are_run_again(docker, flask, owner, containers):
     api = docker.client.api
 
     def testing():

@@ -1,15 +1,36 @@
-"""Building images that install packages, on a machine whose registries need its own certificates."""
+"""Building images once for all workers, on a machine whose registries need its own certificates."""
 
+import fcntl
 import os
 import ssl
+import tempfile
 from pathlib import Path
 
 import pytest
 
+from tarebench.sandbox.images import Images
+
 
 @pytest.fixture(scope="session")
-def building(docker, tmp_path_factory):
-    """The overrides under which a run's Dockerfiles can reach packages."""
+def shared_builds():
+    """A worker waits for another's build of the same folder, and then finds the image in the engine."""
+    build = Images.build
+
+    def locked(self, folder, **arguments):
+        with Path(tempfile.gettempdir(), f"tarebench-build-{os.getuid()}-{folder.name}.lock").open(
+            "w"
+        ) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            return build(self, folder, **arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Images, "build", locked)
+        yield
+
+
+@pytest.fixture(scope="session")
+def trusting(docker, tmp_path_factory):
+    """A base image that trusts the certificates that this machine trusts."""
     folder = tmp_path_factory.mktemp("base") / "trusting"
     folder.mkdir()
     bundle = os.environ.get("PIP_CERT") or ssl.get_default_verify_paths().cafile
@@ -18,4 +39,10 @@ def building(docker, tmp_path_factory):
         f"FROM {docker.base_image}\nCOPY trusted.crt /\n"
         "ENV PIP_CERT=/trusted.crt SSL_CERT_FILE=/trusted.crt NODE_EXTRA_CA_CERTS=/trusted.crt\n"
     )
-    return [f"sandbox.base_image={docker.images.build(folder)}", "sandbox.build_network=host"]
+    return docker.images.build(folder)
+
+
+@pytest.fixture(scope="session")
+def building(trusting):
+    """The overrides under which a run's Dockerfiles can reach packages."""
+    return [f"sandbox.base_image={trusting}", "sandbox.build_network=host"]
