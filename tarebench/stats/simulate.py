@@ -1,7 +1,7 @@
 """Two-arm experiments with a known truth, analysed by the real intervals.
 
 >>> rng, world = np.random.default_rng(0), World(ratio=0.8)
->>> power = np.mean([judge(draw(world, 40, 3, rng), rng).cost == "cheaper" for _ in range(1000)])
+>>> power = np.mean([analyse(draw(world, 40, 3, rng), rng).cost == "cheaper" for _ in range(1000)])
 """
 
 import math
@@ -111,7 +111,7 @@ def draw(world: World, tasks: int, repeats: int, rng: np.random.Generator) -> Tr
     )
 
 
-def judge(
+def analyse(
     trials: Trials,
     rng: np.random.Generator,
     alpha: float = 0.05,
@@ -127,7 +127,7 @@ def judge(
     return SimulatedVerdict(len(trials.task), ratio, change, verdict.cost(ratio.low, ratio.high), quality)
 
 
-def judge_with_looks(
+def analyse_with_looks(
     trials: Trials,
     rng: np.random.Generator,
     looks: Sequence[float],
@@ -140,7 +140,7 @@ def judge_with_looks(
     """The result at the first look that is clear or hopeless, or else at the end."""
     shares = [*looks, 1.0]
     for share, level in zip(shares, levels(alpha, shares, spending), strict=True):
-        result = judge(
+        result = analyse(
             trials.first(max(1, round(share * len(trials.task)))), rng, level, margin, fixed_tasks=fixed_tasks
         )
         futile = futility is not None and futility <= result.ratio.value < math.inf

@@ -25,7 +25,7 @@ from tarebench.stats.interval import Interval
 from tarebench.stats.power import Forecast, Layout
 from tarebench.stats.rates import solve_rate_change, wilson
 from tarebench.stats.ratio import bootstrap
-from tarebench.stats.simulate import Trials, World, draw, judge, judge_with_looks
+from tarebench.stats.simulate import Trials, World, analyse, analyse_with_looks, draw
 from tarebench.studies.offline import Offline
 
 ALPHA = 0.05
@@ -171,9 +171,9 @@ def _intervals(
         yield "bootstrap", None, _resampled_change(trials, rng)
         return
     if scenario.looks:
-        result = judge_with_looks(trials, rng, scenario.looks, ALPHA, margin, fixed_tasks=fixed)
+        result = analyse_with_looks(trials, rng, scenario.looks, ALPHA, margin, fixed_tasks=fixed)
     else:
-        result = judge(trials, rng, ALPHA, margin, DRAWS, fixed_tasks=fixed)
+        result = analyse(trials, rng, ALPHA, margin, DRAWS, fixed_tasks=fixed)
     yield "ours", result.ratio, result.change
     seen = trials.first(result.blocks)
     yield "bootstrap", bootstrap(seen.totals(), rng, ALPHA, DRAWS), _resampled_change(seen, rng)
@@ -185,7 +185,7 @@ def _among_faults(
     """The verdicts of both analyses together, and of the graded one. As in a run, they share a seed."""
     seed = rng.integers(2**32)
     graded, billed = (
-        judge(seen, np.random.default_rng(seed), ALPHA, scenario.margin, DRAWS, scenario.fixed_tasks)
+        analyse(seen, np.random.default_rng(seed), ALPHA, scenario.margin, DRAWS, scenario.fixed_tasks)
         if len(seen.task)
         else None
         for seen in faults.strike(trials, rng)

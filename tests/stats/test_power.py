@@ -8,7 +8,7 @@ import pytest
 from tarebench.stats.power import Forecast, Layout, _shares, _test, needed
 from tarebench.stats.rates import solve_rate_change
 from tarebench.stats.ratio import randomisation
-from tarebench.stats.simulate import World, draw, judge, judge_with_looks
+from tarebench.stats.simulate import World, analyse, analyse_with_looks, draw
 
 
 def test_the_fast_cost_test_does_not_drift_from_the_real_interval():
@@ -24,7 +24,7 @@ def test_the_fast_cost_test_does_not_drift_from_the_real_interval():
 @pytest.mark.slow
 def test_predicted_power_is_within_five_points_of_the_simulated():
     world, rng = World(ratio=0.75), np.random.default_rng(0)
-    results = [judge(draw(world, 24, 3, rng), rng, 0.05, 0.15, 199) for _ in range(800)]
+    results = [analyse(draw(world, 24, 3, rng), rng, 0.05, 0.15, 199) for _ in range(800)]
     predicted = Forecast(world, Layout(24, 3, margin=0.15)).chances()
     assert predicted.cheaper == pytest.approx(np.mean([r.cost == "cheaper" for r in results]), abs=0.05)
     assert predicted.saves == pytest.approx(np.mean([r.saves for r in results]), abs=0.05)
@@ -41,7 +41,9 @@ def test_a_large_design_is_not_given_the_power_of_the_few_tasks_drawn():
 @pytest.mark.slow
 def test_a_look_stops_as_many_forecast_runs_as_real_ones():
     world, rng = World(ratio=0.5), np.random.default_rng(0)
-    ran = [judge_with_looks(draw(world, 30, 2, rng), rng, [0.5], margin=0.4).blocks / 60 for _ in range(120)]
+    ran = [
+        analyse_with_looks(draw(world, 30, 2, rng), rng, [0.5], margin=0.4).blocks / 60 for _ in range(120)
+    ]
     predicted = Forecast(world, Layout(30, 2, margin=0.4, looks=(0.5,)), 1).chances()
     assert 0.6 < np.mean(ran) < 0.9
     assert predicted.share_run == pytest.approx(np.mean(ran), abs=0.05)

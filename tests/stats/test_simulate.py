@@ -5,7 +5,7 @@ import pytest
 
 from tarebench.stats.rates import solve_rate_change
 from tarebench.stats.ratio import bootstrap, ratio
-from tarebench.stats.simulate import World, draw, judge, judge_with_looks
+from tarebench.stats.simulate import World, analyse, analyse_with_looks, draw
 
 
 def at_most(promised, wrong, experiments):
@@ -33,7 +33,7 @@ def test_a_world_holds_the_truth_that_it_states(change, concentration):
 )
 def test_no_effect_rarely_gets_a_cost_verdict(world, tasks, repeats):
     def wrong(rng):
-        return judge(draw(world, tasks, repeats, rng), rng, draws=199).cost != "inconclusive"
+        return analyse(draw(world, tasks, repeats, rng), rng, draws=199).cost != "inconclusive"
 
     at_most(0.05, wrong, 400)
 
@@ -50,7 +50,7 @@ def test_the_same_check_catches_the_bootstrap():
 @pytest.mark.slow
 def test_looking_twice_does_not_double_false_verdicts():
     def wrong(rng):
-        return judge_with_looks(draw(World(), 20, 2, rng), rng, [0.5], spending=1).cost != "inconclusive"
+        return analyse_with_looks(draw(World(), 20, 2, rng), rng, [0.5], spending=1).cost != "inconclusive"
 
     at_most(0.05, wrong, 400)
 
@@ -71,7 +71,8 @@ def test_a_large_saving_is_found_at_the_first_look():
     rng = np.random.default_rng(0)
     world = World(ratio=0.5, solve_rate=0.98)
     results = [
-        judge_with_looks(draw(world, 40, 6, rng), rng, [0.5], margin=0.1, fixed_tasks=True) for _ in range(20)
+        analyse_with_looks(draw(world, 40, 6, rng), rng, [0.5], margin=0.1, fixed_tasks=True)
+        for _ in range(20)
     ]
     assert all(result.saves for result in results)
     assert sum(result.blocks == 120 for result in results) >= 15
