@@ -1,15 +1,16 @@
 """The prompts, and the hash that tells one version of the harness from another."""
 
 from functools import cache
-from pathlib import Path
 
 import yaml
 
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json, digest
 
-_RUNNERS = ("cases.py", "views.py", "asking.py")
-"""The code that decides what a grader is shown, and what is taken as its answer."""
+REVISION = 1
+"""Raise it with any change of code that alters what a grader is shown, or what is taken as its answer."""
+_STORED_AS = {"fa6995198711": "b09a02fec753"}
+"""The name that stored runs have for revision 1 with its prompts."""
 
 
 @cache
@@ -19,5 +20,5 @@ def prompts() -> Json:
 
 @cache
 def version() -> str:
-    code = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _RUNNERS]
-    return digest([prompts(), code])[:12]
+    found = digest([prompts(), REVISION])[:12]
+    return _STORED_AS.get(found, found)
