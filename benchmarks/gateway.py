@@ -35,7 +35,8 @@ TURNS = [
 TURNS[-1]["content"][0]["text"] += "NEW"
 REQUEST = {"model": "claude-sonnet-5-5", "max_tokens": 1000, "messages": TURNS}
 PLAIN, STREAMED = (
-    json.dumps(REQUEST | {"stream": stream}, separators=(",", ":")).encode() for stream in (False, True)
+    json.dumps(REQUEST | more, separators=(",", ":")).encode()
+    for more in ({"stream": False}, {"stream": True, "system": "SLOW"})
 )
 
 

@@ -1,12 +1,15 @@
 """An instant Messages API: COUNT shell calls, then the end. Prints its address.
 
 python benchmarks/support/mock.py COUNT [LAST_COMMAND]
+
+The stream for a request that holds "SLOW" lasts two seconds, so that many can be open at once.
 """
 
 import asyncio
 import json
 import socket
 import sys
+from typing import Any
 
 from aiohttp import web
 
@@ -17,6 +20,19 @@ USAGE = {"input_tokens": 100, "output_tokens": 10}
 
 def commands(count: int, last: str = FIX) -> list[str]:
     return [*(f"echo {number}" for number in range(1, count)), last][:count]
+
+
+def block_events(block: dict[str, Any]) -> list[dict[str, Any]]:
+    if "input" in block:
+        empty: dict[str, Any] = {"input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+    else:
+        empty, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
+    return [
+        {"type": "content_block_start", "index": 0, "content_block": block | empty},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+    ]
 
 
 async def handle(http: web.Request) -> web.StreamResponse:
@@ -36,22 +52,21 @@ async def handle(http: web.Request) -> web.StreamResponse:
         "model": "claude-sonnet-5-5",
         "usage": USAGE,
     }
+    content, stop = (calls, "tool_use") if calls else ([{"type": "text", "text": "Done."}], "end_turn")
     if b'"stream":true' not in body:
-        content = calls or [{"type": "text", "text": "Done."}]
-        return web.json_response(
-            {**message, "content": content, "stop_reason": "tool_use" if calls else "end_turn"}
-        )
+        return web.json_response({**message, "content": content, "stop_reason": stop})
     stream = web.StreamResponse(headers={"content-type": "text/event-stream"})
     await stream.prepare(http)
-    end = {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": USAGE}
+    slow = b'"SLOW"' in body
     for event in [
         {"type": "message_start", "message": message},
-        *[{"type": "ping"}] * 18,
-        end,
+        *([{"type": "ping"}] * 18 if slow else block_events(content[0])),
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": USAGE},
         {"type": "message_stop"},
     ]:
         await stream.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
-        await asyncio.sleep(0.1)
+        if slow:
+            await asyncio.sleep(0.1)
     return stream
 
 

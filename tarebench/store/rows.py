@@ -38,7 +38,7 @@ def read(model: type[R], path: Path) -> R:
 
 
 class Rows(Generic[R]):
-    """A row counts once its newline is written. A torn last line is ignored, then overwritten."""
+    """A file of rows. One counts once its newline is written: a torn last line is ignored, then replaced."""
 
     def __init__(self, path: Path, model: type[R]) -> None:
         self.path = path

@@ -44,6 +44,8 @@ class ReplayFigures(Frozen):
 
 @dataclass
 class Replayed:
+    """One trajectory's figures, unchanged and under each arm."""
+
     plain: ReplayFigures
     arms: dict[str, dict[str, ReplayFigures]]
     requests: int
@@ -61,6 +63,8 @@ def build(name: str, specs: Sequence[Spec]) -> list[RequestIntervention]:
 
 @dataclass
 class Replayer:
+    """The replayer of trajectories under each arm's interventions."""
+
     arms: Mapping[str, Sequence[Spec]]
     catalog: Catalog
     day: date
@@ -148,7 +152,7 @@ def _head(run: Trajectory) -> tuple[Json, Json]:
 
 
 class _ReplayClient:
-    """Sends one conversation to a cold cache. Only what a request changes or adds is hashed again."""
+    """One conversation's client, with a cold cache. Only what a request changes or adds is hashed again."""
 
     def __init__(self) -> None:
         self._cache = PromptCache()
