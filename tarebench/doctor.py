@@ -9,7 +9,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import docker
 from docker.errors import APIError, DockerException
@@ -24,14 +24,13 @@ from tarebench.core.prices import Catalog
 from tarebench.core.task import Task
 from tarebench.providers.base import Provider
 from tarebench.runner.engine import ENGINES
-from tarebench.runner.setup import PROVIDERS, Setup
 from tarebench.sandbox import SANDBOXES, preferred
 from tarebench.sandbox.docker import DockerSandboxes
 from tarebench.sandbox.registry import ANONYMOUS_PULLS, HUB, MORE_IDS, has_login, registry_of
+from tarebench.setup.base import PROVIDERS, Setup
+from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.studies import STUDIES
-from tarebench.studies.equivalence import setup as decisions
-from tarebench.studies.equivalence.study import Equivalence
-from tarebench.studies.equivalence.views import compressor
+from tarebench.studies.paid import PaidStudy
 
 ENGINE_SECONDS = 3
 STALE_DAYS = 90
@@ -54,11 +53,10 @@ def examine(config: Config, *, named: bool) -> list[Finding]:
     """Unless an experiment is `named`, nothing is needed, so each lack is a note."""
     if named and config.arms:
         study = STUDIES.build(config.study, "study")
-        if isinstance(study, Equivalence):
-            return list(_decisions(decisions.EquivalenceSetup.of(config, study.model_dump())))
+        setup = study.setup(config) if isinstance(study, PaidStudy) else BenchmarkSetup.of(config)
         if study.calls_models:
-            return list(_experiment(config))
-        return [_output(config.folder), *_installed(Setup.of(config).parts())]
+            return list(_experiment(setup))
+        return [_output(config.folder), *_installed(setup.parts())]
     return [
         *map(_optional, _machine(config)),
         _output(config.folder) if named else _optional(_output(Path())),
@@ -78,39 +76,21 @@ def _machine(config: Config) -> Iterator[Finding]:
     yield from _prices(catalog, set(catalog.checked))
 
 
-def _experiment(config: Config) -> Iterator[Finding]:
-    setup, tasks, unread = Setup.of(config), None, 0
+def _experiment(setup: Setup[Any]) -> Iterator[Finding]:
+    config, tasks, unread = setup.config, None, 0
     try:
-        # A suite that would have to download its tasks outlines them without digests.
-        if not (unread := sum(not task.digest for task in setup.suite.outline())):
-            tasks = setup.suite.load()
+        if not (unread := setup.to_download()):
+            tasks = list(setup.tasks)
         yield Finding(check="tasks", detail=f"{len(tasks)} load" if tasks else "downloaded by the run")
     except InputError as error:
         yield Finding(check="tasks", status="missing", detail="they do not load", fix=str(error))
-    own_images = tasks is None or any(task.image or task.build for task in tasks)
-    yield from _sandbox(
-        config,
-        tasks,
-        trusted=not setup.provider.paid and not own_images,
-        own_images=own_images,
-        unread=unread,
-    )
+    if setup.uses_sandboxes:
+        own_images = tasks is None or any(task.image or task.build for task in tasks)
+        trusted = not setup.provider.paid and not own_images
+        yield from _sandbox(config, tasks, trusted=trusted, own_images=own_images, unread=unread)
     yield _output(config.folder)
     yield from _installed([*setup.parts(), ENGINES.build(config.engine, "engine")])
     yield from _models(setup.provider, setup.catalog, sorted(setup.models()))
-
-
-def _decisions(setup: decisions.EquivalenceSetup) -> Iterator[Finding]:
-    """Decision equivalence needs no engine."""
-    suite, seed = setup.suite, setup.design.seed
-    try:
-        detail = f"{len(suite.draw(seed))} load" if suite.path else "downloaded by the run"
-        yield Finding(check="tasks", detail=detail)
-    except InputError as error:
-        yield Finding(check="tasks", status="missing", detail="they do not load", fix=str(error))
-    yield _output(setup.config.folder)
-    yield from _installed([compressor(setup.design.compressor)])
-    yield from _models(setup.provider, setup.catalog, sorted(setup.models))
 
 
 def _installed(parts: Iterable[Kind]) -> Iterator[Finding]:

@@ -10,7 +10,8 @@ from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.core.text import plain
 from tarebench.prereg.git import Repository
-from tarebench.publish.register import register
+from tarebench.prereg.register import register
+from tarebench.studies import STUDIES
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -25,7 +26,8 @@ def main(args: Namespace) -> int:
     folder = (args.config_dir or Path("conf")) / "prereg"
     if args.superseded_by == config.name:
         raise InputError("--superseded-by names the experiment itself. Name the one in its place.")
-    lock, path, new = register(config, folder, args.amend, args.superseded_by)
+    study = STUDIES.build(config.study, "study")
+    lock, path, new = register(config, study.terms, folder, args.amend, args.superseded_by)
     lines = [f"Wrote {path}." if new else f"{path} already registers this."]
     lines += [f"  {change}" for change in lock.changes if new]
     lines += [f"Left open: {key}. {why}" for key, why in lock.left_open.items()]

@@ -10,7 +10,7 @@ from tarebench.cli.output import complain
 from tarebench.config import compose
 from tarebench.core.text import dollars
 from tarebench.providers.simulator import SimulatedProvider
-from tarebench.runner.setup import Setup
+from tarebench.setup.benchmark import BenchmarkSetup
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def main(args: Namespace) -> int:
     default = (
         [] if any("experiment=" in override for override in args.overrides) else ["+experiment=quickstart"]
     )
-    setup = Setup.of(compose([*default, *args.overrides, "provider=simulated"], args.config_dir))
+    setup = BenchmarkSetup.of(compose([*default, *args.overrides, "provider=simulated"], args.config_dir))
     assert isinstance(setup.provider, SimulatedProvider)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with setup.provider.simulator(

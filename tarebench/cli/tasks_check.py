@@ -9,7 +9,7 @@ from tarebench.config import choices, compose
 from tarebench.grading import GRADERS
 from tarebench.grading.task_check import check_tasks
 from tarebench.report.document import Document
-from tarebench.runner.preflight import choose_sandboxes
+from tarebench.setup.benchmark import choose_sandboxes
 from tarebench.tasks import SUITES
 
 _LOG_LINES = 20

@@ -65,7 +65,8 @@ class Experiment(Frozen):
 
     @model_validator(mode="after")
     def _names_known_arms(self) -> Self:
-        for name in sorted(self.analysis.arms() - set(self.arms)):
+        if unknown := self.analysis.arms() - set(self.arms):
+            name = min(unknown)
             raise ValueError(f"analysis names the unknown arm {name!r}. {suggest(name, self.arms)}")
         return self
 

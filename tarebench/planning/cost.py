@@ -7,14 +7,18 @@ from tarebench.core.experiment import Arm
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Usage
 from tarebench.planning.assumptions import Assumptions
-from tarebench.runner.setup import Setup
+from tarebench.setup.benchmark import BenchmarkSetup
 
 PLANNING_SHARE = 0.25
 """Of an arm's turns, if it has a `plan_model`."""
 
 
 def dollars(
-    setup: Setup, blocks: int, assumed: Assumptions, paid: Mapping[str, float], piloted: Mapping[str, Arm]
+    setup: BenchmarkSetup,
+    blocks: int,
+    assumed: Assumptions,
+    paid: Mapping[str, float],
+    piloted: Mapping[str, Arm],
 ) -> Json:
     """`paid` is the pilot's mean cost of a trial by arm, and `piloted` those arms' settings, if known."""
     experiment, limit = setup.experiment, setup.experiment.limits.cost_usd

@@ -13,7 +13,7 @@ from tarebench.core.text import count
 from tarebench.planning.assumptions import Assumptions
 from tarebench.planning.cost import dollars
 from tarebench.planning.pilot import Pilot, measure
-from tarebench.runner.setup import Setup
+from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.power import MAX_REPEATS, Forecast, Layout, needed
 from tarebench.stats.simulate import World
@@ -23,7 +23,7 @@ SMALL_PILOT = 20
 _NOT_FIGURES = {"pilot", "pilot_model"}
 
 
-def plan(setup: Setup, stated: Assumptions) -> Json:
+def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
     experiment, design = setup.experiment, setup.experiment.analysis
     tasks, arms = len(setup.suite.outline()), list(experiment.arms)
     pilot, piloted, notes = _read(stated, setup)
@@ -67,7 +67,7 @@ def plan(setup: Setup, stated: Assumptions) -> Json:
     return data | {"reachable": not blockers, "warnings": [*blockers, *_cautions(data, design), *notes]}
 
 
-def _read(stated: Assumptions, setup: Setup) -> tuple[Pilot, dict[str, Arm], list[str]]:
+def _read(stated: Assumptions, setup: BenchmarkSetup) -> tuple[Pilot, dict[str, Arm], list[str]]:
     """The pilot, its arms' settings where they are known, and what to bear in mind about it."""
     run = Run(stated.pilot.expanduser()) if stated.pilot else None
     if stated.pilot_model and (not run or run.exists):

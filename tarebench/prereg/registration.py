@@ -1,4 +1,4 @@
-"""Whether a run is registered: its lock is committed, and it matches."""
+"""The check that a run is registered: its lock is committed, and the run matches it."""
 
 import logging
 from collections.abc import Callable
@@ -20,9 +20,9 @@ _EXPLORE = "To run it unregistered, add exploratory=true. Its results are then l
 _AMEND = "give the same settings to `tarebench register` with --amend REASON, and commit the amendment"
 
 
-def departures(lock: Lock, config: Config, terms: RegisteredPlan) -> list[str]:
+def departures(lock: Lock, config: Config, plan: RegisteredPlan) -> list[str]:
     was = {"hypothesis": lock.hypothesis, **lock.terms}
-    now = {"hypothesis": config.hypothesis, **without_secrets(terms.fixed)}
+    now = {"hypothesis": config.hypothesis, **without_secrets(plan.fixed)}
     # A line for each task would bury the other differences.
     if len(was.get("tasks", ())) != len(now.get("tasks", ())):
         was["tasks"], now["tasks"] = len(was.get("tasks", ())), len(now.get("tasks", ()))
@@ -30,12 +30,12 @@ def departures(lock: Lock, config: Config, terms: RegisteredPlan) -> list[str]:
 
 
 def locked_settings(config: Config) -> Json | None:
-    """The terms of the lock that a new run must match, if there is one."""
+    """The plan of the lock that a new run must match, if there is one."""
     found = None if config.simulated or config.exploratory else _find(config)
     return found[1][-1].terms if found and not _came_outside_git(found[0]) else None
 
 
-def begin(config: Config, terms: Callable[[Lock], RegisteredPlan]) -> Registration | None:
+def begin(config: Config, plan: Callable[[Lock], RegisteredPlan]) -> Registration | None:
     """What a new run's manifest records. A paid run that departs from its lock is refused."""
     if config.simulated or config.exploratory:
         return None
@@ -53,7 +53,7 @@ def begin(config: Config, terms: Callable[[Lock], RegisteredPlan]) -> Registrati
         return None
     if lock.superseded_by:
         raise InputError(f"{config.name} is superseded by {lock.superseded_by}: {lock.reason}\n{_EXPLORE}")
-    if changed := departures(lock, config, terms(lock)) + _overspend(lock, config):
+    if changed := departures(lock, config, plan(lock)) + _overspend(lock, config):
         raise InputError(
             f"This run differs from its lock, {folder / lock.file}:{listed(changed)}\n"
             f"{_EXPLORE}\nTo change the registration, {_AMEND}."

@@ -16,9 +16,9 @@ from tarebench.publish import figures
 from tarebench.publish.checkin import altered, leaks, study_of
 from tarebench.publish.compare import close, mismatches
 from tarebench.publish.findings import Findings
-from tarebench.publish.order import check_kept, check_locks
 from tarebench.publish.results import PublishedResult, folders
 from tarebench.publish.summaries import check_summary
+from tarebench.publish.verify_locks import check_kept, check_locks
 from tarebench.store import Run
 from tarebench.studies import offline
 

@@ -1,1 +1,1 @@
-"""Setting a run up, and driving its trials within a budget."""
+"""The scheduler of all paid jobs, a trial, and the engines on which trials run."""

@@ -1,4 +1,4 @@
-"""Where trials run. The driver keeps the log, the budget and all retries."""
+"""The engines on which trials run. The scheduler keeps the log, the budget and all retries."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator

@@ -1,38 +1,39 @@
-"""Telling an outage, which stops a run, from trials that fail on their own account and are dropped."""
+"""Outage detection. An outage stops a run, while a job that fails on its own account is dropped."""
 
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime
 
 from tarebench.core.endings import Ending
-from tarebench.core.experiment import Experiment, Trial
+from tarebench.core.experiment import Trial
 from tarebench.core.records import Call, Outcome
 
 # This many blocks failing, with no sign that other trials fare better, is an outage and drops none.
 OUTAGE_BLOCKS = 3
-# A trial that has run out of retries in this many earlier sittings is failing on its own account.
-PATIENCE = 2
+# A trial that has run out of retries in this many earlier invocations is failing on its own account.
+EARLIER_FAILURES = 2
 
 
 class Outages:
     """A trial that ran out of retries is in doubt until a graded trial shows that the fault is its own."""
 
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, arms: set[str], retries: int, can_drop: Callable[[Ending], bool]) -> None:
         self.faults_before: Counter[Trial] = Counter()
-        """In earlier sittings."""
+        """Before this resume."""
         self.in_doubt: dict[Trial, Outcome] = {}
-        self._experiment = experiment
+        self._arms, self._retries, self._can_drop = arms, retries, can_drop
         self._working_arms: set[str] = set()
         self._last_answer: dict[str, datetime] = {}
         self._failed_model: dict[Trial, str] = {}
         self._model_down: set[Trial] = set()
         """Their model stayed silent while a later trial of another arm was graded."""
 
-    def note_call(self, call: Call) -> None:
+    def note_call(self, trial: Trial, call: Call) -> None:
         if call.answered:
             before = self._last_answer.get(call.sent_model, call.started_at)
             self._last_answer[call.sent_model] = max(before, call.started_at)
         elif call.state == "ended":
-            self._failed_model[call.trial] = call.sent_model
+            self._failed_model[trial] = call.sent_model
 
     def note_graded(self, graded: Outcome) -> None:
         self._working_arms.add(graded.trial.arm)
@@ -45,15 +46,16 @@ class Outages:
 
     def found(self) -> bool:
         """The provider failing one arm alone proves nothing yet, since a tool can make it do that."""
-        every_arm = {trial.arm for trial in self.in_doubt} == set(self._experiment.arms)
-        hopeless = PATIENCE * (self._experiment.retries + 1)
+        every_arm = {trial.arm for trial in self.in_doubt} == self._arms
+        hopeless = EARLIER_FAILURES * (self._retries + 1)
         blocks = {
             (trial.task, trial.repeat)
             for trial, lost in self.in_doubt.items()
             if self.faults_before[trial] < hopeless
             and (every_arm or lost.ending != Ending.PROVIDER_OUTAGE or trial in self._model_down)
         }
-        return len(blocks) >= OUTAGE_BLOCKS
+        not_their_own = sum(not self._can_drop(lost.ending) for lost in self.in_doubt.values())
+        return max(len(blocks), not_their_own) >= OUTAGE_BLOCKS
 
     def never_worked(self) -> bool:
         """Whether a trial is in doubt although nothing in the whole run shows that its arm can work."""

@@ -1,4 +1,4 @@
-"""Trials done, spend against the budget, and time left: live on a terminal, plain lines elsewhere."""
+"""The progress line: jobs done, spend against the budget, and time left."""
 
 import sys
 from contextlib import suppress
@@ -16,15 +16,35 @@ from tarebench.runner.scheduler import Scheduler
 PLAIN_EVERY_SECONDS = 10
 
 
+class Pace:
+    """The rate at which jobs finish, over the time in which nothing held the run up."""
+
+    def __init__(self, now: float, done: int) -> None:
+        self._last = now, done
+        self._seconds, self._jobs = 0.0, 0
+
+    def note(self, now: float, done: int, *, held_up: bool) -> None:
+        if not held_up:
+            self._seconds += now - self._last[0]
+            self._jobs += done - self._last[1]
+        self._last = now, done
+
+    def time_for(self, jobs: int) -> timedelta | None:
+        return timedelta(seconds=round(self._seconds / self._jobs * jobs)) if self._jobs else None
+
+
 class Progress:
-    def __init__(self, driver: Scheduler, blocks: int, arms: int, *, simulated: bool) -> None:
-        self._driver = driver
-        self._blocks, self._arms = blocks, arms
+    """The line is live on a terminal, and printed at intervals elsewhere."""
+
+    def __init__(self, scheduler: Scheduler, *, simulated: bool) -> None:
+        self._scheduler = scheduler
+        jobs = [job for batch in scheduler.jobs.batches for job in batch]
+        self._total, self._blocks = len(jobs), len({(job.task, job.repeat) for job in jobs})
         self._unit = " simulated" if simulated else ""
         self._console = Console(stderr=True, highlight=False, markup=False)
         self._live = Live(console=self._console, transient=True, auto_refresh=False)
-        self._began = self._printed = monotonic()
-        self._done_before = len(driver.graded)
+        self._printed = monotonic()
+        self._pace = Pace(monotonic(), len(scheduler.graded))
         self._noticed: set[str | None] = {None}
 
     def __enter__(self) -> Self:
@@ -40,12 +60,13 @@ class Progress:
             print(self._status()[2], file=sys.stderr)
 
     def tick(self) -> None:
+        self._pace.note(monotonic(), len(self._scheduler.graded), held_up=self._scheduler.held_up)
         with suppress(OSError):
             self._show()
 
     def _show(self) -> None:
         done, total, line = self._status()
-        if notice := self._driver.ledger.notice():
+        if notice := self._scheduler.ledger.notice():
             line += f"; {notice}"
         if self._console.is_terminal:
             row = Table.grid(padding=(0, 1))
@@ -57,15 +78,14 @@ class Progress:
             print(line, file=sys.stderr)
 
     def _status(self) -> tuple[int, int, str]:
-        ledger, dropped = self._driver.ledger, len(self._driver.dropped)
-        done, total = len(self._driver.graded), self._blocks * self._arms
-        line = f"{done}/{total} trials, ${ledger.known:.2f}{self._unit}"
+        ledger, dropped = self._scheduler.ledger, len(self._scheduler.dropped)
+        done, total = len(self._scheduler.graded), self._total
+        line = f"{done}/{total} {self._scheduler.jobs.unit}s, ${ledger.known:.2f}{self._unit}"
         if ledger.budget is not None:
             line += f" of ${ledger.budget:.2f}"
         if dropped:
             line += f", {dropped} of {self._blocks} blocks dropped"
-        left = total - done - dropped * self._arms
-        if left > 0 and done > self._done_before and not self._driver.stop:
-            seconds = (monotonic() - self._began) / (done - self._done_before) * left
-            line += f", about {timedelta(seconds=round(seconds))} left"
+        left = total - done - dropped * total // self._blocks
+        if left > 0 and not self._scheduler.stop and (time_left := self._pace.time_for(left)) is not None:
+            line += f", about {time_left} left"
         return done, total, line

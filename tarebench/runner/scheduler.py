@@ -1,24 +1,26 @@
-"""Deciding which trial runs next, which is tried again, and when to stop."""
+"""The scheduler of all paid jobs: which one runs next, which is tried again, and when to stop."""
 
 import logging
 import time
+from abc import ABC, abstractmethod
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
+from tarebench.core.config import Config
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Call, Outcome
-from tarebench.core.task import Task
 from tarebench.core.text import readable
 from tarebench.gateway import Ledger
-from tarebench.runner.engine import Submit
 from tarebench.runner.outage import OUTAGE_BLOCKS, Outages
-from tarebench.runner.worker import Job
 from tarebench.store import Run
 
 log = logging.getLogger(__name__)
+
+Start = Callable[[Trial, int], Future[Outcome]]
+"""Begins the numbered attempt at a job."""
 
 # These say nothing of any arm, so the block is in no analysis and its other arms need not be paid for.
 _OF_THE_MACHINE = (Ending.ENGINE_FAULT, Ending.GRADER_FAULT)
@@ -35,28 +37,49 @@ class Stop:
     detail: str
 
 
+class Jobs(ABC):
+    """A study's paid jobs. Each is named as a trial is, by its task, arm and repeat."""
+
+    unit: str
+    """What the jobs are called, such as `trial`."""
+    batches: list[list[Trial]]
+    """Every job, in running order. The budget admits a batch whole or not at all."""
+
+    @abstractmethod
+    def outcomes(self) -> Iterable[Outcome]:
+        """The attempts that are on record."""
+
+    @abstractmethod
+    def record(self, outcome: Outcome) -> None:
+        """Save how an attempt ended."""
+
+    @abstractmethod
+    def reserve(self, jobs: list[Trial], largest_call: float) -> float:
+        """The dollars that must be left for these jobs to run side by side without being cut short."""
+
+    @abstractmethod
+    def describe(self, batch: list[Trial]) -> str:
+        """A batch, for the message that the budget does not cover it."""
+
+    def job_of(self, call: Call) -> Trial:
+        return call.trial
+
+    def can_drop(self, ending: Ending) -> bool:
+        """Whether this fault can be a job's own. Any other leaves the job for a resume."""
+        return True
+
+
 def _block(trial: Trial) -> tuple[str, int]:
     return trial.task, trial.repeat
 
 
 class Scheduler:
-    def __init__(
-        self,
-        run: Run,
-        tasks: list[Task],
-        budget: float | None,
-        workers: int,
-        *,
-        pause_s: float = 0,
-        retry_dropped: bool = False,
-    ) -> None:
+    def __init__(self, jobs: Jobs, run: Run, config: Config) -> None:
+        self.jobs = jobs
         self.stop: Stop | None = None
         self.graded: set[str] = set()
         self._run = run
-        self._experiment = run.manifest.experiment
-        self._tasks = {task.id: task for task in tasks}
-        self._workers = workers
-        self._pause_s = pause_s
+        self._workers, self._retries, self._pause_s = config.workers, config.retries, config.retry_pause_s
         self._running: dict[Future[Outcome], Trial] = {}
         self._queue: deque[Trial] = deque()
         self._paused: dict[Trial, float] = {}
@@ -65,33 +88,41 @@ class Scheduler:
         self._exhausted: dict[tuple[str, int], list[Outcome]] = {}
         """Last attempts, held back until it is known whether their block is dropped."""
         self._lost: set[Trial] = set()
-        self._outages = Outages(self._experiment)
-        self._images: dict[str, str | None] = {}
+        self._outages = Outages(
+            {job.arm for batch in jobs.batches for job in batch}, config.retries, jobs.can_drop
+        )
+        self._unfinished: Outcome | None = None
+        """The last job that ran out of retries and was left for a resume."""
         self._attempts: dict[str, int] = {}
-        self.ledger = Ledger(self._log, budget)
+        self.ledger = Ledger(self._log, config.budget_usd)
         for call in run.calls():
             self.ledger.count(call)
-            self._outages.note_call(call)
-            self._seen(call.trial, call.attempt)
-        for outcome in run.outcomes:
+            self._outages.note_call(jobs.job_of(call), call)
+            self._seen(jobs.job_of(call), call.attempt)
+        for outcome in jobs.outcomes():
             self._note(outcome)
             if outcome.ending.is_fault and not outcome.ending.stops_run:
                 self._outages.faults_before[outcome.trial] += 1
-        if retry_dropped:
+        if config.retry_dropped:
             self._lost.clear()
 
     @property
     def dropped(self) -> set[tuple[str, int]]:
         return set(map(_block, list(self._lost)))
 
-    def pending(self, block: list[Trial]) -> list[Trial]:
-        if not self._lost.isdisjoint(block):
-            return []
-        return [trial for trial in block if trial.id not in self.graded]
+    @property
+    def held_up(self) -> bool:
+        """Whether the provider, or the pause before a retry, keeps workers waiting."""
+        return bool(self.ledger.notice() or (self._paused and len(self._running) < self._workers))
 
-    def drive(self, blocks: Iterable[list[Trial]], submit: Submit, tick: Callable[[], None]) -> None:
-        """Return when `blocks` are done or `stop` is set. After an interruption, call `finish`."""
-        pending = (trials for block in blocks if (trials := self.pending(block)))
+    def pending(self, batch: list[Trial]) -> list[Trial]:
+        if not self._lost.isdisjoint(batch):
+            return []
+        return [trial for trial in batch if trial.id not in self.graded]
+
+    def drive(self, batches: Iterable[list[Trial]], start: Start, tick: Callable[[], None]) -> None:
+        """Return when `batches` are done or `stop` is set. After an interruption, call `finish`."""
+        pending = (trials for batch in batches if (trials := self.pending(batch)))
         # What failed before goes last, so that it cannot hold up the rest.
         before = self._outages.faults_before
         waiting = deque(sorted(pending, key=lambda trials: any(before[trial] for trial in trials)))
@@ -101,7 +132,7 @@ class Scheduler:
                 not self.stop and len(self._running) < self._workers and (self._queue or self._admit(waiting))
             ):
                 trial = self._queue.popleft()
-                self._running[submit(self._job(trial))] = trial
+                self._running[start(trial, self._attempts.get(trial.id, -1) + 1)] = trial
             if not self._running:
                 if self.stop or not self._paused:
                     break
@@ -115,22 +146,24 @@ class Scheduler:
             self._give_up()
         for block in list(self._exhausted):
             self._release(block, drop=not self.stop)
+        if not self.stop and (last := self._unfinished):
+            self.stop = Stop(last.ending, f"{last.trial.id}: {last.detail}")
 
     def interrupt(self) -> None:
         self.stop = Stop(Ending.INTERRUPTED, "interrupted")
 
     def finish(self) -> None:
-        """Record the trials that were running when the engine was shut down."""
+        """Record the jobs that were running when the engine was shut down."""
         while self._running:
             self._record(self._running.popitem()[0].result())
 
     def _admit(self, waiting: deque[list[Trial]]) -> bool:
-        """Start a block only if the budget covers its trials up to their limit, so none is cut short."""
+        """Start a batch only if the budget covers it beside the jobs under way, so that none is cut short."""
         # With the engine down, every block would otherwise use up its first try during one pause.
         if not waiting or len(set(map(_block, self._paused))) >= self._workers + OUTAGE_BLOCKS:
             return False
-        limit = self._experiment.limits.cost_usd
-        needed = limit * (len(self._running) + len(self._paused) + len(waiting[0])) + self.ledger.largest
+        under_way = [*self._running.values(), *self._paused, *waiting[0]]
+        needed = 0.0 if self.ledger.budget is None else self.jobs.reserve(under_way, self.ledger.largest)
         if self.ledger.covers(needed):
             self._queue += waiting.popleft()
             return True
@@ -138,14 +171,10 @@ class Scheduler:
             left = max((self.ledger.budget or 0) - self.ledger.upper, 0)
             self.stop = Stop(
                 Ending.BUDGET,
-                f"${left:.2f} of budget_usd is left, and the next block may cost ${needed:.2f} "
-                f"({len(waiting[0])} trials with limits.cost_usd={limit:g}). Raise budget_usd to go on",
+                f"${left:.2f} of budget_usd is left, and {self.jobs.describe(waiting[0])} may cost "
+                f"${needed:.2f}. Raise budget_usd to go on",
             )
         return False
-
-    def _job(self, trial: Trial) -> Job:
-        attempt = self._attempts.get(trial.id, -1) + 1
-        return Job(trial, attempt, self._tasks[trial.task], self._images.get(trial.task))
 
     def _handle(self, outcome: Outcome) -> None:
         trial, ending = outcome.trial, outcome.ending
@@ -157,7 +186,7 @@ class Scheduler:
             self.stop = self.stop or Stop(ending, outcome.detail)
         elif any(each.ending in _OF_THE_MACHINE for each in held):
             self._record(outcome)
-        elif self._faults[trial] < self._experiment.retries:
+        elif self._faults[trial] < self._retries:
             self._record(outcome)
             self._retry(outcome)
         else:
@@ -194,9 +223,9 @@ class Scheduler:
 
     def _give_up(self) -> None:
         last = list(self._outages.in_doubt.values())[-1]
-        self.stop = self.stop or Stop(
-            last.ending, f"trial after trial failed. The last, {last.trial.id}: {last.detail}"
-        )
+        unit = self.jobs.unit
+        detail = f"{unit} after {unit} failed. The last, {last.trial.id}: {last.detail}"
+        self.stop = self.stop or Stop(last.ending, detail)
 
     def _drop_settled(self) -> None:
         """A block is dropped after its other arms have run, so a resume owes a dropped block nothing."""
@@ -209,14 +238,17 @@ class Scheduler:
     def _release(self, block: tuple[str, int], *, drop: bool) -> None:
         for held in self._exhausted.pop(block):
             self._outages.in_doubt.pop(held.trial, None)
-            self._record(held.model_copy(update={"dropped": drop}))
+            dropped = drop and self.jobs.can_drop(held.ending)
+            self._record(held.model_copy(update={"dropped": dropped}))
+            if not dropped:
+                self._unfinished = held
 
     def _log(self, call: Call) -> None:
         self._run.call_rows.append(call)
-        self._outages.note_call(call)
+        self._outages.note_call(self.jobs.job_of(call), call)
 
     def _record(self, outcome: Outcome) -> None:
-        self._run.record(outcome)
+        self.jobs.record(outcome)
         self._note(outcome)
 
     def _note(self, outcome: Outcome) -> None:
@@ -227,7 +259,6 @@ class Scheduler:
         elif not outcome.ending.is_fault:
             self.graded.add(outcome.trial.id)
             self._outages.note_graded(outcome)
-            self._images[outcome.trial.task] = outcome.image
 
     def _seen(self, trial: Trial, attempt: int) -> None:
         self._attempts[trial.id] = max(attempt, self._attempts.get(trial.id, 0))

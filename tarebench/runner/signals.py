@@ -1,4 +1,4 @@
-"""Stopping without losing what is paid for."""
+"""Signal handlers that stop a run without losing what is paid for."""
 
 import signal
 import threading

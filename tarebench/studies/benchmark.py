@@ -3,63 +3,49 @@
 The analysis is imported where it is used, so that the first trial does not wait for pandas and scipy.
 """
 
-from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
 from rich.console import RenderableType
 
 from tarebench.core.config import Config
-from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import Json
+from tarebench.core.privacy import scrub
 from tarebench.planning.assumptions import Assumptions
-from tarebench.prereg import plan, registration
-from tarebench.runner import preflight
 from tarebench.runner.engine import ENGINES
 from tarebench.runner.scheduler import Stop
-from tarebench.runner.setup import Setup
+from tarebench.runner.trials import run_trials
+from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.store import Run
 from tarebench.store.predictions import write_predictions
 from tarebench.studies import public
-from tarebench.studies.base import Report, Study
-from tarebench.studies.trials import run_trials
+from tarebench.studies.base import Report
+from tarebench.studies.paid import PaidStudy
 
 
-class Benchmark(Study):
-    calls_models: ClassVar[bool] = True
+class Benchmark(PaidStudy):
+    setup_type = BenchmarkSetup
+
+    def setup(self, config: Config, earlier: Json | None = None) -> BenchmarkSetup:
+        return BenchmarkSetup.of(config, earlier)
 
     def run(self, config: Config) -> Report:
-        run = Run(config.folder)
-        earlier = plan.settings_of(run.manifest) if run.started else registration.locked_settings(config)
-        setup = Setup.of(config, earlier)
-        engine = ENGINES.build(config.engine, "engine")
-        engine.check()
-        preflight.check(setup)
-        if run.started:
-            registered = registration.resume(config, run.manifest.registration)
-        else:
-            registered = registration.begin(config, partial(plan.of_setup, setup))
-        used_before = run.manifest.sandbox["kind"] if run.started else None
-        sandboxes = preflight.choose_sandboxes(
-            setup.config.sandbox, trusted=not setup.provider.paid, used_before=used_before
-        )
-        tasks = setup.suite.load()
-        with run.locked():
-            wanted = preflight.describe(setup, tasks, sandboxes)
-            preflight.open_run(run, wanted.model_copy(update={"registration": registered}))
-            stop = run_trials(setup, run, tasks, sandboxes, engine)
-            from tarebench.analysis import summarize
-            from tarebench.report.benchmark import render
+        ENGINES.build(config.engine, "engine").check()
+        return super().run(config)
 
-            summary = summarize(run)
-            run.write_json("summary.json", summary.to_dict())
-            write_predictions(run)
+    def carry_out(self, setup: BenchmarkSetup, run: Run) -> Report:
+        stop = run_trials(setup, run, ENGINES.build(setup.config.engine, "engine"))
+        from tarebench.analysis import summarize
+        from tarebench.report.benchmark import render
+
+        summary = summarize(run)
+        run.write_json("summary.json", summary.to_dict())
+        write_predictions(run)
         return Report(summary.to_dict(), render(summary), _shortfall(stop, summary.blocks))
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         from tarebench.planning import forecast, report
 
-        data = forecast.plan(Setup.of(config), assumed)
+        data = forecast.plan(self.setup(config), assumed)
         return Report(data, report.render(data))
 
     def render(self, summary: Json) -> RenderableType:
@@ -68,12 +54,13 @@ class Benchmark(Study):
 
         return render(Summary.model_validate(summary), full=True)
 
-    def public(self, folder: Path) -> dict[str, bytes]:
-        return {
-            "manifest.json": public.manifest(Run(folder).manifest),
-            "calls.jsonl": public.calls(folder),
-            "trials.jsonl": public.outcomes(folder),
-        }
+    def public_rows(self, folder: Path) -> dict[str, bytes]:
+        return {"trials.jsonl": public.outcomes(folder)}
+
+    def scrub_manifest(self, data: Json) -> None:
+        data["experiment"]["arms"] = {name: scrub(arm) for name, arm in data["experiment"]["arms"].items()}
+        data["sandbox"] = scrub(data["sandbox"])
+        data["suite"] |= {name: scrub(data["suite"][name]) for name in ("source", "grader")}
 
     def recompute(self, folder: Path) -> Json:
         from tarebench.analysis import summarize
@@ -84,12 +71,6 @@ class Benchmark(Study):
         from tarebench.analysis import summarize
 
         return summarize(Run(folder), rules=rules).to_dict()
-
-    def terms(self, config: Config, lock: Lock | None = None) -> RegisteredPlan:
-        return plan.of_setup(Setup.of(config, lock.terms if lock else None), lock)
-
-    def recorded_terms(self, folder: Path, lock: Lock) -> Json:
-        return plan.of_manifest(Run(folder).manifest, lock)
 
 
 def _shortfall(stop: Stop | None, graded_blocks: int) -> str | None:

@@ -20,8 +20,8 @@ from tarebench.grading import GRADERS, Grader
 from tarebench.grading.task_check import reference
 from tarebench.planning.assumptions import Assumptions
 from tarebench.report.document import Document
-from tarebench.runner.preflight import choose_sandboxes
 from tarebench.sandbox import Sandboxes
+from tarebench.setup.benchmark import choose_sandboxes
 from tarebench.store import Run
 from tarebench.store.differences import refuse_changes
 from tarebench.store.rows import Rows

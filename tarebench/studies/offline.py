@@ -23,7 +23,7 @@ from tarebench.core.models import Json, Stored, digest
 from tarebench.core.privacy import scrub
 from tarebench.core.text import count, plain
 from tarebench.planning.assumptions import Assumptions
-from tarebench.runner.earlier import without_added
+from tarebench.setup.earlier import without_added
 from tarebench.store import Run
 from tarebench.store.differences import refuse_changes
 from tarebench.store.rows import Rows

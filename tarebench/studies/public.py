@@ -5,7 +5,6 @@ from pathlib import Path
 
 from tarebench.core.models import Json
 from tarebench.core.privacy import scrub
-from tarebench.core.records import Manifest
 from tarebench.store import Run
 
 
@@ -32,14 +31,3 @@ def outcomes(folder: Path) -> bytes:
         each.model_copy(update={"detail": "", "image": scrub(each.image)}) for each in Run(folder).outcomes
     )
     return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)
-
-
-def manifest(whole: Manifest) -> bytes:
-    data = whole.model_dump(mode="json")
-    data["experiment"]["arms"] = {name: scrub(arm) for name, arm in data["experiment"]["arms"].items()}
-    data |= {name: scrub(data[name]) for name in ("provider", "sandbox")}
-    data["versions"] = scrub(data["versions"], keep_text=True)
-    data["suite"] |= {name: scrub(data["suite"][name]) for name in ("source", "grader")}
-    for model in data["prices"]["models"].values():
-        model["endpoint"] = None
-    return document(data)

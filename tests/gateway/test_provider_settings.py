@@ -8,7 +8,7 @@ from tarebench.core.prices import Endpoint
 from tarebench.core.privacy import printable_command
 from tarebench.gateway import Gateway, Ledger
 from tarebench.providers.base import Provider
-from tarebench.runner.setup import PROVIDERS
+from tarebench.setup.base import PROVIDERS
 from tests.support.metered import ASK, CATALOG, new_session
 from tests.support.upstream import error, message
 

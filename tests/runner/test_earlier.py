@@ -15,7 +15,7 @@ from tarebench.core.installed import shipped
 from tarebench.core.kinds import Kinds
 from tarebench.interventions.truncate import Truncate
 from tarebench.prereg import locks
-from tarebench.runner.setup import Setup
+from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.store import Run
 from tests.support.published import LOCK, commit, replace, write_experiment
 from tests.support.upstream import error
@@ -79,7 +79,7 @@ def test_taking_a_list_away_is_a_change_and_no_default(cli, stopped):
 def test_limits_are_kept_where_no_file_states_them(cli):
     config = compose(["+experiment=quickstart"]).model_copy(update={"limits": Limits(steps=9)})
     earlier = {"limits": {"steps": 5, "seconds": 60.0, "cost_usd": 0.5}}
-    assert Setup.of(config, earlier).experiment.limits == Limits(steps=9, seconds=60, cost_usd=0.5)
+    assert BenchmarkSetup.of(config, earlier).experiment.limits == Limits(steps=9, seconds=60, cost_usd=0.5)
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import pytest
 
 from tarebench.analysis import analyze
 from tarebench.config import choices, compose
-from tarebench.runner.setup import Setup
+from tarebench.setup.benchmark import BenchmarkSetup
 
 SMALL, MID, FRONTIER = "claude-haiku-5-5", "claude-sonnet-5-5", "claude-opus-5-5"
 # For each experiment: the models that must answer in each arm, and what its report must hold.
@@ -44,7 +44,7 @@ def test_it_runs_end_to_end_in_docker(run, docker, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_large_saving_at_equal_quality_reads_saves_at_the_shipped_size(name):
-    setup, rng = Setup.of(compose([f"+experiment={name}"])), np.random.default_rng(0)
+    setup, rng = BenchmarkSetup.of(compose([f"+experiment={name}"])), np.random.default_rng(0)
     experiment = setup.experiment
     rows = [
         {"task": task.id, "category": task.category, "arm": arm, "repeat": repeat, "solved": solved}

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import pytest
 
 from tarebench.config import compose
-from tarebench.runner.setup import Setup
+from tarebench.setup.benchmark import BenchmarkSetup
 from tests.support.upstream import call, message, usage
 
 
@@ -61,7 +61,9 @@ def test_spend_equals_an_independent_servers_ledger(run, upstream, monkeypatch):
 
 def test_blocks_are_whole_shuffled_and_fixed_by_the_seed():
     def blocks(seed):
-        experiment = Setup.of(compose(["+experiment=quickstart", "repeats=2", f"seed={seed}"])).experiment
+        experiment = BenchmarkSetup.of(
+            compose(["+experiment=quickstart", "repeats=2", f"seed={seed}"])
+        ).experiment
         return experiment.blocks([f"task{n}" for n in range(30)])
 
     assert (

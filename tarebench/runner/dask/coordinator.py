@@ -1,4 +1,4 @@
-"""`engine=dask`, on the driver's side: trials run on a cluster, and ask here before they log or spend."""
+"""The coordinator of `engine=dask`: trials run on a cluster, and call it before they log or spend."""
 
 import os
 import pickle
@@ -46,7 +46,7 @@ class DaskEngine(Engine):
             config = place.config
             path = config.suite.get("path")
             suite = config.suite | ({"path": str(Path(path).expanduser().resolve())} if path else {})
-            orders = worker.WorkerConfig(
+            worker_config = worker.WorkerConfig(
                 f"tarebench-{secrets.token_hex(8)}",
                 place.run.manifest,
                 suite,
@@ -55,10 +55,10 @@ class DaskEngine(Engine):
                 self.timeout_s,
                 config.traces,
             )
-            with closing(_Coordinator(client, place, orders)) as desk:
-                for problem in filter(None, client.run(worker.open_here, orders).values()):
+            with closing(_Coordinator(client, place, worker_config)) as coordinator:
+                for problem in filter(None, client.run(worker.open_here, worker_config).values()):
                     raise InputError(problem)
-                yield desk.submit
+                yield coordinator.submit
 
     @contextmanager
     def _connect(self, trials: int) -> Iterator["Client"]:
@@ -91,11 +91,11 @@ class DaskEngine(Engine):
 class _Coordinator:
     """Answers the workers, through a queue on the scheduler, so that they need no route to this machine."""
 
-    def __init__(self, client: "Client", place: Workplace, orders: worker.WorkerConfig) -> None:
+    def __init__(self, client: "Client", place: Workplace, worker_config: worker.WorkerConfig) -> None:
         from distributed import Queue
 
-        self._client, self._place, self._orders = client, place, orders
-        self._requests = Queue(orders.channel, client)
+        self._client, self._place, self._worker_config = client, place, worker_config
+        self._requests = Queue(worker_config.channel, client)
         self._lock = threading.Lock()
         self._unclaimed: set[tuple[str, int]] = set()
         self._running: dict[tuple[str, int], tuple[Outcome, Future[Outcome]]] = {}
@@ -116,7 +116,7 @@ class _Coordinator:
             self._running[key] = Outcome(ending=Ending.INTERRUPTED, **fields), result
         try:
             self._remote[key] = remote = self._client.submit(
-                worker.attempt, self._orders, job.trial, job.attempt, image, pure=False, retries=0
+                worker.attempt, self._worker_config, job.trial, job.attempt, image, pure=False, retries=0
             )
             remote.add_done_callback(partial(self._collect, key))
         except Exception:  # Dask's error for a client that has closed has no class of its own.
@@ -137,7 +137,7 @@ class _Coordinator:
         self._end(key, fields)
 
     def _end(self, key: tuple[str, int], fields: Json) -> None:
-        """The first word on a trial stands."""
+        """The first outcome of an attempt is the one that counts."""
         with self._lock:
             self._remote.pop(key, None)
             if running := self._running.pop(key, None):
@@ -147,19 +147,19 @@ class _Coordinator:
 
     def _watch(self) -> None:
         """Dask would wait for ever for a worker to come back."""
-        seen, patience = monotonic(), self._orders.timeout_s
-        while not self._closed.wait(min(1, patience / 3)):
+        seen, timeout_s = monotonic(), self._worker_config.timeout_s
+        while not self._closed.wait(min(1, timeout_s / 3)):
             with suppress(Exception):
-                if self._client.nthreads(callback_timeout=patience):
+                if self._client.nthreads(callback_timeout=timeout_s):
                     seen = monotonic()
-            if monotonic() - seen > patience:
+            if monotonic() - seen > timeout_s:
                 for key in list(self._running):
-                    self._end(key, {"detail": f"no Dask worker has answered for {patience:g} s"})
+                    self._end(key, {"detail": f"no Dask worker has answered for {timeout_s:g} s"})
 
     def close(self) -> None:
         self._closed.set()
         with suppress(Exception):
-            self._client.run(worker.close_here, self._orders.channel, on_error="ignore")
+            self._client.run(worker.close_here, self._worker_config.channel, on_error="ignore")
         wait([result for _, result in list(self._running.values())], timeout=2)
         for key in list(self._running):
             self._end(key, {})

@@ -1,4 +1,4 @@
-"""`engine=dask`, on a worker's side: a gateway, sandboxes and a grader of its own, for one run."""
+"""A Dask worker: a gateway, sandboxes and a grader of its own, for one run."""
 
 import asyncio
 import pickle
@@ -18,9 +18,10 @@ from tarebench.core.records import Manifest, Outcome
 from tarebench.gateway import Gateway, Ledger
 from tarebench.grading import GRADERS
 from tarebench.runner.dask.traces import TraceSender
-from tarebench.runner.setup import PROVIDERS, arm_parts
 from tarebench.runner.worker import Job, Worker
 from tarebench.sandbox import SANDBOXES
+from tarebench.setup.base import PROVIDERS
+from tarebench.setup.benchmark import arm_parts
 from tarebench.store import Run
 from tarebench.tasks import SUITES
 
@@ -41,25 +42,25 @@ class WorkerConfig:
 
 
 class _CoordinatorClient:
-    """Stands in for the driver's Run and Ledger. A method call goes there, and waits for the answer."""
+    """A stand-in for the coordinator's Run and Ledger. A method call goes there, and waits for the answer."""
 
-    def __init__(self, orders: WorkerConfig, client: Any) -> None:
+    def __init__(self, worker_config: WorkerConfig, client: Any) -> None:
         from distributed import Queue
 
-        self.manifest = orders.manifest
-        self._orders = orders
+        self.manifest = worker_config.manifest
+        self._worker_config = worker_config
         self._queue = partial(Queue, client=client)
-        self._requests = self._queue(orders.channel)
+        self._requests = self._queue(worker_config.channel)
         self._thread = threading.local()
-        self.traces = TraceSender(partial(self._ask, "append_trace"))
+        self.traces = TraceSender(partial(self._call, "append_trace"))
         self.append_trace = self.traces.append
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        return partial(self._ask, name)
+        return partial(self._call, name)
 
-    def _ask(self, name: str, *arguments: object) -> Any:
+    def _call(self, name: str, *arguments: object) -> Any:
         replies = vars(self._thread).pop("replies", None) or self._queue(
-            f"{self._orders.channel}-{secrets.token_hex(8)}"
+            f"{self._worker_config.channel}-{secrets.token_hex(8)}"
         )
         self._requests.put(pickle.dumps((replies.name, name, arguments)))
         answer = pickle.loads(self._await(replies))
@@ -71,7 +72,7 @@ class _CoordinatorClient:
 
     def _await(self, replies: Any) -> Any:
         """The wait is made in parts, so that a pause of the scheduler, however long, uses up only one."""
-        part = self._orders.timeout_s / _WAIT_PARTS
+        part = self._worker_config.timeout_s / _WAIT_PARTS
         for _ in range(_WAIT_PARTS - 1):
             with suppress(TimeoutError):
                 return replies.get(timeout=part)
@@ -79,10 +80,10 @@ class _CoordinatorClient:
 
 
 class _DaskWorker:
-    def __init__(self, orders: WorkerConfig, client: Any) -> None:
-        manifest = orders.manifest
-        self.driver = _CoordinatorClient(orders, client)
-        tasks = SUITES.build(orders.suite).load()
+    def __init__(self, worker_config: WorkerConfig, client: Any) -> None:
+        manifest = worker_config.manifest
+        self.coordinator = _CoordinatorClient(worker_config, client)
+        tasks = SUITES.build(worker_config.suite).load()
         if {task.id: task.digest for task in tasks} != {
             task.id: task.digest for task in manifest.suite.tasks
         }:
@@ -90,7 +91,7 @@ class _DaskWorker:
                 "its tasks differ from the driver's. Install the same release, and share suite.path."
             )
         self.tasks = {task.id: task for task in tasks}
-        sandboxes, grader = SANDBOXES.build(orders.sandbox), GRADERS.build(manifest.suite.grader)
+        sandboxes, grader = SANDBOXES.build(worker_config.sandbox), GRADERS.build(manifest.suite.grader)
         parts = [sandboxes, grader, *arm_parts(manifest.experiment)]
         for part in parts:
             part.check()
@@ -102,56 +103,58 @@ class _DaskWorker:
             )
         with ExitStack() as stack:
             provider = stack.enter_context(
-                PROVIDERS.build(orders.provider).serving(manifest.experiment, tasks, manifest.prices)
+                PROVIDERS.build(worker_config.provider).serving(manifest.experiment, tasks, manifest.prices)
             )
             for arm in manifest.experiment.arms.values():
                 provider.route(arm.model, manifest.prices)
             # Workers may share an engine, and each sweeps away the containers under its own label.
             stack.enter_context(closing(sandboxes)).start(f"{manifest.run_id}-{secrets.token_hex(4)}", tasks)
             stack.enter_context(closing(grader)).start(sandboxes)
-            gateway = stack.enter_context(Gateway(provider, manifest.prices, cast(Ledger, self.driver)))
-            self.worker = Worker(cast(Run, self.driver), gateway, sandboxes, grader, orders.traces)
+            gateway = stack.enter_context(Gateway(provider, manifest.prices, cast(Ledger, self.coordinator)))
+            self.worker = Worker(
+                cast(Run, self.coordinator), gateway, sandboxes, grader, worker_config.traces
+            )
             stack.callback(self.worker.interrupt)
             self.close = stack.pop_all().close
-        threading.Thread(target=self._watch, args=(orders,), daemon=True).start()
+        threading.Thread(target=self._watch, args=(worker_config,), daemon=True).start()
 
-    def _watch(self, orders: WorkerConfig) -> None:
-        """A driver that was killed says no goodbye."""
+    def _watch(self, worker_config: WorkerConfig) -> None:
+        """Close this worker if the coordinator stops answering, as it does when it is killed."""
         with suppress(Exception):
-            while _stations.get(orders.channel, self):
-                time.sleep(orders.timeout_s / 3)
-                self.driver.ping()
-        _close(orders.channel)
+            while _open_workers.get(worker_config.channel, self):
+                time.sleep(worker_config.timeout_s / 3)
+                self.coordinator.ping()
+        _close(worker_config.channel)
 
 
-_stations: dict[str, _DaskWorker | None] = {}
+_open_workers: dict[str, _DaskWorker | None] = {}
 """None once closed, so that a late trial does not open it again."""
 _lock = threading.Lock()
 
 
-def _station(orders: WorkerConfig, dask_worker: Any) -> _DaskWorker:
+def _open(worker_config: WorkerConfig, dask_worker: Any) -> _DaskWorker:
     with _lock:
-        if orders.channel not in _stations:
+        if worker_config.channel not in _open_workers:
             try:
-                _stations[orders.channel] = _DaskWorker(orders, dask_worker.client)
+                _open_workers[worker_config.channel] = _DaskWorker(worker_config, dask_worker.client)
             except (InputError, Fault) as error:
                 raise InputError(f"The Dask worker at {dask_worker.address} is not ready: {error}") from None
-        if station := _stations[orders.channel]:
-            return station
+        if opened := _open_workers[worker_config.channel]:
+            return opened
     raise InputError("the run has ended")
 
 
 def _close(channel: str) -> None:
     with _lock:
-        station, _stations[channel] = _stations.get(channel), None
-    if station:
-        station.close()
+        opened, _open_workers[channel] = _open_workers.get(channel), None
+    if opened:
+        opened.close()
 
 
-async def open_here(orders: WorkerConfig, dask_worker: Any) -> str | None:
+async def open_here(worker_config: WorkerConfig, dask_worker: Any) -> str | None:
     """What keeps this worker from taking part, if anything. Dask runs this on its event loop."""
     try:
-        await asyncio.to_thread(_station, orders, dask_worker)
+        await asyncio.to_thread(_open, worker_config, dask_worker)
     except InputError as error:
         return str(error)
     return None
@@ -161,12 +164,12 @@ async def close_here(channel: str) -> None:
     await asyncio.to_thread(_close, channel)
 
 
-def attempt(orders: WorkerConfig, trial: Trial, number: int, image: str | None) -> Outcome:
+def attempt(worker_config: WorkerConfig, trial: Trial, number: int, image: str | None) -> Outcome:
     from distributed import get_worker
 
-    station = _station(orders, get_worker())
-    if not station.driver.claim((trial.id, number)):
+    opened = _open(worker_config, get_worker())
+    if not opened.coordinator.claim((trial.id, number)):
         raise RuntimeError("another worker had begun this trial")
-    outcome = station.worker.attempt(Job(trial, number, station.tasks[trial.task], image))
-    station.driver.traces.flush()
+    outcome = opened.worker.attempt(Job(trial, number, opened.tasks[trial.task], image))
+    opened.coordinator.traces.flush()
     return outcome

@@ -25,12 +25,12 @@ _USED = {"prompt_tokens", "output_tokens", "change", "power", "saving"}
 
 
 def plan(setup: EquivalenceSetup, assumed: Assumptions) -> Report:
-    for name in sorted(assumed.model_fields_set - _USED):
-        raise InputError(f"--{name.replace('_', '-')} does not apply to a study of decisions.")
+    if unused := assumed.model_fields_set - _USED:
+        raise InputError(f"--{min(unused).replace('_', '-')} does not apply to a study of decisions.")
     design, suite = setup.design, setup.suite
     cases, held_out, tokens = suite.limit, suite.held_out_of(suite.limit), CONTEXT_TOKENS
     if suite.path:
-        drawn = suite.draw(design.seed)
+        drawn = setup.tasks
         cases, held_out = len(drawn), sum(case.held_out for case in drawn)
         tokens = sum(len(encode(views.request(case, "full", 0))) for case in drawn) // (3 * cases)
     tokens = assumed.prompt_tokens if "prompt_tokens" in assumed.model_fields_set else tokens

@@ -1,19 +1,19 @@
 """Writing a lock, or an amendment to one."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError
-from tarebench.core.lock import Lock
+from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import validate
 from tarebench.core.privacy import without_secrets
 from tarebench.prereg import locks
 from tarebench.prereg.git import Repository
 from tarebench.prereg.registration import departures
 from tarebench.store.differences import listed
-from tarebench.studies import STUDIES
 
 
 class WrittenLock(NamedTuple):
@@ -23,10 +23,14 @@ class WrittenLock(NamedTuple):
 
 
 def register(
-    config: Config, folder: Path, reason: str | None = None, superseded_by: str | None = None
+    config: Config,
+    plan_of: Callable[[Config, Lock | None], RegisteredPlan],
+    folder: Path,
+    reason: str | None = None,
+    superseded_by: str | None = None,
 ) -> WrittenLock:
     """With no `reason`, an experiment that has a lock must still match it."""
-    study, chain = STUDIES.build(config.study, "study"), locks.read(folder, config.name)
+    chain = locks.read(folder, config.name)
     last = chain[-1] if chain else None
     if reason is not None and not (last and reason.strip()):
         raise InputError(
@@ -34,11 +38,11 @@ def register(
         )
     if superseded_by and not reason:
         raise InputError("Say why the experiment is superseded, with --amend REASON.")
-    terms = study.terms(config, None if reason else last)
+    plan = plan_of(config, None if reason else last)
     if config.simulated:
         raise InputError("A simulated run is never registered. Name a real provider: provider=anthropic.")
     budget = config.budget_usd or (last.budget_usd if last else None)
-    changes = departures(last, config, terms) if last else []
+    changes = departures(last, config, plan) if last else []
     if last and budget != last.budget_usd:
         changes.append(f"budget_usd: was {last.budget_usd}, now {budget}")
     if last and not reason:
@@ -58,8 +62,8 @@ def register(
         "amends": last.seal if last else None,
         "superseded_by": superseded_by,
         "budget_usd": budget,
-        "left_open": terms.left_open,
-        "terms": without_secrets(terms.fixed),
+        "left_open": plan.left_open,
+        "terms": without_secrets(plan.fixed),
     }
     lock = validate(Lock, fields, "register").sealed()
     history = Repository.of(

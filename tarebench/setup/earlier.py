@@ -1,6 +1,5 @@
-"""Putting today's settings as an earlier run or lock would have recorded them, so the two can be compared."""
+"""Today's settings in the form that an earlier run or lock recorded, so that the two can be compared."""
 
-from datetime import date
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
@@ -8,12 +7,11 @@ from pydantic import BaseModel
 from tarebench.agent import AGENTS
 from tarebench.core.defaults import former_value
 from tarebench.core.kinds import Kinds
-from tarebench.core.lock import Lock
 from tarebench.core.models import Json
 from tarebench.grading import GRADERS
 from tarebench.interventions import INTERVENTIONS
-from tarebench.runner.setup import PROVIDERS
 from tarebench.sandbox import SANDBOXES
+from tarebench.setup.base import PROVIDERS
 from tarebench.tasks import SUITES
 
 _KINDS: dict[str, Kinds[Any]] = {
@@ -59,23 +57,3 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_model_in, get_args(annotation))), None)
-
-
-def as_in_lock(terms: Json, lock: Lock, model: Any, **parts: Any) -> Json:
-    """`terms` in the lock's own form, wherever they mean the same."""
-    terms = without_added(terms, lock.terms, model, **parts)
-    prices = dict(terms["prices"])
-    for name, was in lock.terms["prices"].items():
-        if name in prices and _from(lock.written, prices[name]) == _from(lock.written, was):
-            prices[name] = was
-    return terms | {"prices": prices}
-
-
-def _from(day: date, model: Json) -> Json:
-    """A model's prices on `day` and after it. What it cost before then is no part of a lock."""
-    by_day = {max(_since(price), str(day)): price for price in sorted(model["prices"], key=_since)}
-    return model | {"prices": [price | {"since": since} for since, price in by_day.items()]}
-
-
-def _since(price: Json) -> str:
-    return str(price.get("since", ""))

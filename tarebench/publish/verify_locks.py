@@ -1,4 +1,4 @@
-"""Checking locks: each is intact, and came before the runs that claim it."""
+"""The part of `verify` that checks locks: each is intact, and came before the runs that claim it."""
 
 import json
 from datetime import datetime

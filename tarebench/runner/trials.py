@@ -1,0 +1,97 @@
+"""A benchmark's trials as the scheduler's jobs, run look by look."""
+
+import logging
+from collections.abc import Iterable
+from contextlib import ExitStack
+
+from tarebench.core.endings import Ending
+from tarebench.core.experiment import Trial
+from tarebench.core.records import Outcome
+from tarebench.core.task import Task
+from tarebench.runner import signals
+from tarebench.runner.canary import canary
+from tarebench.runner.engine import Engine, Workplace
+from tarebench.runner.progress import Progress
+from tarebench.runner.scheduler import Jobs, Scheduler, Stop
+from tarebench.runner.worker import Job
+from tarebench.setup.benchmark import BenchmarkSetup
+from tarebench.store import Run
+
+log = logging.getLogger(__name__)
+
+
+class Trials(Jobs):
+    """A batch is a block: every arm on one task, once."""
+
+    unit = "trial"
+
+    def __init__(self, run: Run, tasks: list[Task]) -> None:
+        self._run, self._tasks = run, {task.id: task for task in tasks}
+        self._limit = run.manifest.experiment.limits.cost_usd
+        self._images = {each.trial.task: each.image for each in run.outcomes if not each.ending.is_fault}
+        self.batches = run.manifest.experiment.blocks(list(self._tasks))
+
+    def job(self, trial: Trial, attempt: int) -> Job:
+        return Job(trial, attempt, self._tasks[trial.task], self._images.get(trial.task))
+
+    def outcomes(self) -> Iterable[Outcome]:
+        return self._run.outcomes
+
+    def record(self, outcome: Outcome) -> None:
+        self._run.record(outcome)
+        if not outcome.ending.is_fault:
+            self._images[outcome.trial.task] = outcome.image
+
+    def reserve(self, jobs: list[Trial], largest_call: float) -> float:
+        return self._limit * len(jobs) + largest_call
+
+    def describe(self, batch: list[Trial]) -> str:
+        return f"the next block ({len(batch)} trials with limits.cost_usd={self._limit:g})"
+
+
+def run_trials(setup: BenchmarkSetup, run: Run, engine: Engine) -> Stop | None:
+    config, tasks, sandboxes, manifest = setup.config, setup.tasks, setup.sandboxes, run.manifest
+    experiment, trials = manifest.experiment, Trials(run, tasks)
+    blocks, scheduler = trials.batches, Scheduler(trials, run, config)
+    if not any(map(scheduler.pending, blocks[: _last_block(run) if scheduler.graded else None])):
+        sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed run left.
+        return None
+    with setup.provider.serving(experiment, tasks, manifest.prices) as provider, ExitStack() as later:
+        place = Workplace(run, scheduler.ledger, provider, sandboxes, setup.grader, config)
+        sandboxes.start(manifest.run_id, tasks)
+        setup.grader.start(sandboxes)
+        try:
+            with engine.start(place) as submit:
+                if reason := canary(place, tasks[0]):
+                    return Stop(Ending.TOOL_CRASH, reason)
+                size = f"{len(tasks)} tasks × {len(experiment.arms)} arms × {experiment.repeats}"
+                verb = "Resuming" if scheduler.graded else "Running"
+                log.info(
+                    "%s %s: %s in %s sandboxes, writing to %s",
+                    verb,
+                    config.name,
+                    size,
+                    sandboxes.kind,
+                    run.path,
+                )
+                # These two outlast the engine, whose last trials are still to be recorded.
+                later.enter_context(signals.stopping(scheduler.interrupt))
+                progress = later.enter_context(Progress(scheduler, simulated=not provider.paid))
+                for count in experiment.analysis.stages(len(blocks)):
+                    scheduler.drive(
+                        blocks[:count], lambda *attempt: submit(trials.job(*attempt)), progress.tick
+                    )
+                    if scheduler.stop or (count < len(blocks) and (_last_block(run) or len(blocks)) <= count):
+                        break
+        finally:
+            scheduler.finish()
+    return scheduler.stop
+
+
+def _last_block(run: Run) -> int | None:
+    """How many blocks the run has, if a look has ended it."""
+    if not run.manifest.experiment.analysis.looks:
+        return None
+    from tarebench.analysis import summarize
+
+    return next((look.blocks for look in summarize(run).looks if look.stopped), None)
