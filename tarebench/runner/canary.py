@@ -15,7 +15,7 @@ from tarebench.core.task import Task
 from tarebench.gateway import Gateway
 from tarebench.interventions.programs import Hook, Instructions, Proxy, SandboxTool, Wrapper
 from tarebench.runner.agent_run import AgentRun
-from tarebench.runner.engine import Workplace
+from tarebench.runner.engine import RunContext
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandbox
 from tarebench.store.rows import read
@@ -40,27 +40,27 @@ class PinnedImages(Stored):
     images: dict[str, list[str]]
 
 
-def canary(place: Workplace, task: Task | None = None) -> str | None:
+def canary(context: RunContext, task: Task | None = None) -> str | None:
     """Why the run must not start, or None. It works in the image of `task`, or else in the default one.
 
     What is free is checked for every arm before one request is sent for any.
     """
-    manifest = place.run.manifest
+    manifest = context.run.manifest
     task = task or Task(id=CANARY, prompt="", digest="")
     task = task.model_copy(update={"prompt": _PROMPT, "test_command": None})
-    arms = _third_party(place)
-    trials = 1 if place.run.outcomes.path.exists() else len(manifest.experiment.arms)
+    arms = _third_party(context)
+    trials = 1 if context.run.outcomes.path.exists() else len(manifest.experiment.arms)
     if not arms:
         return None
     try:
-        _pin(place, arms)
-        if not place.ledger.covers(trials * manifest.experiment.limits.cost_usd):
+        _pin(context, arms)
+        if not context.ledger.covers(trials * manifest.experiment.limits.cost_usd):
             return None  # The scheduler will start no trial, and say why.
-        with Gateway(place.provider, manifest.prices, place.ledger) as gateway:
+        with Gateway(context.provider, manifest.prices, context.ledger) as gateway:
             for step in (_start_tools, _send):
                 for name, arm in arms.items():
                     with _blaming(name):
-                        environment = TrialEnvironment(arm, place.sandboxes)
+                        environment = TrialEnvironment(arm, context.sandboxes)
                         with environment.open(task) as sandbox:
                             trial = Trial(task=name, arm=CANARY, repeat=0)
                             step(
@@ -82,15 +82,15 @@ def _blaming(name: str) -> Iterator[None]:
         raise InputError(f"arms.{name}: {error}") from None
 
 
-def _third_party(place: Workplace) -> dict[str, Arm]:
+def _third_party(context: RunContext) -> dict[str, Arm]:
     """One arm for each pairing of an agent with third-party tools. Raises if an arm cannot run here."""
-    manifest = place.run.manifest
+    manifest = context.run.manifest
     found: dict[str, tuple[str, Arm]] = {}
     for name, arm in manifest.experiment.arms.items():
         with _blaming(name):
-            environment = TrialEnvironment(arm, place.sandboxes)
+            environment = TrialEnvironment(arm, context.sandboxes)
             environment.agent.check_arm(arm, environment.interventions, manifest.prices)
-            if environment.needs_containers and not place.sandboxes.isolates:
+            if environment.needs_containers and not context.sandboxes.isolates:
                 raise InputError("A command agent or a proxy runs only in a container. Use sandbox=docker.")
         tools = [
             item.model_dump(mode="json")
@@ -102,23 +102,23 @@ def _third_party(place: Workplace) -> dict[str, Arm]:
     return dict(found.values())
 
 
-def _pin(place: Workplace, arms: dict[str, Arm]) -> None:
+def _pin(context: RunContext, arms: dict[str, Arm]) -> None:
     """Build what is missing. Once a trial has run, each arm keeps its images."""
-    if not place.sandboxes.isolates:
+    if not context.sandboxes.isolates:
         return
     images = {
-        name: [place.sandboxes.kit_image(kit) for kit in TrialEnvironment(arm, place.sandboxes).kits()]
+        name: [context.sandboxes.kit_image(kit) for kit in TrialEnvironment(arm, context.sandboxes).kits()]
         for name, arm in arms.items()
     }
-    path = place.run.path / "images.json"
-    if path.exists() and place.run.outcomes.path.exists():
+    path = context.run.path / "images.json"
+    if path.exists() and context.run.outcomes.path.exists():
         before = read(PinnedImages, path).images
         if changed := [name for name in images if images[name] != before.get(name)]:
             raise InputError(
                 f"An image of the arm {changed[0]} has changed since its earlier trials. Restore those in "
                 f"{path}, or start a new run with out=DIR."
             )
-    place.run.write_json(path.name, PinnedImages(images=images).model_dump())
+    context.run.write_json(path.name, PinnedImages(images=images).model_dump())
 
 
 def _start_tools(environment: TrialEnvironment, run: AgentRun) -> None:

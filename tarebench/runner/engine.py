@@ -20,7 +20,9 @@ Submit = Callable[[Job], Future[Outcome]]
 
 
 @dataclass(frozen=True)
-class Workplace:
+class RunContext:
+    """What an engine needs to run trials."""
+
     run: Run
     ledger: Ledger
     provider: Provider
@@ -35,7 +37,7 @@ class Workplace:
 
 class Engine(Kind):
     @abstractmethod
-    def start(self, place: Workplace) -> AbstractContextManager[Submit]:
+    def start(self, context: RunContext) -> AbstractContextManager[Submit]:
         """Leaving the context interrupts what is still running, and waits until every future is done."""
 
 
@@ -43,13 +45,13 @@ class LocalEngine(Engine):
     """A thread for each trial, around one gateway."""
 
     @contextmanager
-    def start(self, place: Workplace) -> Iterator[Submit]:
-        gateway = Gateway(place.provider, place.run.manifest.prices, place.ledger)
-        worker = Worker(place.run, gateway, place.sandboxes, place.grader, place.config.traces)
+    def start(self, context: RunContext) -> Iterator[Submit]:
+        gateway = Gateway(context.provider, context.run.manifest.prices, context.ledger)
+        worker = Worker(context.run, gateway, context.sandboxes, context.grader, context.config.traces)
         with (
-            closing(place.sandboxes),
-            closing(place.grader),
-            ThreadPoolExecutor(place.workers) as pool,
+            closing(context.sandboxes),
+            closing(context.grader),
+            ThreadPoolExecutor(context.workers) as pool,
             gateway,
         ):
             try:

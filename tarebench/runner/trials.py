@@ -10,7 +10,7 @@ from tarebench.core.records import Outcome
 from tarebench.core.task import Task
 from tarebench.runner import signals
 from tarebench.runner.canary import canary
-from tarebench.runner.engine import Engine, Workplace
+from tarebench.runner.engine import Engine, RunContext
 from tarebench.runner.progress import Progress
 from tarebench.runner.scheduler import Jobs, Scheduler, Stop
 from tarebench.runner.worker import Job
@@ -57,12 +57,12 @@ def run_trials(setup: BenchmarkSetup, run: Run, engine: Engine) -> Stop | None:
         sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed run left.
         return None
     with setup.provider.serving(experiment, tasks, manifest.prices) as provider, ExitStack() as later:
-        place = Workplace(run, scheduler.ledger, provider, sandboxes, setup.grader, config)
+        context = RunContext(run, scheduler.ledger, provider, sandboxes, setup.grader, config)
         sandboxes.start(manifest.run_id, tasks)
         setup.grader.start(sandboxes)
         try:
-            with engine.start(place) as submit:
-                if reason := canary(place, tasks[0]):
+            with engine.start(context) as submit:
+                if reason := canary(context, tasks[0]):
                     return Stop(Ending.TOOL_CRASH, reason)
                 size = f"{len(tasks)} tasks × {len(experiment.arms)} arms × {experiment.repeats}"
                 verb = "Resuming" if scheduler.graded else "Running"

@@ -21,7 +21,7 @@ from tarebench.core.installed import require
 from tarebench.core.models import Json
 from tarebench.core.records import Call, Outcome
 from tarebench.runner.dask import worker
-from tarebench.runner.engine import Engine, Submit, Workplace
+from tarebench.runner.engine import Engine, RunContext, Submit
 from tarebench.runner.worker import Job
 
 if TYPE_CHECKING:
@@ -41,21 +41,21 @@ class DaskEngine(Engine):
         require("distributed", extra="dask")
 
     @contextmanager
-    def start(self, place: Workplace) -> Iterator[Submit]:
-        with closing(place.sandboxes), closing(place.grader), self._connect(place.workers) as client:
-            config = place.config
+    def start(self, context: RunContext) -> Iterator[Submit]:
+        with closing(context.sandboxes), closing(context.grader), self._connect(context.workers) as client:
+            config = context.config
             path = config.suite.get("path")
             suite = config.suite | ({"path": str(Path(path).expanduser().resolve())} if path else {})
             worker_config = worker.WorkerConfig(
                 f"tarebench-{secrets.token_hex(8)}",
-                place.run.manifest,
+                context.run.manifest,
                 suite,
                 config.provider,
-                {name: getattr(place.sandboxes, name) for name in type(place.sandboxes).model_fields},
+                {name: getattr(context.sandboxes, name) for name in type(context.sandboxes).model_fields},
                 self.timeout_s,
                 config.traces,
             )
-            with closing(_Coordinator(client, place, worker_config)) as coordinator:
+            with closing(_Coordinator(client, context, worker_config)) as coordinator:
                 for problem in filter(None, client.run(worker.open_here, worker_config).values()):
                     raise InputError(problem)
                 yield coordinator.submit
@@ -91,10 +91,10 @@ class DaskEngine(Engine):
 class _Coordinator:
     """Answers the workers, through a queue on the scheduler, so that they need no route to this machine."""
 
-    def __init__(self, client: "Client", place: Workplace, worker_config: worker.WorkerConfig) -> None:
+    def __init__(self, client: "Client", context: RunContext, worker_config: worker.WorkerConfig) -> None:
         from distributed import Queue
 
-        self._client, self._place, self._worker_config = client, place, worker_config
+        self._client, self._context, self._worker_config = client, context, worker_config
         self._requests = Queue(worker_config.channel, client)
         self._lock = threading.Lock()
         self._unclaimed: set[tuple[str, int]] = set()
@@ -142,7 +142,7 @@ class _Coordinator:
             self._remote.pop(key, None)
             if running := self._running.pop(key, None):
                 outcome, result = running
-                self._place.ledger.abandon(outcome.trial, outcome.attempt)
+                self._context.ledger.abandon(outcome.trial, outcome.attempt)
                 result.set_result(outcome.model_copy(update=fields))
 
     def _watch(self) -> None:
@@ -193,11 +193,11 @@ class _Coordinator:
                     return first
                 case "begin", [Call() as call]:
                     wanted = (call.trial.id, call.attempt) in self._running
-                    return self._place.ledger.begin(call) if wanted else "refuse"
+                    return self._context.ledger.begin(call) if wanted else "refuse"
                 case "end", [Call() as call]:
-                    self._place.ledger.end(call)
+                    self._context.ledger.end(call)
                 case "refused", [Call() as call, seconds]:
-                    return self._place.ledger.refused(call, seconds)
+                    return self._context.ledger.refused(call, seconds)
                 case (("write" | "append_trace" | "patch" | "ungraded" | "keep_ungraded"), _):
-                    return getattr(self._place.run, name)(*arguments)
+                    return getattr(self._context.run, name)(*arguments)
             return None
