@@ -16,13 +16,12 @@ from tarebench.agent.tools import ToolError, argument, bash, edit
 from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json, digest
-from tarebench.wire.anthropic.errors import too_long
-from tarebench.wire.anthropic.messages import THINKING, is_blank, mark_newest, of_type, text_of
-from tarebench.wire.anthropic.streams import StreamReader
+from tarebench.wire import DEFAULT_WIRE
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
 
+_WIRE = DEFAULT_WIRE
 _WORK_TOOLS = ("bash", "str_replace_editor")
 _STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
 _MAX_TOKENS = 16_000
@@ -91,14 +90,6 @@ def _connect(job: Assignment) -> "Anthropic":
     )
 
 
-def _returnable(content: list[Json]) -> list[Json]:
-    """A reply's blocks, less what the provider refuses in a history: blank text, and thinking at the end."""
-    kept = [block for block in content if not is_blank(block)]
-    while kept and kept[-1].get("type") in THINKING:
-        kept.pop()
-    return kept
-
-
 @dataclass(frozen=True)
 class _Thread:
     """One conversation with one model."""
@@ -111,58 +102,48 @@ class _Thread:
     effort: str | None
 
     def run(self, prompt: str, tools: tuple[str, ...]) -> tuple[Ending, str]:
-        """How the conversation ended, and the model's last words."""
+        """How the conversation ended, and the model's last text."""
         from anthropic import APIStatusError
 
-        messages: list[Json] = [{"role": "user", "content": [{"type": "text", "text": prompt}]}]
+        messages = [_WIRE.user_turn(prompt, as_list=True)]
         self.job.transcript.append({"thread": self.name, "model": self.model, "messages": messages})
         while True:
             try:
-                reply = self._ask(messages, tools)
+                reply = self._request(messages, tools)
             except APIStatusError as error:
-                if error.status_code == 413 or too_long(str(error)):
+                if error.status_code == 413 or _WIRE.too_long(str(error)):
                     return Ending.CONTEXT_LIMIT, ""
                 raise
-            stop = reply.get("stop_reason")
+            if reply is None:
+                return Ending.CONTEXT_LIMIT, ""
+            stop = _WIRE.stop_reason(reply)
             if stop in _STOPS:
                 return _STOPS[stop], ""
             if stop == "schema_enforcement_failed":
                 continue
-            calls = list(of_type([reply], "tool_use"))
-            if content := _returnable(reply["content"]):
-                messages.append({"role": "assistant", "content": content})
+            calls = _WIRE.tool_calls(reply)
+            messages += _WIRE.returnable(reply)
             if plans := [call for call in calls if call["name"] == "submit_plan" and "submit_plan" in tools]:
                 return Ending.FINISHED, str(plans[0]["input"].get("plan", ""))
             if calls:
                 # The last call of a reply that ran out of tokens may be incomplete.
                 cut = calls[-1] if stop == "max_tokens" else None
-                messages.append({"role": "user", "content": [self._use(c, tools, c is cut) for c in calls]})
+                messages += _WIRE.results_turns([self._use(call, tools, call is cut) for call in calls])
             elif stop == "max_tokens":
-                messages.append(
-                    {"role": "user", "content": "Your reply was cut off. Go on, in smaller steps."}
-                )
+                messages.append(_WIRE.user_turn("Your reply was cut off. Go on, in smaller steps."))
             elif stop != "pause_turn":
-                return Ending.FINISHED, text_of(reply["content"])
+                return Ending.FINISHED, _WIRE.text(reply)
 
-    def _ask(self, messages: list[Json], tools: tuple[str, ...]) -> Json:
-        marker = {"cache_control": {"type": "ephemeral"}} if self.agent.caching else {}
-        markable = marker and messages[-1]["role"] == "user"
+    def _request(self, messages: list[Json], tools: tuple[str, ...]) -> Json | None:
         system = _prompts()["system"] + (f"\n{self.job.instructions}" if self.job.instructions else "")
         effort = self.effort if self.effort in self.job.catalog.models[self.model].efforts else None
-        request: dict[str, Any] = {
-            "model": self.model,
-            "max_tokens": self.agent.max_tokens or _MAX_TOKENS_AT.get(effort or "", _MAX_TOKENS),
-            "stream": True,
-            "tools": [{"name": name, **_prompts()["tools"][name]} for name in tools],
-            "system": [{"type": "text", "text": system, **marker}],
-            "messages": mark_newest(messages) if markable else messages,
-        }
-        if effort:
-            request["output_config"] = {"effort": effort}
-        return self._send(request)
+        limit = self.agent.max_tokens or _MAX_TOKENS_AT.get(effort or "", _MAX_TOKENS)
+        offered = [{"name": name, **_prompts()["tools"][name]} for name in tools]
+        request = _WIRE.prompt(system, offered, messages, cache=self.agent.caching)
+        return self._send(_WIRE.with_model(request, self.model, limit, effort) | {"stream": True})
 
-    def _send(self, request: Json) -> Json:
-        """The whole reply to a request, which is sent again if its stream breaks off."""
+    def _send(self, request: Json) -> Json | None:
+        """The reply to a request, which is sent again if its stream breaks off. None if it is too long."""
         import httpx2
         from anthropic import APIConnectionError, APIStatusError
 
@@ -170,9 +151,7 @@ class _Thread:
         server_errors = 0
         for _ in range(_MAX_BREAKS):
             try:
-                answer = self.client.post(
-                    "/v1/messages", body=request, cast_to=httpx2.Response, options=options
-                )
+                answer = self.client.post(_WIRE.path, body=request, cast_to=httpx2.Response, options=options)
             except APIConnectionError:
                 continue
             except APIStatusError as error:
@@ -183,17 +162,16 @@ class _Thread:
             # The reply stays plain JSON, so that it goes back exactly as it came.
             if not answer.headers.get("content-type", "").startswith("text/event-stream"):
                 return dict(json.loads(answer.content))
-            reader = StreamReader()
+            reader = _WIRE.reader()
             with suppress(ValueError):
                 reader.feed(answer.content)
             if reader.complete and not reader.error:
                 return reader.message
-            if too_long(str(reader.error)):
-                return {"stop_reason": "model_context_window_exceeded"}
+            if _WIRE.too_long(str(reader.error)):
+                return None
         raise ConnectionError(f"the reply broke off {_MAX_BREAKS} times in a row")
 
     def _use(self, call: Json, tools: tuple[str, ...], cut: bool) -> Json:
-        result = {"type": "tool_result", "tool_use_id": call["id"]}
         timeout = min(self.agent.command_timeout_s, max(self.job.seconds_left(), 0))
         try:
             if cut:
@@ -208,8 +186,8 @@ class _Thread:
             else:
                 text = edit(self.job.sandbox, call["input"], timeout, self.agent.output_cap)
         except ToolError as error:
-            return {**result, "content": str(error), "is_error": True}
-        return {**result, "content": text if text.strip() else "(no output)"}
+            return _WIRE.tool_result(call, str(error), failed=True)
+        return _WIRE.tool_result(call, text if text.strip() else "(no output)")
 
     def _delegate(self, prompt: str) -> str:
         pinned, name = self.agent.subagent_model, f"sub-{len(self.job.spawns) + 1}"

@@ -17,7 +17,7 @@ from tarebench.core.prices import Catalog
 from tarebench.interventions import Intervention, SpawnIntervention
 from tarebench.interventions.programs import Hook, Wrapper
 from tarebench.sandbox.process import RELAY, Process
-from tarebench.wire.anthropic.errors import too_long
+from tarebench.wire import DEFAULT_WIRE
 
 _SUBAGENT = re.compile(r'agent-([\w-]+)\.meta\.json:"toolUseId": ?"([^"]+)"')
 
@@ -79,7 +79,7 @@ class ClaudeCode(Command):
         if isinstance(calls := result.get("permission_denials"), list) and calls:
             # It still exits 0, so the trial would look like the model's own failure.
             job.claims["denied_calls"] = job.claims.get("denied_calls", 0) + len(calls)
-        if status and too_long(str(result.get("result"))):
+        if status and DEFAULT_WIRE.too_long(str(result.get("result"))):
             return Ending.CONTEXT_LIMIT
         return Ending.REFUSAL if result.get("stop_reason") == "refusal" else ending_of(status, process)
 

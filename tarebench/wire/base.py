@@ -136,6 +136,24 @@ class Wire(Protocol):
     def worst_case(self, request: Json, body: bytes, model: Model, day: date) -> float:
         """The most dollars that a request can cost. `body` is the request, encoded."""
 
+    # Writing a request, as tarebench's own clients do
+
+    def client_headers(self, key: str) -> dict[str, str]: ...
+
+    def prompt(self, system: str, tools: list[Json], turns: list[Json], *, cache: bool = False) -> Json:
+        """A request that lacks its model. `cache` asks the provider to cache all of it."""
+
+    def with_model(self, request: Json, model: str, max_output: int, effort: str | None) -> Json: ...
+
+    def user_turn(self, text: str, *, as_list: bool = False) -> Json:
+        """`as_list` gives its content as a list of one part, which means the same as the plain string."""
+
+    def results_turns(self, results: list[Json]) -> list[Json]:
+        """Native results as turns."""
+
+    def returnable(self, message: Json) -> list[Json]:
+        """A reply as turns, less what the provider refuses in a history."""
+
     # Editing a request
 
     def tagged(self, request: Json, tag: str) -> Json:
@@ -143,6 +161,8 @@ class Wire(Protocol):
 
     def with_tools(self, request: Json, tools: list[Json]) -> Json:
         """With `tools` after its own. A request that has none is no agent's turn, and gets none."""
+
+    def with_turns(self, request: Json, turns: list[Json]) -> Json: ...
 
     def with_tool_choice(self, request: Json, choice: str, name: str | None = None) -> Json:
         """`choice` is "auto", "any", "none", or "tool" with that tool's `name`."""
@@ -186,6 +206,8 @@ class Wire(Protocol):
     # Replies
 
     def is_message(self, message: Json) -> bool: ...
+
+    def text(self, message: Json) -> str: ...
 
     def tool_calls(self, message: Json) -> list[Json]: ...
 

@@ -14,10 +14,9 @@ from tarebench.gateway import Gateway, Session
 from tarebench.studies.equivalence import harness, views
 from tarebench.studies.equivalence.cases import Case, Decision
 from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
-from tarebench.wire import encode
-from tarebench.wire.anthropic.errors import too_long
-from tarebench.wire.anthropic.messages import of_type
+from tarebench.wire import DEFAULT_WIRE, encode
 
+_WIRE = DEFAULT_WIRE
 _STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
 _TRIES = 2
 """A reply that holds no decision gets one reminder."""
@@ -76,43 +75,37 @@ class Asker:
     def _converse(self, session: Session, question: Question) -> tuple[Ending, Decision | None, str]:
         arm = self._design.arms[question.trial.arm]
         request = views.request(question.case, question.view, self._design.control_chars)
-        request |= {"model": arm.model, "max_tokens": self._design.max_tokens}
-        if arm.effort:
-            request["output_config"] = {"effort": arm.effort}
+        request = _WIRE.with_model(request, arm.model, self._design.max_tokens, arm.effort)
         for _ in range(_TRIES):
             status, reply = self._choose(session, request, question.view)
             if status != 200:
                 complaint = session.rejection or f"status {status}"
-                oversized = status == 413 or too_long(complaint)
+                oversized = status == 413 or _WIRE.too_long(complaint)
                 return Ending.CONTEXT_LIMIT if oversized else Ending.TOOL_CRASH, None, complaint
-            if reply.get("stop_reason") in _STOPS:
-                return _STOPS[reply["stop_reason"]], None, ""
+            if (stop := _WIRE.stop_reason(reply)) in _STOPS:
+                return _STOPS[stop], None, ""
             if decision := _decision(reply, question.case):
                 return Ending.FINISHED, decision, ""
-            request["messages"] = _reminded(request["messages"], reply)
+            request = _reminded(request, reply)
         return Ending.FINISHED, None, ""
 
     def _choose(self, session: Session, request: Json, view: str) -> tuple[int, Json]:
         """With the choice of tool forced, unless the model is known to refuse that or does so now."""
         if self._forces[request["model"]]:
-            forced = {"type": "tool", "name": request["tools"][0]["name"]}
-            choice = {"type": "any"} if views.VIEWS[view].expand else forced
-            status, reply = self._post(session, request | {"tool_choice": choice}, view)
-            if status != 400 or not any(words in str(reply).lower() for words in ("tool_choice", "forced")):
+            choice = (
+                ("any", None) if views.VIEWS[view].expand else ("tool", harness.prompts()["tool"]["name"])
+            )
+            status, reply = self._post(session, _WIRE.with_tool_choice(request, *choice), view)
+            if status != 400 or not any(sign in str(reply).lower() for sign in ("tool_choice", "forced")):
                 return status, reply
             self._forces[request["model"]] = False
-        return self._post(session, request | {"tool_choice": {"type": "auto"}}, view)
+        return self._post(session, _WIRE.with_tool_choice(request, "auto"), view)
 
     def _post(self, session: Session, request: Json, view: str) -> tuple[int, Json]:
-        headers = {
-            "x-api-key": session.token,
-            "anthropic-version": "2023-06-01",
-            "content-type": "application/json",
-            "x-tarebench-thread": view,
-        }
+        headers = _WIRE.client_headers(session.token) | {"x-tarebench-thread": view}
         try:
             with closing(HTTPConnection(urlsplit(self._gateway.url).netloc)) as connection:
-                connection.request("POST", "/v1/messages", encode(request), headers)
+                connection.request("POST", _WIRE.path, encode(request), headers)
                 response = connection.getresponse()
                 body = response.read()
         except (OSError, HTTPException) as error:
@@ -124,9 +117,9 @@ class Asker:
 
 def _decision(reply: Json, case: Case) -> Decision | None:
     # After either of these stops, a call may be partial.
-    if reply.get("stop_reason") in ("max_tokens", "schema_enforcement_failed"):
+    if _WIRE.stop_reason(reply) in ("max_tokens", "schema_enforcement_failed"):
         return None
-    for call in of_type([reply], "tool_use"):
+    for call in _WIRE.tool_calls(reply):
         arguments = call.get("input")
         ours = call.get("name") == harness.prompts()["tool"]["name"] and isinstance(arguments, dict)
         if ours and call["input"].get("action") in case.actions:
@@ -135,16 +128,10 @@ def _decision(reply: Json, case: Case) -> Decision | None:
     return None
 
 
-def _reminded(messages: list[Json], reply: Json) -> list[Json]:
-    if reply.get("stop_reason") not in ("end_turn", "tool_use") or not reply["content"]:
-        return messages
+def _reminded(request: Json, reply: Json) -> Json:
+    if _WIRE.stop_reason(reply) not in ("end_turn", "tool_use") or not reply["content"]:
+        return request
     reminder = harness.prompts()["reminder"]
-    results = [
-        {"type": "tool_result", "tool_use_id": call.get("id"), "content": reminder, "is_error": True}
-        for call in of_type([reply], "tool_use")
-    ]
-    turns = [
-        {"role": "assistant", "content": reply["content"]},
-        {"role": "user", "content": results or reminder},
-    ]
-    return [*messages, *turns]
+    results = [_WIRE.tool_result(call, reminder, failed=True) for call in _WIRE.tool_calls(reply)]
+    turns = _WIRE.exchange(reply, results) + ([] if results else [_WIRE.user_turn(reminder)])
+    return _WIRE.with_turns(request, _WIRE.turns(request) + turns)

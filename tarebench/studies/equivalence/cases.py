@@ -39,6 +39,14 @@ class Case:
     recorded: Decision
 
     @property
+    def opening(self) -> str:
+        return text_of(self.messages[0]["content"]).strip()
+
+    @property
+    def newest_results(self) -> frozenset[str]:
+        return frozenset(result["tool_use_id"] for result in of_type(self.messages[-1:], "tool_result"))
+
+    @property
     def digest(self) -> str:
         return digest([self.system, self.messages, self.actions, self.recorded.model_dump()])[:16]
 

@@ -8,10 +8,10 @@ from tarebench.core.errors import InputError
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Json
 from tarebench.interventions import INTERVENTIONS, RequestIntervention
+from tarebench.interventions.base import WIRE
 from tarebench.studies.equivalence.cases import Case
 from tarebench.studies.equivalence.harness import prompts
-from tarebench.wire.anthropic.messages import of_type, text_of
-from tarebench.wire.anthropic.turns import map_result_blocks
+from tarebench.wire import DEFAULT_WIRE
 
 MAX_LOOK_UPS = 40
 
@@ -59,19 +59,16 @@ class Scoped(RequestIntervention):
 
     @classmethod
     def of(cls, spec: Spec, view: View, case: Case) -> "Scoped":
-        newest = frozenset(result["tool_use_id"] for result in of_type(case.messages[-1:], "tool_result"))
-        only = newest if view.scope == "newest" else None
+        only = case.newest_results if view.scope == "newest" else None
         return cls(kind="view", inner=compressor(spec), only=only, expand=view.expand)
 
     def rewrite(self, request: Json) -> Json:
         changed = self.inner.rewrite(request)
         if self.only is not None:
-            results = of_type(changed["messages"], "tool_result")
-            cut = {result["tool_use_id"]: result for result in results if result["tool_use_id"] in self.only}
-            messages = map_result_blocks(
-                request["messages"], lambda result: cut.get(result["tool_use_id"], result)
-            )
-            changed = {**changed, "messages": messages}
+            wire = WIRE.get()
+            cut = {result.id: result.native for result in wire.results(changed) if result.id in self.only}
+            held = wire.map_results(request, lambda result: cut.get(result.id, result.native))
+            changed = wire.with_turns(changed, wire.turns(held))
         if changed != request:
             self.acted("request")
         return changed
@@ -88,8 +85,8 @@ def request(case: Case, view: str, control_chars: int) -> Json:
     """The system text, tools and messages. The gateway compresses them, as it would any agent's."""
     system, messages, tool = case.system, case.messages, prompts()["tool"]
     if view == "control":
-        opening = text_of(messages[0]["content"]).strip()[:control_chars]
-        system, messages = system[:control_chars], [{"role": "user", "content": f"{opening}…"}]
+        opening = DEFAULT_WIRE.user_turn(f"{case.opening[:control_chars]}…")
+        system, messages = system[:control_chars], [opening]
     instructions = prompts()["system"] + prompts()["recovery"] * VIEWS[view].expand
     schema = {
         "type": "object",
@@ -100,10 +97,10 @@ def request(case: Case, view: str, control_chars: int) -> Json:
         "required": ["action", "target"],
         "additionalProperties": False,
     }
-    return {
-        "system": f"{system}\n\n{instructions}".strip(),
-        "tools": [
-            {"name": tool["name"], "description": tool["description"], "strict": True, "input_schema": schema}
-        ],
-        "messages": messages,
+    decide = {
+        "name": tool["name"],
+        "description": tool["description"],
+        "strict": True,
+        "input_schema": schema,
     }
+    return DEFAULT_WIRE.prompt(f"{system}\n\n{instructions}".strip(), [decide], messages)

@@ -53,9 +53,12 @@ def tool_result(call: Json, text: str, *, failed: bool = False) -> Json:
     return {**result, "is_error": True} if failed else result
 
 
+def results_turns(results: list[Json]) -> list[Json]:
+    return [{"role": "user", "content": results}] if results else []
+
+
 def exchange(message: Json, results: list[Json]) -> list[Json]:
-    answer = [{"role": "user", "content": results}] if results else []
-    return [{"role": "assistant", "content": message["content"]}, *answer]
+    return [{"role": "assistant", "content": message["content"]}, *results_turns(results)]
 
 
 def follow_up(request: Json, turns: list[Json]) -> Json:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tarebench.core.models import Json
-from tarebench.wire.anthropic import errors, messages, streams, tags, usage
+from tarebench.wire.anthropic import client, errors, messages, streams, tags, usage
 from tarebench.wire.anthropic import turns as history
 from tarebench.wire.anthropic.messages import blocks, of_type, text_of
 
@@ -26,6 +26,12 @@ class AnthropicWire:
     effort = staticmethod(messages.effort_of)
     keeps_prefix = staticmethod(messages.keeps_prefix)
     drop_stale_thinking = staticmethod(messages.drop_stale_thinking)
+    client_headers = staticmethod(client.headers)
+    prompt = staticmethod(client.prompt)
+    with_model = staticmethod(client.with_model)
+    user_turn = staticmethod(client.user_turn)
+    returnable = staticmethod(client.returnable)
+    results_turns = staticmethod(history.results_turns)
     tagged = staticmethod(tags.tagged)
     results = staticmethod(history.results)
     map_results = staticmethod(history.map_results)
@@ -94,6 +100,9 @@ class AnthropicWire:
     def with_tools(self, request: Json, tools: list[Json]) -> Json:
         return {**request, "tools": [*request["tools"], *tools]} if tools and self.tools(request) else request
 
+    def with_turns(self, request: Json, turns: list[Json]) -> Json:
+        return {**request, "messages": turns}
+
     def with_tool_choice(self, request: Json, choice: str, name: str | None = None) -> Json:
         return {**request, "tool_choice": {"type": choice, **({"name": name} if name else {})}}
 
@@ -105,6 +114,9 @@ class AnthropicWire:
 
     def is_message(self, message: Json) -> bool:
         return messages.are_objects(message.get("content"))
+
+    def text(self, message: Json) -> str:
+        return text_of(message["content"])
 
     def tool_calls(self, message: Json) -> list[Json]:
         return list(of_type([message], "tool_use"))
