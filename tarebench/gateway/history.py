@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from tarebench.core.models import Json
-from tarebench.gateway.pipeline import Turn
+from tarebench.gateway.pipeline import PendingTurn
 from tarebench.gateway.retries import Failures
 from tarebench.wire import Wire
 
@@ -24,13 +24,13 @@ class NumberedRequest:
     """When its next try is due."""
 
 
-class History:
+class RequestHistory:
     """The requests of one attempt. It compares their bodies only after a failure or a wait."""
 
     def __init__(self) -> None:
         self._numbers = count()
         self._unanswered: deque[NumberedRequest] = deque(maxlen=_UNANSWERED_KEPT)
-        self._suspended: deque[tuple[str, Json, Turn]] = deque(maxlen=_UNANSWERED_KEPT)
+        self._suspended: deque[tuple[str, Json, PendingTurn]] = deque(maxlen=_UNANSWERED_KEPT)
         self._last_answered: dict[str, Json] = {}
         self._held_before: dict[str, float] = {}
 
@@ -50,12 +50,12 @@ class History:
         """`held_s` is the session's when the call was sent, since a cache entry's life runs from then."""
         self._last_answered[request.thread], self._held_before[request.thread] = request.body, held_s
 
-    def suspend(self, thread: str, body: Json, turn: Turn) -> None:
+    def suspend(self, thread: str, body: Json, turn: PendingTurn) -> None:
         """Keep a turn that failed in a re-query, so that its answered calls are not paid for twice."""
         if turn.answered:
             self._suspended.append((thread, body, turn))
 
-    def resume(self, thread: str, body: Json) -> Turn | None:
+    def resume(self, thread: str, body: Json) -> PendingTurn | None:
         """The suspended turn that `body` asks for again, if there is one."""
         for index, (its_thread, its_body, turn) in enumerate(self._suspended):
             if its_thread == thread and _repeats(its_body, body):

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Turn:
+class PendingTurn:
     """The progress of one client request, which takes several calls if the model uses an added tool."""
 
     request: Json
@@ -56,7 +56,7 @@ class Pipeline(ABC):
     attempt: int
     thread: str
 
-    async def answer(self, rewriter: Rewriter, turn: Turn) -> Reply:
+    async def answer(self, rewriter: Rewriter, turn: PendingTurn) -> Reply:
         """Send a rewritten request, and ask again for as long as the model calls added tools only.
 
         The client sees one message without those calls, streamed as it comes if it asked for a stream.
@@ -128,7 +128,7 @@ class Pipeline(ABC):
         """Run an intervention's code, which may be slow, off the event loop."""
         return await asyncio.to_thread(step, *arguments)
 
-    def requeries_left(self, turn: Turn) -> float:
+    def requeries_left(self, turn: PendingTurn) -> float:
         return math.inf
 
     async def send(self, request: Json, purpose: str = "turn", relay: Relay | None = None) -> Reply:

@@ -18,7 +18,7 @@ from tarebench.gateway import exchange, meter
 from tarebench.gateway.admission import Admission, ClientLeft
 from tarebench.gateway.exchange import Relay
 from tarebench.gateway.history import NumberedRequest
-from tarebench.gateway.pipeline import Pipeline, Turn
+from tarebench.gateway.pipeline import PendingTurn, Pipeline
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session
 from tarebench.gateway.stalls import cut_off_if_stalled
@@ -67,7 +67,7 @@ class TrialPolicy(Pipeline):
         if not rewriter.active:
             return await self.send(self.original)
         turn = history.resume(self.thread, self.original)
-        turn = turn or Turn(await self.intervene(rewriter.rewrite, self.original))
+        turn = turn or PendingTurn(await self.intervene(rewriter.rewrite, self.original))
         try:
             reply = await self.answer(rewriter, turn)
         except ClientLeft:

@@ -13,7 +13,7 @@ PLANNING_SHARE = 0.25
 """Of an arm's turns, if it has a `plan_model`."""
 
 
-def dollars(
+def estimate_cost(
     setup: BenchmarkSetup,
     blocks: int,
     assumed: Assumptions,

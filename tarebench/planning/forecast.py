@@ -9,9 +9,9 @@ from tarebench.core.design import Design
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
 from tarebench.core.models import Json
-from tarebench.core.text import count
+from tarebench.core.text import count, dollars
 from tarebench.planning.assumptions import Assumptions
-from tarebench.planning.cost import dollars
+from tarebench.planning.cost import estimate_cost
 from tarebench.planning.pilot import Pilot, measure
 from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.stats.interval import MIN_TASKS
@@ -47,7 +47,7 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
         "tasks": tasks,
         "repeats": experiment.repeats,
         "trials": blocks * len(arms),
-        **dollars(setup, blocks, assumed, pilot.trial_usd, piloted),
+        **estimate_cost(setup, blocks, assumed, pilot.trial_usd, piloted),
         "contrasts": [pair.model_dump() for pair in primary],
         "alpha": design.alpha,
         "margin": design.margin,
@@ -163,8 +163,8 @@ def _cautions(data: Json, design: Design) -> Iterator[str]:
     if budget is not None and budget < wanted:
         when = "early" if budget >= reserve else "at once"
         yield (
-            f"budget_usd={budget:g} is likely to stop the run {when}. It takes about ${wanted:,.2f}, since a "
-            f"block starts only while ${reserve:,.2f} is left."
+            f"budget_usd={budget:g} is likely to stop the run {when}. It takes about {dollars(wanted)}, "
+            f"since a block starts only while {dollars(reserve)} is left."
         )
     if capped := [name for name, arm in data["by_arm"].items() if arm["capped"]]:
         yield f"A likely trial of {', '.join(capped)} is cut short by limits.cost_usd={limit:g}."

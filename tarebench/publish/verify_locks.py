@@ -9,6 +9,7 @@ from pydantic import ConfigDict
 from tarebench.core.lock import Lock, Registration
 from tarebench.core.models import Stored, validate
 from tarebench.core.privacy import scrub
+from tarebench.core.text import dollars
 from tarebench.prereg import locks
 from tarebench.prereg.git import Repository
 from tarebench.publish.checkin import study_of
@@ -107,7 +108,9 @@ def _check_claim(
     found.fail_all(path, mismatches(lock.hypothesis, stated, f"{place} has", "hypothesis"))
     budgets = [each.budget_usd or float("inf") for each in chain[lock.amendment :]]
     if (spend := result.summary.get("spend_usd") or 0) > max(budgets):
-        found.fail(place, f"the run spent ${spend:.2f}, and {path} allows ${max(budgets):.2f}")
+        found.fail(
+            place, f"the run spent {dollars(spend)}, and {path} allows {dollars(max(budgets), exact=True)}"
+        )
     if not history:
         return
     locked, published = history.added(path), history.added(place)

@@ -11,6 +11,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from tarebench.core.clock import monotonic
+from tarebench.core.text import dollars
 from tarebench.runner.scheduler import Scheduler
 
 PLAIN_EVERY_SECONDS = 10
@@ -80,9 +81,9 @@ class Progress:
     def _status(self) -> tuple[int, int, str]:
         ledger, dropped = self._scheduler.ledger, len(self._scheduler.dropped)
         done, total = len(self._scheduler.graded), self._total
-        line = f"{done}/{total} {self._scheduler.jobs.unit}s, ${ledger.known:.2f}{self._unit}"
+        line = f"{done}/{total} {self._scheduler.jobs.unit}s, {dollars(ledger.known)}{self._unit}"
         if ledger.budget is not None:
-            line += f" of ${ledger.budget:.2f}"
+            line += f" of {dollars(ledger.budget, exact=True)}"
         if dropped:
             line += f", {dropped} of {self._blocks} blocks dropped"
         left = total - done - dropped * total // self._blocks

@@ -12,7 +12,7 @@ from tarebench.core.config import Config
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Call, Outcome
-from tarebench.core.text import readable
+from tarebench.core.text import dollars, readable
 from tarebench.gateway import Ledger
 from tarebench.runner.outage import OUTAGE_BLOCKS, Outages
 from tarebench.store import Run
@@ -171,8 +171,8 @@ class Scheduler:
             left = max((self.ledger.budget or 0) - self.ledger.upper, 0)
             self.stop = Stop(
                 Ending.BUDGET,
-                f"${left:.2f} of budget_usd is left, and {self.jobs.describe(waiting[0])} may cost "
-                f"${needed:.2f}. Raise budget_usd to go on",
+                f"{dollars(left)} of budget_usd is left, and {self.jobs.describe(waiting[0])} may cost "
+                f"{dollars(needed)}. Raise budget_usd to go on",
             )
         return False
 

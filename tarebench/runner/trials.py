@@ -20,7 +20,7 @@ from tarebench.store import Run
 log = logging.getLogger(__name__)
 
 
-class Trials(Jobs):
+class TrialJobs(Jobs):
     """A batch is a block: every arm on one task, once."""
 
     unit = "trial"
@@ -51,7 +51,7 @@ class Trials(Jobs):
 
 def run_trials(setup: BenchmarkSetup, run: Run, engine: Engine) -> Stop | None:
     config, tasks, sandboxes, manifest = setup.config, setup.tasks, setup.sandboxes, run.manifest
-    experiment, trials = manifest.experiment, Trials(run, tasks)
+    experiment, trials = manifest.experiment, TrialJobs(run, tasks)
     blocks, scheduler = trials.batches, Scheduler(trials, run, config)
     if not any(map(scheduler.pending, blocks[: _last_block(run) if scheduler.graded else None])):
         sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed run left.

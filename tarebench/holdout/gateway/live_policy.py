@@ -14,7 +14,7 @@ from tarebench.core.records import MAIN_THREAD, Call
 from tarebench.gateway import exchange
 from tarebench.gateway.client import Client
 from tarebench.gateway.exchange import Relay
-from tarebench.gateway.pipeline import Pipeline, Turn
+from tarebench.gateway.pipeline import PendingTurn, Pipeline
 from tarebench.gateway.replies import Reply
 from tarebench.holdout.gateway import transport
 from tarebench.holdout.gateway.client_request import ClientRequest
@@ -54,7 +54,7 @@ class LivePolicy(Pipeline):
         self._unbounded = True
         """The latest call has no worst case."""
 
-    def requeries_left(self, turn: Turn) -> float:
+    def requeries_left(self, turn: PendingTurn) -> float:
         return 0 if self.client.left else MAX_REQUERIES - len(turn.answered)
 
     def worst_case(self, request: Json, body: bytes) -> float:

@@ -40,11 +40,8 @@ class ProxyChain:
             self._recent[name] = session
         while len(self._recent) > 4096:
             del self._recent[next(iter(self._recent))]
-        request, reply, headers = (
-            _proxied(incoming, session),
-            exchange.unanswered(),
-            transport.outgoing(incoming.http),
-        )
+        request, reply = _proxied(incoming, session), exchange.unanswered(incoming.wire)
+        headers = transport.outgoing(incoming.http)
         headers[_FOR] = session.key
         if thread := incoming.http.headers.get(THREAD_HEADER):
             headers[THREAD_HEADER] = thread

@@ -1,4 +1,4 @@
-"""The HTTP server and client of the live gateway, which change no byte of what they carry."""
+"""The HTTP handling of the live gateway, which changes no byte of what it carries."""
 
 import aiohttp
 from aiohttp import web
@@ -6,7 +6,6 @@ from aiohttp.typedefs import Handler
 from multidict import CIMultiDict
 from yarl import URL
 
-from tarebench.gateway.exchange import keep_alive_connector
 from tarebench.network.forwarding import forward, hang_up
 from tarebench.network.headers import end_to_end, error_reply, wire_of
 
@@ -36,17 +35,6 @@ def _from_a_page(http: web.Request) -> bool:
     except ValueError:
         return True
     return not local or "origin" in http.headers or "sec-fetch-site" in http.headers
-
-
-def connect(http_proxy: str | None = None) -> aiohttp.ClientSession:
-    """A client that adds no header of its own, and waits for longer than an agent does."""
-    return aiohttp.ClientSession(
-        connector=keep_alive_connector(),
-        timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=3600),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        skip_auto_headers=("user-agent", "accept", "content-type"),
-        proxy=http_proxy,
-    )
 
 
 def outgoing(http: web.Request) -> CIMultiDict[str]:

@@ -8,7 +8,7 @@ from tarebench.core.kinds import Spec
 from tarebench.core.models import Json
 from tarebench.gateway.client import Client
 from tarebench.gateway.exchange import unanswered
-from tarebench.gateway.pipeline import Turn
+from tarebench.gateway.pipeline import PendingTurn
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.holdout.gateway.client_request import ClientRequest
@@ -65,7 +65,7 @@ class Treatment:
             if new := actions - state.actions:
                 state.actions = actions
                 await self._recorder.note(session, actions=new)
-            reply = await pipeline.answer(state.rewriter, Turn(rewritten))
+            reply = await pipeline.answer(state.rewriter, PendingTurn(rewritten))
         except Exception as error:
             # Its message may quote the prompt.
             self._recorder.say_once(

@@ -93,8 +93,9 @@ class Questions(Jobs):
 
     def _worst_case(self, job: Trial) -> float:
         question = self.by_job[job]
-        request = views.request(question.case, "full", 0) | {"max_tokens": self._design.max_tokens}
-        model = self._folder.manifest.prices.models[self._design.arms[question.trial.arm].model]
+        name, request = self._design.arms[question.trial.arm].model, views.request(question.case, "full", 0)
+        request = DEFAULT_WIRE.with_model(request, name, self._design.max_tokens, None)
+        model = self._folder.manifest.prices.models[name]
         return DEFAULT_WIRE.worst_case(request, encode(request), model, datetime.now(UTC).date())
 
 

@@ -21,6 +21,7 @@ from tarebench.studies.equivalence import harness, views
 from tarebench.studies.equivalence.cases import Case, DecisionPoints
 from tarebench.studies.equivalence.folder import Folder
 from tarebench.studies.equivalence.records import CaseInfo, EquivalenceDesign, EquivalenceManifest, Variant
+from tarebench.wire import DEFAULT_WIRE
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +102,7 @@ class EquivalenceSetup(Setup[EquivalenceManifest]):
             model = design.arms[design.analysis.incumbent].model
             # A crash on one case is that case's result, which the run records.
             with suppress(Exception):
-                scoped.rewrite(request | {"model": model, "max_tokens": design.max_tokens})
+                scoped.rewrite(DEFAULT_WIRE.with_model(request, model, design.max_tokens, None))
             if scoped.actions:
                 return
         raise InputError(
