@@ -10,6 +10,7 @@ from tarebench.analysis import gates
 from tarebench.analysis.arms import describe
 from tarebench.analysis.as_billed import AsBilled, Views, imported_bills
 from tarebench.analysis.contrast import Mask, Paired, compare, confirmed, effects
+from tarebench.analysis.decision import with_decisions
 from tarebench.analysis.secondary import composed, policies
 from tarebench.analysis.summary import RULES, Contrast, Effect, GateResult, Summary
 from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
@@ -83,7 +84,7 @@ def analyze(
     summary = analyse_blocks(table, arms, design, alpha, _recorded, faults, seed, rules)
     if not summary.blocks:
         raise InputError(_why_unpaired(table, design.control))
-    return with_verdict_text(_doubting_absences(summary, table))
+    return with_verdict_text(with_decisions(_doubting_absences(summary, table)))
 
 
 def _doubting_absences(summary: Summary, table: pd.DataFrame) -> Summary:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tarebench.analysis.analyse import analyse_blocks
 from tarebench.analysis.contrast import Mask
+from tarebench.analysis.decision import with_decisions
 from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import RULES, Look, Summary
 from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
@@ -96,7 +97,7 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
         "spend_upper_usd": trial_rows.spend + trial_rows.unbilled,
         "warnings": tuple(warnings),
     }
-    return with_verdict_text(summary.model_copy(update=facts))
+    return with_verdict_text(with_decisions(summary.model_copy(update=facts)))
 
 
 def _misstated(trial_rows: TrialRows) -> Iterator[str]:

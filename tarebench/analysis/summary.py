@@ -14,6 +14,10 @@ from tarebench.stats.verdict import Quality
 
 Cost = Literal["cheaper", "dearer", "inconclusive", "not_attributable"]
 Status = Literal["pass", "fail", "undecided"]
+Decision = Literal["adopt", "reject", "trade_off", "unknown"]
+UnknownReason = Literal[
+    "secondary", "unfinished", "too_few_tasks", "never_acted", "faults", "no_costs", "wide_intervals"
+]
 
 RULES = 2
 """Today's rules for a verdict. Under rules 1 the graded trials alone decide."""
@@ -174,6 +178,14 @@ class Contrast(Effect):
     """As in `as_billed`, for the graded trials."""
     withheld: tuple[str, ...] = ()
     """The readings of the graded trials that do not stand, because another analysis does not give them."""
+    decision: Decision | None = None
+    """None in a stored summary that has none. `analysis.decision.with_decisions` fills it in."""
+    unknown_because: UnknownReason | None = None
+    cost_per_trial_change_usd: Estimate | None = None
+    """The arm's dollars per trial less the control's. Its interval covers that of every analysis."""
+    break_even_usd: float | None = None
+    """For a trade-off. A cheaper arm pays if an unsolved task costs the user less than this, and a dearer
+    one if a solved task is worth more."""
 
     def ratios(self) -> list[Estimate]:
         """The cost ratio in every analysis."""

@@ -6,6 +6,7 @@ from functools import partial
 
 from rich.console import RenderableType
 
+from tarebench.analysis.decision import with_decisions
 from tarebench.analysis.summary import (
     ArmSummary,
     Billed,
@@ -25,7 +26,8 @@ from tarebench.analysis.verdict_text import (
     span,
 )
 from tarebench.core.text import count, dollars
-from tarebench.report.document import Document, Section, cell
+from tarebench.report.decision import what_to_do
+from tarebench.report.document import Document, Opening, Section, cell
 from tarebench.report.markdown import to_markdown
 
 _LISTED = 20
@@ -40,6 +42,7 @@ _EVIDENCE = {
 
 def document(summary: Summary, full: bool = True) -> Document:
     """`full` keeps the details: mediators, endings, cross-checks and categories."""
+    summary = with_decisions(summary)
     main = (_arms, _contrasts, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
     sections = [build(summary) for build in (*main, _served, _delegation, _claims)]
     details = [_mediators(summary), _endings(summary)]
@@ -47,7 +50,10 @@ def document(summary: Summary, full: bool = True) -> Document:
         details += [_cross_checks(number, contrast), _categories(number, summary, contrast)]
     sections += [replace(each, detail=True) for each in (*details, _looks(summary), _dropped(summary))]
     notes, simulated = list(_notes(summary)), summary.evidence == "simulated"
-    found = Document(_heading(summary), sections, notes, summary.warnings, summary.verdict, simulated)
+    opening = _opening(summary)
+    found = Document(
+        _heading(summary), sections, notes, summary.warnings, summary.verdict, simulated, opening
+    )
     return found if full else found.brief()
 
 
@@ -57,6 +63,16 @@ def render(summary: Summary, full: bool = False) -> RenderableType:
 
 def markdown(summary: Summary, full: bool = False) -> str:
     return to_markdown(document(summary, full))
+
+
+def _opening(summary: Summary) -> Opening:
+    return Opening(
+        what_to_do=what_to_do(summary),
+        # What made the arms' costs differ.
+        why=(),
+        # What it would take to tell.
+        what_next=(),
+    )
 
 
 def _heading(summary: Summary) -> str:

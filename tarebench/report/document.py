@@ -43,6 +43,23 @@ class Section:
         return BareTable(self.title, self.header, self.rows, self.labels)
 
 
+class Opening(NamedTuple):
+    """What a report says first, a line for each statement. A line that starts "tarebench " is a command."""
+
+    what_to_do: Sequence[str] = ()
+    why: Sequence[str] = ()
+    what_next: Sequence[str] = ()
+
+    def labelled(self) -> list[tuple[str, Sequence[str]]]:
+        """The parts that have lines, each with its label."""
+        parts = zip(("What to do", "Why", "What next"), self, strict=True)
+        return [(label, lines) for label, lines in parts if lines]
+
+
+def is_command(line: str) -> bool:
+    return line.startswith("tarebench ")
+
+
 @dataclass
 class Document:
     """One report. It is a rich renderable, and leaves out a section whose table has no rows."""
@@ -54,6 +71,8 @@ class Document:
     verdict: str = ""
     """A line for each statement."""
     simulated: bool = False
+    opening: Opening = field(default_factory=Opening)
+    """It stands straight under the heading."""
 
     def __post_init__(self) -> None:
         self.sections = [each for each in self.sections if each.rows or (each.notes and not each.header)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from markupsafe import Markup
 
 from tarebench.core.text import readable
-from tarebench.report.document import Document, Section
+from tarebench.report.document import Document, Opening, Section, is_command
 
 Cite = Callable[[str], str]
 """How a page shows text that holds figures. What it returns is escaped, unless it is `Markup`."""
@@ -20,14 +20,27 @@ _JOINED = Markup("").join
 
 
 def to_html(document: Document, cite: Cite = readable) -> Markup:
-    """Each section under its title, with the details closed, and then the notes."""
+    """The opening, each section under its title, with the details closed, and then the notes."""
     parts = (
         (_CLOSED if each.detail else _OPEN).format(
             readable(each.id), readable(_name(each)), section_html(each, cite)
         )
         for each in document.sections
     )
-    return _JOINED(parts) + _notes(document.notes, cite)
+    return opening_html(document.opening, cite) + _JOINED(parts) + _notes(document.notes, cite)
+
+
+def opening_html(opening: Opening, cite: Cite = readable) -> Markup:
+    def statement(line: str) -> Markup:
+        if is_command(line):
+            return Markup("<pre><code>{}</code></pre>").format(readable(line))
+        return Markup("<p>{}</p>").format(cite(line))
+
+    parts = _JOINED(
+        Markup("<dt>{}</dt><dd>{}</dd>\n").format(label, _JOINED(map(statement, lines)))
+        for label, lines in opening.labelled()
+    )
+    return parts and Markup('<dl class="opening">\n{}</dl>\n').format(parts)
 
 
 def section_html(section: Section, cite: Cite = readable) -> Markup:

@@ -3,11 +3,14 @@
 import re
 
 from tarebench.core.text import plain
-from tarebench.report.document import Document, Section
+from tarebench.report.document import Document, Section, is_command
 
 
 def to_markdown(document: Document) -> str:
     parts = [f"### {_escape(document.heading)}"] if document.heading else []
+    for label, lines in document.opening.labelled():
+        first, *rest = map(_statement, lines)
+        parts += [f"**{label}:**", first, *rest] if is_command(lines[0]) else [f"**{label}:** {first}", *rest]
     for section in document.sections:
         parts += [f"**{_escape(section.title)}**"] if section.title else []
         parts += [_table(section), _escape(" ".join(section.notes))]
@@ -15,6 +18,11 @@ def to_markdown(document: Document) -> str:
     parts += [f"**Warning:** {_escape(warning)}" for warning in document.warnings]
     parts += [f"**{_escape(line)}**" for line in document.verdict.split("\n") if line]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _statement(line: str) -> str:
+    """A command is indented, which makes it a block of code that nothing in it can close."""
+    return f"    {plain(line)}" if is_command(line) else _escape(line)
 
 
 def _table(section: Section) -> str:

@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tarebench.core.text import plain, readable
-from tarebench.report.document import Document, Section
+from tarebench.report.document import Document, Opening, Section
 
 _STATUS_STYLES = {"ok": "green", "note": "yellow", "missing": "bold red"}
 
@@ -14,6 +14,7 @@ _STATUS_STYLES = {"ok": "green", "note": "yellow", "missing": "bold red"}
 def to_terminal(document: Document) -> RenderableType:
     paragraphs: list[list[RenderableType]] = [
         _line(plain(document.heading), "bold yellow" if document.simulated else "bold"),
+        _opening(document.opening),
         *map(_section, document.sections),
         [
             *(Text(plain(note), "dim") for note in document.notes),
@@ -27,6 +28,15 @@ def to_terminal(document: Document) -> RenderableType:
 
 def _line(text: str, style: str) -> list[RenderableType]:
     return [Text(text, style)] if text else []
+
+
+def _opening(opening: Opening) -> list[RenderableType]:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, lines in opening.labelled():
+        grid.add_row(label, Group(*(Text(plain(line)) for line in lines)))
+    return [grid] if grid.rows else []
 
 
 def _section(section: Section) -> list[RenderableType]:
