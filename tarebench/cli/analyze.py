@@ -1,16 +1,18 @@
 """The command `analyze`: the verdict on rows or logs from elsewhere."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
+from tarebench.analysis import Summary
 from tarebench.analysis.imported import analyze_sources
-from tarebench.cli.options import add_config_dir, add_json, day
-from tarebench.cli.output import show
+from tarebench.cli.options import add_config_dir, day
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.importers import Pricer, Source
-from tarebench.report.benchmark import markdown, render
+from tarebench.report.benchmark import document
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -25,9 +27,8 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--margin", type=float, help="the loss of solve rate to tolerate (default: 0.05)")
     parser.add_argument("--alpha", type=float, help="the error budget of all contrasts (default: 0.05)")
     parser.add_argument("--design", type=Path, metavar="FILE", help="contrasts and gates, in YAML")
-    add_json(parser)
-    parser.add_argument("--markdown", action="store_true", help="print the result for a pull request")
-    parser.add_argument("--brief", action="store_true", help="print only the main tables and the verdict")
+    add_outputs(parser)
+    parser.add_argument("--brief", action="store_true", help="leave out the details, which is the default")
 
     add_format(parser)
 
@@ -39,15 +40,19 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    if args.json and args.markdown:
-        raise InputError("Give --json or --markdown, not both.")
+    sources = [Source.parse(text) for text in args.sources]
+    read = [source.rows for source in sources if isinstance(source.rows, Path)]
+    check_outputs(args, [*read, *filter(None, [args.design])])
+    if args.brief and args.full:
+        raise InputError("Give --brief or --full, not both.")
     design = design_of(args, "control", "margin", "alpha")
     pricer = Pricer(user_folders(args.config_dir), args.date, args.model, enabled=not args.no_pricing)
-    summary = analyze_sources(
-        [Source.parse(text) for text in args.sources], design, table_format(args), pricer
-    )
-    if args.markdown:
-        print(markdown(summary, full=not args.brief), end="")
-    else:
-        show(summary.to_dict(), render(summary, full=not args.brief), as_json=args.json)
+    summary = analyze_sources(sources, design, table_format(args), pricer)
+    present(args, summary.to_dict(), document(summary), partial(_page, summary))
     return 0
+
+
+def _page(summary: Summary) -> str:
+    from tarebench.publish.site import render_page  # Slow to import.
+
+    return render_page("studies/table.html", summary.to_dict(), summary.experiment or "Imported rows")

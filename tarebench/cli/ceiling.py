@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
 
-from tarebench.cli.options import add_json, add_prices, expanded, share
-from tarebench.cli.output import show
+from tarebench.cli.options import add_prices, expanded, share
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.core.prices import Catalog
@@ -35,13 +35,14 @@ def arguments(parser: ArgumentParser) -> None:
     for name, meaning in _FACTORS.items():
         factors.add_argument(f"--{name.replace('_', '-')}", type=share, metavar="SHARE", help=meaning)
     add_prices(parser)
-    add_json(parser)
+    add_outputs(parser)
 
 
 def main(args: Namespace) -> int:
     catalog = Catalog.load(user_folders(args.config_dir))
     stated = Factors(**{name: vars(args)[name] for name in _FACTORS})
     paths = [expanded(text) for text in args.given if not catalog.find(text)]
+    check_outputs(args, paths)
     models = [text for text in args.given if catalog.find(text)] + ([args.to] if args.to else [])
     if len(args.given) == 2 and not any(path.exists() or len(path.parts) > 1 for path in paths):
         paths, models = [], [*args.given, *models[2 - len(paths) :]]
@@ -70,5 +71,5 @@ def main(args: Namespace) -> int:
             "  tarebench ceiling --subagent-share 40% --price-gap 75% --routable-share 50%\n"
             "  tarebench ceiling ~/.claude/projects --to haiku"
         )
-    show(data, render(data), as_json=args.json)
+    present(args, data, render(data))
     return 0

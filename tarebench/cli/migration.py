@@ -5,9 +5,10 @@ from pathlib import Path
 
 from tarebench.analysis.migration import Rules, read_rows
 from tarebench.analysis.migration.rules import COMPRESSED
-from tarebench.cli.options import add_config_dir, add_json, day
-from tarebench.cli.output import complain, show
+from tarebench.cli.options import add_config_dir, day
+from tarebench.cli.output import complain
 from tarebench.cli.report import write_page
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import user_folders
@@ -46,7 +47,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--cases", action="store_true", help="list all the cases that differ, for every candidate"
     )
-    add_json(parser)
+    add_outputs(parser)
 
     runs = parser.add_argument_group("a run's folder", "Its saved answers are graded again, with no call.")
     runs.add_argument("--match", choices=["action", "target"], help="what two decisions must share to agree")
@@ -63,6 +64,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    check_outputs(args, args.sources)
+    args.full |= args.cases
     if folder := next((path for path in args.sources if path.is_dir()), None):
         if len(args.sources) > 1 or args.out or args.real_model:
             raise InputError(
@@ -74,9 +77,9 @@ def main(args: Namespace) -> int:
     else:
         summary = _of_rows(args)
     if args.status:
-        show(summary["progress"], Document(sections=[migration.progress(summary)]), as_json=args.json)
+        present(args, summary["progress"], Document(sections=[migration.progress(summary)]))
     else:
-        show(summary, migration.render(summary, everything=args.cases), as_json=args.json)
+        present(args, summary, migration.render(summary, everything=args.full))
     return 0
 
 

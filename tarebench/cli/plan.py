@@ -1,11 +1,12 @@
 """The command `plan`: an experiment's cost and its chance of a verdict."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from pathlib import Path
 
 from pydantic import ValidationError
 
-from tarebench.cli.options import add_json, add_overrides, number
-from tarebench.cli.output import show
+from tarebench.cli.options import add_overrides, number
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.planning.assumptions import Assumptions
@@ -16,7 +17,7 @@ _TEXTS = {"pilot": "RUN_OR_FILE", "pilot_model": "MODEL"}
 
 def arguments(parser: ArgumentParser) -> None:
     add_overrides(parser)
-    add_json(parser)
+    add_outputs(parser)
     group = parser.add_argument_group(
         "assumptions", "Write a share as 0.2 or 20%, and a negative one as --change=-2%."
     )
@@ -31,6 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    check_outputs(args, [Path(args.pilot)] if "pilot" in args else [])
     stated = {name: value for name, value in vars(args).items() if name in Assumptions.model_fields}
     try:
         assumed = Assumptions.model_validate(stated)
@@ -40,7 +42,7 @@ def main(args: Namespace) -> int:
         raise InputError(f"{_option(name)}: {problem}.{hint}") from None
     config = compose(args.overrides, args.config_dir)
     report = STUDIES.build(config.study, "study").plan(config, assumed)
-    show(report.data, report.view, as_json=args.json)
+    present(args, report.data, report.view)
     return 0
 
 

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.cli.options import add_config_dir, add_json, share
-from tarebench.cli.output import show
+from tarebench.cli.options import add_config_dir, share
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
@@ -28,11 +28,12 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--workspace", metavar="NAME", help="keep the bill's rows of this workspace")
     parser.add_argument("--tolerance", type=share, default=0.01, metavar="SHARE", help="(default: 1%%)")
     add_config_dir(parser)
-    add_json(parser)
+    add_outputs(parser)
     add_format(parser)
 
 
 def main(args: Namespace) -> int:
+    check_outputs(args, [*args.runs, args.bill])
     if args.bill.is_dir():
         raise InputError(f"{args.bill} is a folder. The bill comes last: tarebench reconcile RUN BILL.csv")
     require_calls(args.runs, "Give the runs, then one bill.")
@@ -41,5 +42,5 @@ def main(args: Namespace) -> int:
     bill = read_bill(args.bill, catalog, only, table_format(args))
     data = reconcile(read_spend(args.runs, catalog, skipped), bill, args.tolerance)
     data["skipped"] = dict(skipped)
-    show(data, render(data), as_json=args.json)
+    present(args, data, render(data))
     return 0

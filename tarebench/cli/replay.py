@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from tarebench.cli.options import add_json, add_prices, expanded
-from tarebench.cli.output import show
+from tarebench.cli.options import add_prices, expanded
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped, user_folders
 from tarebench.core.kinds import Spec
@@ -42,11 +42,12 @@ def arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--model", help="price every request as this (default: as recorded, or else sonnet)")
     add_prices(parser)
-    add_json(parser)
+    add_outputs(parser)
 
 
 def main(args: Namespace) -> int:
     confs, paths = user_folders(args.config_dir), [expanded(path) for path in args.paths]
+    check_outputs(args, paths)
     catalog, day, skipped = Catalog.load(confs), args.date or datetime.now(UTC).date(), Skipped()
     usual = [name for name in _CUTTERS if name != "distil" or find_spec("distil")]
     arms = dict(_arm(name, confs) for name in args.arm or usual)
@@ -56,7 +57,7 @@ def main(args: Namespace) -> int:
     summary["warnings"] = []
     if not args.arm and "distil" not in arms:
         summary["warnings"].append('To replay distil too, run in your clone: pip install ".[distil]"')
-    show(summary, render(summary), as_json=args.json)
+    present(args, summary, render(summary))
     return 0
 
 

@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from tarebench.cli.options import add_json
-from tarebench.cli.output import complain, explain, show
+from tarebench.cli.output import complain, explain
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.publish.checkin import study_of
@@ -13,18 +14,25 @@ from tarebench.publish.checkin import study_of
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder")
-    add_json(parser)
+    add_outputs(parser)
 
 
 def main(args: Namespace) -> int:
+    check_outputs(args, [args.run])
     study = study_of(args.run)
     data = study.recompute(args.run)
     # A published folder holds only the files that were hashed, and its page is the site's.
     said = None if (args.run / "publication.json").exists() else save_page(args.run, study.kind, data)
-    show(data, study.render(data), as_json=args.json)
+    present(args, data, study.render(data), partial(page_of, args.run, study.kind, data))
     if said:
         complain(said)
     return 0
+
+
+def page_of(folder: Path, study: str, summary: Json) -> str:
+    from tarebench.publish.site.pages import run_page  # Slow to import.
+
+    return run_page(folder, study, summary, beside=False)
 
 
 def write_page(folder: Path, study: str, summary: Json) -> None:

@@ -4,8 +4,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.cli.options import add_json
-from tarebench.cli.output import show
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json
 from tarebench.interventions.router import Router
@@ -18,10 +17,11 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--command", type=shlex.split, default=(), help="your router, in place of the reference"
     )
-    add_json(parser)
+    add_outputs(parser)
 
 
 def main(args: Namespace) -> int:
+    check_outputs(args, args.files)
     router = Router(kind="router", command=args.command)
     router.check()
     ours = {"tuned on": "tuned.jsonl", "never tuned on": "held_out.jsonl"}
@@ -40,7 +40,7 @@ def main(args: Namespace) -> int:
         for figure in list(next(iter(results.values())))[1:]
     ]
     view = Document(sections=[Section("accuracy", "", ["", *results], rows)], notes=[caption])
-    show({"schema": 1, "sets": results}, view, as_json=args.json)
+    present(args, {"schema": 1, "sets": results}, view)
     return 0
 
 

@@ -1,9 +1,11 @@
 """The command `run`: run an experiment, or resume it."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
-from tarebench.cli.options import add_json, add_overrides
-from tarebench.cli.output import complain, show
+from tarebench.cli.options import add_overrides
+from tarebench.cli.output import complain
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.core.privacy import printable_command
@@ -15,21 +17,22 @@ from tarebench.studies.benchmark import Benchmark
 def arguments(parser: ArgumentParser) -> None:
     add_overrides(parser)
     parser.add_argument("--exploratory", action="store_true", help="the same as exploratory=true")
-    add_json(parser)
+    add_outputs(parser)
 
 
 def main(args: Namespace) -> int:
     overrides = (*args.overrides, *(["exploratory=true"] if args.exploratory else []))
     config = compose(overrides, args.config_dir).model_copy(update={"overrides": overrides})
+    check_outputs(args, [config.folder])
     study = STUDIES.build(config.study, "study")
     if config.retry_dropped and not isinstance(study, Benchmark):
         raise InputError(f"retry_dropped is for a benchmark's blocks, and the study {study.kind!r} has none.")
     try:
         report = study.run(config)
-        from tarebench.cli.report import save_page  # Slow to import, so not before the trials.
+        from tarebench.cli.report import page_of, save_page  # Slow to import, so not before the trials.
 
         said = save_page(config.folder, study.kind, report.data)
-        show(report.data, report.view, as_json=args.json)
+        present(args, report.data, report.view, partial(page_of, config.folder, study.kind, report.data))
         complain(said)
         if isinstance(study, Benchmark) and report.data["complete"] and report.data["dropped"]:
             _offer_retry(len(report.data["dropped"]), args.argv)

@@ -40,7 +40,7 @@ class Benchmark(PaidStudy):
         summary = summarize(run)
         run.write_json("summary.json", summary.to_dict())
         write_predictions(run)
-        return Report(summary.to_dict(), render(summary), _shortfall(stop, summary.blocks))
+        return Report(summary.to_dict(), render(summary, full=True), _shortfall(stop, summary.blocks))
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         from tarebench.planning import forecast, report

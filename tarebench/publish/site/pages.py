@@ -16,6 +16,7 @@ from tarebench.publish.results import Publication, read_document
 from tarebench.publish.site import templates
 from tarebench.publish.site.figures import Figures, FigureSource, PageError
 from tarebench.publish.site.trials import tally
+from tarebench.report.document import Document
 from tarebench.store import Run
 
 
@@ -88,11 +89,22 @@ def render_page(template: str | Path, summary: Json, title: str, rerun: str = ""
     return Page(template, title, summary, rung_of(summary), rerun=rerun).render(**extra)
 
 
+def document_page(report: Document) -> str:
+    return templates.render("document.html", report=report, root=None)
+
+
 def write_report(folder: Path, study: str, summary: Json) -> Path:
     """Write report.html into a run's folder."""
+    Run(folder).write("report.html", run_page(folder, study, summary).encode())
+    return folder / "report.html"
+
+
+def run_page(folder: Path, study: str, summary: Json, *, beside: bool = True) -> str:
+    """A page that will lie `beside` the run's files links to them."""
     run, path = Run(folder), folder / "manifest.json"
     manifest = read_document(path) if run.exists else {}
     trials = tidy(TrialRows(run).frame(run.manifest)) if study == "benchmark" else None
+    files = {file.name for file in folder.glob("[!.]*.json*")} - {"summary.json"}
     page = Page(
         templates.for_study(study),
         summary.get("experiment") or study,
@@ -100,8 +112,7 @@ def write_report(folder: Path, study: str, summary: Json) -> Path:
         rung_of(summary),
         manifest,
         None if trials is None else tally(trials, summary, manifest),
-        tuple(sorted(file.name for file in folder.glob("[!.]*.json*") if file.name != "summary.json")),
+        tuple(sorted(files)) if beside else (),
         manifest.get("rerun", ""),
     )
-    run.write("report.html", page.render().encode())
-    return folder / "report.html"
+    return page.render()
