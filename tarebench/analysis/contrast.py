@@ -15,6 +15,7 @@ from tarebench.analysis.summary import (
     Effect,
     Gap,
     LeaveOneOut,
+    Scope,
     estimate,
     finite,
     ratio_estimate,
@@ -39,52 +40,78 @@ class Paired:
         self.priced: Mask = ~np.isnan(self.costs[0] + self.costs[1])
         self.gains = self.by_task(self.solved[0] > self.solved[1])
         self.losses = self.by_task(self.solved[0] < self.solved[1])
+        self.repeated = len(self.arm) > len(self.tasks)
 
     def by_task(self, values: Floats | Mask) -> Floats:
         return np.bincount(self.codes, values, len(self.tasks)).astype(float)
 
-    def totals(self, keep: Mask, costs: tuple[Floats, Floats] | None = None) -> Floats:
+    def totals(
+        self, keep: Mask, costs: tuple[Floats, Floats] | None = None, scope: Scope = "tasks_like_these"
+    ) -> Floats:
         """The input of `stats.ratio`, from some of the blocks. A task with none of them is left out."""
         cost, control_cost = costs or self.costs
         parts = (cost, self.solved[0], control_cost, self.solved[1])
+        if scope == "these_tasks":
+            return ratio.block_totals(np.column_stack(parts)[keep])
         return np.column_stack([self.by_task(np.where(keep, part, 0)) for part in parts])[self.has(keep)]
 
     def has(self, keep: Mask) -> Mask:
         return self.by_task(keep) > 0
 
+    def scopes(self, design: Design) -> tuple[Scope, Scope]:
+        """The scopes that decide cost and quality. Without repeats the two scopes are one."""
+        if not (self.repeated and (design.on_these_tasks or design.fixed_tasks)):
+            return "tasks_like_these", "tasks_like_these"
+        return "these_tasks" if design.on_these_tasks else "tasks_like_these", "these_tasks"
+
     def effect(self, alpha: float, design: Design, *, decides: bool = True) -> Effect:
         """One that `decides` nothing samples fewer swaps. Its level is exact all the same."""
+        cost, quality = self.scopes(design)
+        return Effect(
+            tasks=len(self.tasks),
+            solve_rate_change=self._change(alpha, quality),
+            cost_per_solved_ratio=self._ratio(alpha, decides, cost),
+        )
+
+    def in_scope(self, scope: Scope, alpha: float, design: Design, deciding: Effect) -> Effect | None:
+        """The intervals in one scope, which shares with the `deciding` effect those that decide."""
+        if not self.repeated:
+            return None
+        decides = scope == self.scopes(design)[0]
+        found = deciding.cost_per_solved_ratio if decides else self._ratio(alpha, False, scope)
+        return Effect(
+            tasks=len(self.tasks), solve_rate_change=self._change(alpha, scope), cost_per_solved_ratio=found
+        )
+
+    def _change(self, alpha: float, scope: Scope) -> Estimate:
         repeats = self.by_task(np.ones(len(self.arm)))
         change = Interval(math.nan, -1, 1)
         if len(repeats):
             change = rates.solve_rate_change(
-                self.gains, self.losses, repeats, alpha, fixed_tasks=design.fixed_tasks
+                self.gains, self.losses, repeats, alpha, fixed_tasks=scope == "these_tasks"
             )
-        method = "Tango's score interval" + (", clustered by task" if (repeats > 1).any() else "")
-        return Effect(
-            tasks=len(self.tasks),
-            solve_rate_change=estimate(change, method),
-            cost_per_solved_ratio=self._ratio(alpha, decides),
-        )
+        return estimate(change, "Tango's score interval" + (", clustered by task" if self.repeated else ""))
 
-    def _ratio(self, alpha: float, decides: bool) -> Estimate:
-        def interval(totals: Floats) -> Interval:
-            if len(totals) < MIN_TASKS:
+    def _ratio(self, alpha: float, decides: bool, scope: Scope) -> Estimate:
+        def interval(keep: Mask, costs: tuple[Floats, Floats] | None = None) -> Interval:
+            totals = self.totals(keep, costs, scope)
+            if self.has(keep).sum() < MIN_TASKS:
                 return Interval(float(ratio.ratio(totals.sum(axis=0))), 0, math.inf)
             draws = min(
                 200_000, max(16_383 if decides and len(totals) <= 2000 else 3999, math.ceil(40 / alpha))
             )
             return ratio.randomisation(totals, np.random.default_rng(self.seed), alpha, draws)
 
-        method = "studentised randomisation test within tasks, inverted"
-        value, low, high = interval(self.totals(self.priced))
+        within = "blocks" if scope == "these_tasks" else "tasks"
+        method = f"studentised randomisation test within {within}, inverted"
+        value, low, high = interval(self.priced)
         worst_cases = any(np.any(rows.get("excess_usd", 0)) for rows in (self.arm, self.control))
         if self.priced.any() and (worst_cases or not self.priced.all()):
             # The costs that went missing may be the largest, so a verdict must hold whatever they were.
             (least, most), (control_least, control_most) = self._bounds(self.arm), self._bounds(self.control)
             every = np.ones_like(self.priced)
-            low = min(low, interval(self.totals(every, (least, control_most))).low)
-            high = max(high, interval(self.totals(every, (most, control_least))).high)
+            low = min(low, interval(every, (least, control_most)).low)
+            high = max(high, interval(every, (most, control_least)).high)
             method += ", and widened for unknown costs"
         return ratio_estimate(Interval(value, low, high), method)
 
@@ -118,6 +145,7 @@ def compare(
     change, found = effect.solve_rate_change, effect.cost_per_solved_ratio
     quality = verdict.quality(change.low, change.high, design.margin, effect.tasks)
     cost: Cost = verdict.cost(found.low, found.high) if acted is None or acted.any() else "not_attributable"
+    cost_scope, quality_scope = paired.scopes(design) if paired.repeated else (None, None)
     return Contrast(
         **dict(effect),
         arm=pair.arm,
@@ -131,6 +159,10 @@ def compare(
         quality=quality,
         cost=cost,
         saves=primary and cost == "cheaper" and quality == "non_inferior",
+        on_these_tasks=paired.in_scope("these_tasks", alpha, design, effect),
+        on_tasks_like_these=paired.in_scope("tasks_like_these", alpha, design, effect),
+        cost_scope=cost_scope,
+        quality_scope=quality_scope,
         wald=estimate(rates.wald(gains, losses, pairs, design.alpha), "Wald, on pairs"),
         bootstrap=ratio_estimate(resampled, "percentile bootstrap over tasks"),
         leave_one_out=_leave_one_out(totals, list(paired.tasks[paired.has(paired.priced)])),

@@ -14,6 +14,7 @@ from tarebench.stats.verdict import Quality
 
 Cost = Literal["cheaper", "dearer", "inconclusive", "not_attributable"]
 Status = Literal["pass", "fail", "undecided"]
+Scope = Literal["these_tasks", "tasks_like_these"]
 Decision = Literal["adopt", "reject", "trade_off", "unknown"]
 UnknownReason = Literal[
     "secondary", "unfinished", "too_few_tasks", "never_acted", "faults", "no_costs", "wide_intervals"
@@ -178,6 +179,14 @@ class Contrast(Effect):
     """As in `as_billed`, for the graded trials."""
     withheld: tuple[str, ...] = ()
     """The readings of the graded trials that do not stand, because another analysis does not give them."""
+    on_these_tasks: Effect | None = None
+    """The graded trials' intervals for these very tasks. None without repeats, as are the next three."""
+    on_tasks_like_these: Effect | None = None
+    """Their intervals for the kind of task that these are a sample of."""
+    cost_scope: Scope | None = None
+    """Which of the two gives the contrast's own `cost_per_solved_ratio`, and so decides."""
+    quality_scope: Scope | None = None
+    """The same for `solve_rate_change`."""
     decision: Decision | None = None
     """None in a stored summary that has none. `analysis.decision.with_decisions` fills it in."""
     unknown_because: UnknownReason | None = None

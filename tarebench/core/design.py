@@ -93,6 +93,8 @@ class Design(Frozen):
     alpha: float = Field(default=0.05, gt=0, lt=0.5)
     fixed_tasks: bool = False
     """Claim quality for these tasks alone, and not for others like them. Repeats can then narrow it."""
+    on_these_tasks: bool = False
+    """Claim both cost and quality for these tasks alone, whatever `fixed_tasks` says."""
     gates: tuple[Gate, ...] = ()
     looks: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(), max_length=10)
     """The shares of the blocks after which the run is analysed, and stopped if that settles it."""

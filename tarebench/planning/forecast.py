@@ -36,6 +36,7 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
         experiment.repeats,
         alpha=design.alpha / len(primary),
         floor=_floor(design),
+        on_these_tasks=design.on_these_tasks,
         **design.model_dump(include={"margin", "looks", "spending", "futility", "fixed_tasks"}),
     )
     blocks = tasks * experiment.repeats
@@ -52,6 +53,7 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
         "alpha": design.alpha,
         "margin": design.margin,
         "fixed_tasks": design.fixed_tasks,
+        "on_these_tasks": design.on_these_tasks,
         "looks": [{"blocks": after, "alpha": level} for after, level in layout.stages()],
         **_power(_world(assumed), layout, assumed.power),
         "pilot_tasks": pilot.tasks,
@@ -141,13 +143,13 @@ def _blockers(layout: Layout, contrasts: int) -> Iterator[str]:
         shared = f"{count(contrasts, 'contrast')}, {count(len(layout.looks), 'interim look')}"
         yield (
             f"No cost verdict is possible with {tasks}: at an alpha of {level:.2g} ({shared}) it takes "
-            f"{math.ceil(1 - math.log2(level))}."
+            f"{math.ceil(1 - math.log2(level))}{', counting each repeat' if layout.on_these_tasks else ''}."
         )
     if (least := layout.least_margin() or 1) >= layout.margin:
         fixed = (replace(layout, repeats=repeats, fixed_tasks=True) for repeats in range(2, MAX_REPEATS + 1))
         enough = next((each for each in fixed if (each.least_margin() or 1) < layout.margin), None)
         more = f", or set repeats={enough.repeats} or more" if enough else ""
-        if enough and not layout.fixed_tasks:
+        if enough and not layout.narrows_quality:
             more += " with analysis.fixed_tasks=true, which claims quality for these tasks alone"
         yield (
             f"Even identical outcomes cannot show the margin of {layout.margin * 100:g} points: they show "

@@ -54,8 +54,11 @@ def _dollars(plan: Json) -> Iterator[tuple[str, str]]:
 def _power(plan: Json) -> Iterator[tuple[str, str]]:
     saving, change, power = (plan["assumptions"][name]["value"] for name in ("saving", "change", "power"))
     looks = ", ".join(f"{look['alpha']:.2g} at {count(look['blocks'], 'block')}" for look in plan["looks"])
+    scope = ", on these tasks alone" if plan["fixed_tasks"] else ""
+    if plan["on_these_tasks"]:
+        scope = ". Both cost and quality are claimed for these tasks alone"
     design = (
-        f"Margin {plan['margin'] * 100:g} points{', on these tasks alone' if plan['fixed_tasks'] else ''}. "
+        f"Margin {plan['margin'] * 100:g} points{scope}. "
         f"Alpha {plan['alpha']:g} over {count(len(plan['contrasts']), 'contrast')}, each tested at {looks}."
     )
     yield "Design", design

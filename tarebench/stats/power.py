@@ -43,6 +43,17 @@ class Layout:
     fixed_tasks: bool = False
     floor: float = -1.0
     """An estimated change in solve rate below this voids a saving."""
+    on_these_tasks: bool = False
+    """Cost and quality are claimed for these tasks alone, and the world's ratio is true of them."""
+
+    @property
+    def narrows_quality(self) -> bool:
+        return self.fixed_tasks or self.on_these_tasks
+
+    def can_reject(self, blocks: int, level: float) -> bool:
+        """Whether the most lopsided costs possible would be significant after `blocks` blocks."""
+        tasks = min(self.tasks, blocks)
+        return tasks >= MIN_TASKS and 2.0 ** (1 - (blocks if self.on_these_tasks else tasks)) <= level
 
     def stages(self) -> list[tuple[int, float]]:
         """The blocks run by each look, and its level. The last is the end."""
@@ -51,8 +62,8 @@ class Layout:
         return list(zip(counts, levels(self.alpha, [n / blocks for n in counts], self.spending), strict=True))
 
     def bounds_cost(self) -> bool:
-        """Whether the most lopsided costs possible would be significant at some look."""
-        return any(_enough(min(self.tasks, blocks), level) for blocks, level in self.stages())
+        """Whether some look can reject a ratio of 1."""
+        return any(self.can_reject(blocks, level) for blocks, level in self.stages())
 
     def least_margin(self) -> float | None:
         """What the interval reaches when the arms solve exactly the same trials."""
@@ -61,7 +72,9 @@ class Layout:
             pairs = _pairs(self.tasks, blocks)
             if len(pairs) >= MIN_TASKS:
                 none = 0 * pairs
-                ends.append(-solve_rate_change(none, none, pairs, level, fixed_tasks=self.fixed_tasks).low)
+                ends.append(
+                    -solve_rate_change(none, none, pairs, level, fixed_tasks=self.narrows_quality).low
+                )
         return min(ends, default=None)
 
 
@@ -85,7 +98,8 @@ class Forecast:
         # A large design is drawn with fewer tasks, and its noise is shrunk to match.
         tasks = min(layout.tasks, max(40, 300 // repeats))
         experiments = effort * min(1000, max(400, 150_000 // (tasks * repeats)))
-        trials = draw(replace(world, ratio=1), experiments * tasks, repeats, np.random.default_rng(0))
+        suite = tasks if layout.on_these_tasks else None
+        trials = draw(replace(world, ratio=1), experiments * tasks, repeats, np.random.default_rng(0), suite)
         cost, solved = (x.reshape(repeats, experiments, tasks, 2) for x in (trials.cost, trials.solved))
         self._looks = [
             _Look(cost, solved, blocks, level, layout, world.change)
@@ -145,10 +159,6 @@ def needed(
     return tried[index] if index < len(tried) else now if enough else None
 
 
-def _enough(tasks: int, level: float) -> bool:
-    return tasks >= MIN_TASKS and 2.0 ** (1 - tasks) <= level
-
-
 def _pairs(tasks: int, blocks: int) -> Floats:
     """The repeats of each task that has run, since one repeat ends before the next begins."""
     return np.asarray(blocks // tasks + (np.arange(min(tasks, blocks)) < blocks % tasks), dtype=float)
@@ -165,10 +175,15 @@ class _Look:
         def by_task(values: Floats | Mask) -> Floats:
             return np.asarray(np.einsum("ret,rt->et", values[:, :, : len(pairs)], ran))
 
+        def by_block(values: Floats) -> Floats:
+            return np.asarray(values[:, :, : len(pairs)].swapaxes(0, 1)[:, ran > 0])
+
+        swapped = by_block if layout.on_these_tasks else by_task
+        self._can_reject = layout.can_reject(blocks, level)
         self.blocks, self._tasks, self._level = blocks, min(layout.tasks, blocks), level
         self._shrink = math.sqrt(pairs.sum() / blocks)
-        self._costs = by_task(cost[..., 0]), by_task(cost[..., 1])
-        self._solves = _shares(by_task(solved[..., 0]), by_task(solved[..., 1]))
+        self._costs = swapped(cost[..., 0]), swapped(cost[..., 1])
+        self._solves = _shares(swapped(solved[..., 0]), swapped(solved[..., 1]))
         self._tested: dict[float, tuple[Mask, Mask, Floats]] = {}
 
         gains, losses = by_task(solved[..., 0] > solved[..., 1]), by_task(solved[..., 0] < solved[..., 1])
@@ -178,7 +193,7 @@ class _Look:
         all_pairs = pairs[copies]
         value, low, high = np.transpose(
             [
-                solve_rate_change(b[copies], c[copies], all_pairs, level, fixed_tasks=layout.fixed_tasks)
+                solve_rate_change(b[copies], c[copies], all_pairs, level, fixed_tasks=layout.narrows_quality)
                 for b, c in zip(gains, losses, strict=True)
             ]
         )
@@ -196,7 +211,7 @@ class _Look:
             scale = math.exp(min(3, max(-3, math.log(ratio) / self._shrink)))
             costs = _shares(self._costs[0] * scale, self._costs[1])
             estimate, rejected = _test(costs, self._solves, self._level)
-            rejected &= _enough(self._tasks, self._level)
+            rejected &= self._can_reject
             self._tested[ratio] = (
                 rejected & (estimate < 0),
                 rejected & (estimate > 0),

@@ -2,6 +2,7 @@
 
 `totals` has a row per task and four columns, each summed over the task's repeats: the arm's cost,
 the arm's solves, the control's cost and the control's solves. Costs are finite and not negative.
+For a claim about these very tasks, `randomisation` takes the rows of `block_totals` in their place.
 """
 
 import math
@@ -14,6 +15,8 @@ from tarebench.stats.interval import MIN_TASKS, Floats, Interval, edge
 
 _CELLS = 2_000_000
 """How many entries of a resampling matrix are held at once."""
+_MOST_ROWS = 1000
+"""More blocks than this are swapped in as many groups."""
 _FARTHEST = 20.0
 """A log ratio this far from the estimate stands for an unbounded end."""
 
@@ -27,6 +30,18 @@ def ratio(sums: Floats) -> Floats:
 def leave_one_out(totals: Floats) -> Floats:
     """The ratio without each task in turn."""
     return ratio(totals.sum(axis=0) - totals)
+
+
+def block_totals(blocks: Floats) -> Floats:
+    """From a row per block, the rows that are swapped: the blocks, or groups of them if they are many.
+
+    Blocks were randomised one by one, so swapping whole groups is as valid, and it bounds the work.
+    """
+    if len(blocks) <= _MOST_ROWS:
+        return blocks
+    # At random, since a group of one task's repeats would count that task's own effect as noise.
+    groups = np.random.default_rng(0).permutation(len(blocks)) % _MOST_ROWS
+    return np.column_stack([np.bincount(groups, column) for column in blocks.T]).astype(float)
 
 
 def bootstrap(totals: Floats, rng: np.random.Generator, alpha: float = 0.05, draws: int = 2000) -> Interval:
@@ -61,10 +76,11 @@ def product(totals: Floats, powers: Floats, alpha: float = 0.05) -> Interval:
 def randomisation(
     totals: Floats, rng: np.random.Generator, alpha: float = 0.05, draws: int = 9999
 ) -> Interval:
-    """The ratios that a studentised test, swapping the arms within tasks, does not reject.
+    """The ratios that a studentised test, swapping the arms within rows, does not reject.
 
     Every swap is tried if there are no more than `draws`. The interval is exact when the arms differ
-    only by a factor on cost, and holds as tasks grow when their solve rates differ too.
+    only by a factor on cost, and holds as tasks grow when their solve rates differ too. Where rows are
+    blocks and the effect differs by task, those differences count as noise, so it errs on the wide side.
     """
     cost, solves, control_cost, control_solves = totals.sum(axis=0)
     value = float(ratio(totals.sum(axis=0)))

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tarebench.stats import verdict
-from tarebench.stats.interval import Floats, Interval
+from tarebench.stats.interval import MIN_TASKS, Floats, Interval
 from tarebench.stats.rates import solve_rate_change
-from tarebench.stats.ratio import randomisation
+from tarebench.stats.ratio import block_totals, randomisation
 from tarebench.stats.spending import levels
 
 
@@ -67,11 +67,12 @@ class Trials(NamedTuple):
         gains, losses = self.by_task(arm * (1 - control)), self.by_task(control * (1 - arm))
         return gains, losses, self.by_task(np.ones(len(arm)))
 
-    def totals(self) -> Floats:
+    def totals(self, on_these_tasks: bool = False) -> Floats:
         """The input of `stats.ratio`."""
-        return np.column_stack(
-            [self.by_task(x[:, side]) for side in (0, 1) for x in (self.cost, self.solved)]
-        )
+        parts = [x[:, side] for side in (0, 1) for x in (self.cost, self.solved)]
+        if on_these_tasks:
+            return block_totals(np.column_stack(parts))
+        return np.column_stack([self.by_task(part) for part in parts])
 
 
 class SimulatedVerdict(NamedTuple):
@@ -88,8 +89,14 @@ class SimulatedVerdict(NamedTuple):
         return self.cost == "cheaper" and self.quality == "non_inferior"
 
 
-def draw(world: World, tasks: int, repeats: int, rng: np.random.Generator) -> Trials:
-    """One experiment. A trial of the control costs 1 on average."""
+def draw(
+    world: World, tasks: int, repeats: int, rng: np.random.Generator, suite: int | None = None
+) -> Trials:
+    """One experiment. A trial of the control costs 1 on average.
+
+    The world's ratio is true of its population of tasks. With `suite`, it is true of the very tasks
+    that are drawn, in each run of that many, though the arm's effect still differs among them.
+    """
     rate, size = world.solve_rate, 1 / world.task_share - 1
     chance = rng.beta(rate * size, (1 - rate) * size, tasks) if rate < 1 else np.ones(tasks)
     # The change moves a share of the solves to failures, or of the failures to solves.
@@ -102,10 +109,16 @@ def draw(world: World, tasks: int, repeats: int, rng: np.random.Generator) -> Tr
     def noise(sd: float, *shape: int) -> Floats:
         return rng.lognormal(-(sd**2) / 2, sd, shape)
 
-    cost = noise(world.task_sd, tasks, 1) * noise(world.interaction_sd, tasks, 2)
-    cost = cost * noise(world.run_sd, repeats, tasks, 2) * np.where(solved, 1, world.failure_cost)
+    usual = noise(world.task_sd, tasks, 1) * noise(world.interaction_sd, tasks, 2)
+    cost = usual * noise(world.run_sd, repeats, tasks, 2) * np.where(solved, 1, world.failure_cost)
     rates = np.array([rate + world.change, rate])
-    cost *= np.array([world.ratio * rates[0] / rate, 1]) / (rates + (1 - rates) * world.failure_cost)
+    scale = np.array([world.ratio * rates[0] / rate, 1]) / (rates + (1 - rates) * world.failure_cost)
+    cost *= scale
+    if suite:
+        expected = usual * scale * (chances + (1 - chances) * world.failure_cost)
+        spent, solves = (x.reshape(-1, suite, 2).sum(axis=1) for x in (expected, chances))
+        arm, control = (spent / np.maximum(solves, 1e-9)).T
+        cost[..., 0] *= np.repeat(world.ratio * control / arm, suite)
     return Trials(
         np.tile(np.arange(tasks), repeats), cost.reshape(-1, 2), solved.reshape(-1, 2).astype(float)
     )
@@ -118,11 +131,14 @@ def analyse(
     margin: float = 0.05,
     draws: int = 999,
     fixed_tasks: bool = False,
+    on_these_tasks: bool = False,
 ) -> SimulatedVerdict:
     """The primary intervals at the level `alpha`, which is one contrast's share of the budget."""
     gains, losses, pairs = trials.discordance()
-    change = solve_rate_change(gains, losses, pairs, alpha, fixed_tasks=fixed_tasks)
-    ratio = randomisation(trials.totals(), rng, alpha, max(draws, math.ceil(10 / alpha)))
+    change = solve_rate_change(gains, losses, pairs, alpha, fixed_tasks=fixed_tasks or on_these_tasks)
+    # Enough blocks could bound the cost on fewer tasks, but a real analysis gives no verdict on those.
+    totals = trials.totals(on_these_tasks and len(pairs) >= MIN_TASKS)
+    ratio = randomisation(totals, rng, alpha, max(draws, math.ceil(10 / alpha)))
     quality = verdict.quality(change.low, change.high, margin, len(pairs))
     return SimulatedVerdict(len(trials.task), ratio, change, verdict.cost(ratio.low, ratio.high), quality)
 
@@ -136,13 +152,13 @@ def analyse_with_looks(
     spending: float = 2.0,
     futility: float | None = None,
     fixed_tasks: bool = False,
+    on_these_tasks: bool = False,
 ) -> SimulatedVerdict:
     """The result at the first look that is clear or hopeless, or else at the end."""
     shares = [*looks, 1.0]
     for share, level in zip(shares, levels(alpha, shares, spending), strict=True):
-        result = analyse(
-            trials.first(max(1, round(share * len(trials.task)))), rng, level, margin, fixed_tasks=fixed_tasks
-        )
+        seen = trials.first(max(1, round(share * len(trials.task))))
+        result = analyse(seen, rng, level, margin, fixed_tasks=fixed_tasks, on_these_tasks=on_these_tasks)
         futile = futility is not None and futility <= result.ratio.value < math.inf
         if result.saves or result.cost == "dearer" or result.quality == "inferior" or futile:
             break
