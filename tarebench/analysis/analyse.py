@@ -10,7 +10,8 @@ from tarebench.analysis import gates
 from tarebench.analysis.arms import describe
 from tarebench.analysis.as_billed import AsBilled, Views, imported_bills
 from tarebench.analysis.contrast import Mask, Paired, compare, confirmed, effects
-from tarebench.analysis.decision import with_decisions
+from tarebench.analysis.cost_change import cost_change
+from tarebench.analysis.decision import solve_rate_range, with_decisions
 from tarebench.analysis.secondary import composed, policies
 from tarebench.analysis.summary import RULES, Contrast, Effect, GateResult, Summary
 from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
@@ -92,12 +93,14 @@ def _doubting_absences(summary: Summary, table: pd.DataFrame) -> Summary:
     contrasts, warnings = list(summary.contrasts), list(summary.warnings)
     by_block = table.set_index(["task", "repeat"])
     for place, contrast in enumerate(contrasts):
-        if contrast.quality != "non_inferior":
-            continue
         control = by_block[by_block.arm == contrast.control].solved.dropna()
         absent = control[~control.index.isin(by_block.index[by_block.arm == contrast.arm])]
         gained = contrast.only_arm_solved - contrast.only_control_solved - absent.sum()
-        if gained / (contrast.pairs + len(absent)) < -summary.margin:
+        worst = gained / (contrast.pairs + len(absent))
+        if worst < solve_rate_range(contrast)[0]:
+            # A break-even would understate the loss.
+            contrasts[place] = contrast = contrast.model_copy(update={"cost_per_trial_change_usd": None})
+        if contrast.quality == "non_inferior" and worst < -summary.margin:
             contrasts[place] = contrast.model_copy(update={"quality": "inconclusive", "saves": False})
             warnings.append(
                 f"{contrast.arm} has no row for {count(int(absent.sum()), 'trial')} that {contrast.control} "
@@ -158,6 +161,9 @@ def analyse_blocks(
             views = billed.views(each)
             others[each] = views, effects(views, each, contrast.alpha, design, seed)
             contrasts[each] = confirmed(contrast, others[each][1], design.margin)
+    for each in contrasts.keys() & primary:
+        change = cost_change(blocks, others[each][0], each, contrasts[each].alpha, seed)
+        contrasts[each] = contrasts[each].model_copy(update={"cost_per_trial_change_usd": change})
     results = tuple(_gates(blocks, design, contrasts, others, attribution, seed)) if contrasts else ()
     spend, unknown = float(table.cost_usd.sum()), int(table.cost_usd.isna().sum())
     return Summary(

@@ -191,7 +191,8 @@ class Contrast(Effect):
     """None in a stored summary that has none. `analysis.decision.with_decisions` fills it in."""
     unknown_because: UnknownReason | None = None
     cost_per_trial_change_usd: Estimate | None = None
-    """The arm's dollars per trial less the control's. Its interval covers that of every analysis."""
+    """The arm's dollars per trial less the control's. Its interval covers that of every analysis.
+    None for a secondary contrast, and where costs or many rows are missing."""
     break_even_usd: float | None = None
     """For a trade-off. A cheaper arm pays if an unsolved task costs the user less than this, and a dearer
     one if a solved task is worth more."""

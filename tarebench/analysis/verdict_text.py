@@ -1,8 +1,9 @@
 """The verdict in plain sentences, generated from a summary's figures and from nothing else."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from tarebench.analysis.summary import BilledEffect, Contrast, Summary
+from tarebench.analysis.decision import solves_fewer
+from tarebench.analysis.summary import BilledEffect, Contrast, Decision, GateResult, Summary
 from tarebench.core.estimate import Estimate
 from tarebench.core.text import count, dollars, plain
 from tarebench.stats.interval import MIN_TASKS
@@ -10,6 +11,8 @@ from tarebench.stats.interval import MIN_TASKS
 SIMULATED = "Simulated: these figures test the harness and say nothing about a real model or tool."
 SIMULATED_HEADING = "SIMULATED, not evidence about any model or tool"
 EXPLORATORY = "Exploratory: this was not registered beforehand, so its design may have followed the data."
+
+_OUTCOMES: dict[Decision | None, str] = {"reject": "it is rejected", "trade_off": "it is a trade-off"}
 
 
 def points(change: float) -> str:
@@ -61,7 +64,11 @@ def _lines(summary: Summary) -> Iterator[str]:
         yield f"No verdict is possible with {count(summary.tasks, 'task')}: it takes at least {MIN_TASKS}."
     else:
         yield from (_sentence(summary, contrast) for contrast in summary.contrasts if contrast.primary)
-    for gate in summary.gates:
+    yield from gate_lines(summary, summary.gates)
+
+
+def gate_lines(summary: Summary, gates: Iterable[GateResult]) -> Iterator[str]:
+    for gate in gates:
         if gate.withheld:
             yield (
                 f'The gate "{gate.name}" is undecided for {gate.arm} against {gate.control}: it would '
@@ -76,17 +83,20 @@ def _lines(summary: Summary) -> Iterator[str]:
 def reading(contrast: Contrast) -> str:
     """Such as "dearer, quality inconclusive"."""
     cost = {"inconclusive": "cost inconclusive", "not_attributable": "not attributable"}
-    return f"{cost.get(contrast.cost, contrast.cost)}, quality {contrast.quality.replace('_', '-')}"
+    fewer = ", solves fewer" if solves_fewer(contrast) else ""
+    return f"{cost.get(contrast.cost, contrast.cost)}{fewer}, quality {contrast.quality.replace('_', '-')}"
 
 
 def _sentence(summary: Summary, contrast: Contrast) -> str:
-    head = f"{contrast.arm} against {contrast.control}: {reading(contrast)}, so no saving is claimed"
+    outcome = _OUTCOMES.get(contrast.decision, "there is no decision yet")
+    head = f"{contrast.arm} against {contrast.control}: {reading(contrast)}, so {outcome}"
     if contrast.saves:
         head = f"{contrast.arm} saves against {contrast.control}: {reading(contrast)}"
     change = figure(contrast.solve_rate_change, points, " points")
     return (
         f"{head}. Cost per solved task {figure(contrast.cost_per_solved_ratio, percent)}"
-        f"; solve rate {change}, with a margin of {summary.margin * 100:g}.{_reason(summary, contrast)}"
+        f"; solve rate {change}, with a margin of {summary.margin * 100:g}."
+        + qualifications(summary, contrast)
     )
 
 
@@ -129,7 +139,8 @@ def _withheld(summary: Summary, contrast: Contrast, billed: BilledEffect) -> str
     )
 
 
-def _reason(summary: Summary, contrast: Contrast) -> str:
+def qualifications(summary: Summary, contrast: Contrast) -> str:
+    """What a reader must know beside the figures, with a space before each sentence."""
     withheld = (
         _withheld(summary, contrast, contrast.as_billed) if contrast.withheld and contrast.as_billed else ""
     )

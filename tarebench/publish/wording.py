@@ -8,7 +8,8 @@ from tarebench.core.models import Json
 _PROSE = {"assumed", "label", "labels", "method", "notes", "reason", "title", "verdict", "warnings"}
 _NUMBER = re.compile(r"(?<![\w.])[-+]?\$?\d(?:[\d,]*\d)?(?:\.\d+)?")
 _READING = re.compile(
-    r"\b(?:saves|cheaper|dearer|(?:non.)?inferior|inconclusive|not.attributable|pass(?:es)?|fails?|undecided)\b"
+    r"\b(?:saves|cheaper|dearer|(?:non.)?inferior|inconclusive|not.attributable|pass(?:es)?|fails?|undecided"
+    r"|adopt(?:ed)?|reject(?:ed)?|trade.off|fewer)\b"
 )
 _LABELS = ("simulated", "exploratory", "incomplete")
 

@@ -1,7 +1,7 @@
 """A report as plain text, before it is laid out. Nothing in it is markup, so names need no escaping.
 
 >>> arms = Section("arms", "", ["Arm", "Cost"], [["plain", dollars(1.5)]])
->>> report = Document("demo", [arms], verdict="No saving is shown.")
+>>> report = Document("demo", [arms], opening=Opening(["Keep plain."]))
 >>> Console().print(report)
 >>> to_markdown(report), to_html(report)
 """
@@ -72,7 +72,9 @@ class Document:
     """A line for each statement."""
     simulated: bool = False
     opening: Opening = field(default_factory=Opening)
-    """It stands straight under the heading."""
+    """It stands under the heading and the lead."""
+    lead: str = ""
+    """What must be read first, such as a label on the evidence. A line for each statement."""
 
     def __post_init__(self) -> None:
         self.sections = [each for each in self.sections if each.rows or (each.notes and not each.header)]

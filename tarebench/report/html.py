@@ -1,4 +1,4 @@
-"""A document's sections as HTML. A page's template puts the heading, verdict and warnings around them."""
+"""A document's sections as HTML. A page's template puts the heading, lead and warnings around them."""
 
 from collections.abc import Callable, Iterable, Sequence
 

@@ -8,6 +8,7 @@ from tarebench.report.document import Document, Section, is_command
 
 def to_markdown(document: Document) -> str:
     parts = [f"### {_escape(document.heading)}"] if document.heading else []
+    parts += _bold(document.lead)
     for label, lines in document.opening.labelled():
         first, *rest = map(_statement, lines)
         parts += [f"**{label}:**", first, *rest] if is_command(lines[0]) else [f"**{label}:** {first}", *rest]
@@ -16,8 +17,12 @@ def to_markdown(document: Document) -> str:
         parts += [_table(section), _escape(" ".join(section.notes))]
     parts.append(_escape(" ".join(document.notes)))
     parts += [f"**Warning:** {_escape(warning)}" for warning in document.warnings]
-    parts += [f"**{_escape(line)}**" for line in document.verdict.split("\n") if line]
+    parts += _bold(document.verdict)
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _bold(text: str) -> list[str]:
+    return [f"**{_escape(line)}**" for line in text.split("\n") if line]
 
 
 def _statement(line: str) -> str:

@@ -14,6 +14,7 @@ _STATUS_STYLES = {"ok": "green", "note": "yellow", "missing": "bold red"}
 def to_terminal(document: Document) -> RenderableType:
     paragraphs: list[list[RenderableType]] = [
         _line(plain(document.heading), "bold yellow" if document.simulated else "bold"),
+        _line(readable(document.lead), "bold"),
         _opening(document.opening),
         *map(_section, document.sections),
         [
