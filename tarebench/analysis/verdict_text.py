@@ -56,15 +56,19 @@ def _lines(summary: Summary) -> Iterator[str]:
             "so all of this is provisional."
         )
     if summary.stopped_at_look:
-        yield (
-            f"The run stopped at its registered look {summary.stopped_at_look}, "
-            f"after {summary.looks[-1].blocks:,} of {summary.planned_blocks:,} blocks."
-        )
+        yield stopped_early(summary)
     if summary.tasks < MIN_TASKS:
         yield f"No verdict is possible with {count(summary.tasks, 'task')}: it takes at least {MIN_TASKS}."
     else:
         yield from (_sentence(summary, contrast) for contrast in summary.contrasts if contrast.primary)
     yield from gate_lines(summary, summary.gates)
+
+
+def stopped_early(summary: Summary) -> str:
+    return (
+        f"The run stopped at its registered look {summary.stopped_at_look}, "
+        f"after {summary.looks[-1].blocks:,} of {summary.planned_blocks:,} blocks."
+    )
 
 
 def gate_lines(summary: Summary, gates: Iterable[GateResult]) -> Iterator[str]:

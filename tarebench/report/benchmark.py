@@ -17,16 +17,17 @@ from tarebench.analysis.summary import (
     TierPolicy,
 )
 from tarebench.analysis.verdict_text import (
+    EXPLORATORY,
     SIMULATED_HEADING,
     exploratory,
     figure,
     percent,
     points,
-    reading,
     span,
+    stopped_early,
 )
 from tarebench.core.text import count, dollars
-from tarebench.report.decision import what_to_do
+from tarebench.report.decision import decisions, what_to_do
 from tarebench.report.document import Document, Opening, Section, cell
 from tarebench.report.markdown import to_markdown
 
@@ -41,9 +42,9 @@ _EVIDENCE = {
 
 
 def document(summary: Summary, full: bool = True) -> Document:
-    """`full` keeps the details: mediators, endings, cross-checks and categories."""
+    """`full` keeps the details: mediators, endings, cross-checks, categories and the verdict."""
     summary = with_decisions(summary)
-    main = (_arms, _contrasts, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
+    main = (decisions, _arms, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
     sections = [build(summary) for build in (*main, _served, _delegation, _claims)]
     details = [_mediators(summary), _endings(summary)]
     for number, contrast in enumerate(summary.contrasts):
@@ -52,7 +53,14 @@ def document(summary: Summary, full: bool = True) -> Document:
     notes, simulated = list(_notes(summary)), summary.evidence == "simulated"
     opening = _opening(summary)
     found = Document(
-        _heading(summary), sections, notes, summary.warnings, summary.verdict, simulated, opening
+        _heading(summary),
+        sections,
+        notes,
+        summary.warnings,
+        summary.verdict if full else "",
+        simulated,
+        opening,
+        EXPLORATORY if exploratory(summary) else "",
     )
     return found if full else found.brief()
 
@@ -94,8 +102,15 @@ def _notes(summary: Summary) -> Iterator[str]:
     yield f"{size} {spend if summary.spend_usd or summary.spend_upper_usd is not None else 'No costs'}."
     if primary := [contrast for contrast in summary.contrasts if contrast.primary]:
         level = f"Intervals are {100 * (1 - primary[0].alpha):.4g}%"
-        shared = primary[0].alpha < summary.alpha
-        yield level + (f", so that all verdicts together hold at {1 - summary.alpha:.1%}." if shared else ".")
+        risk = f"a {summary.alpha * 100:g}% chance of a false finding"
+        if len(primary) > 1:
+            level += f", because {len(primary)} contrasts share {risk}"
+        else:
+            level += ", for one contrast"
+        looks = primary[0].alpha * len(primary) < summary.alpha * (1 - 1e-9)
+        yield level + (". Interim looks use a part of the error budget." if looks else ".")
+    if summary.stopped_at_look:
+        yield stopped_early(summary)
     if summary.dropped:
         first = summary.dropped[0]
         more = ", and others" if len(summary.dropped) > 1 else ""
@@ -121,19 +136,6 @@ def _arms(summary: Summary) -> Section:
         for (name, arm), costs in zip(summary.arms.items(), _costs(summary.arms.values()), strict=True)
     ]
     return Section("arms", "", ["Arm", "Solved", "Rate", "Cost", "Per solved task"], rows)
-
-
-def _contrasts(summary: Summary) -> Section:
-    rows = [
-        [
-            f"{contrast.arm} vs {contrast.control}" + ("" if contrast.primary else "\n(secondary)"),
-            ("SAVES: " if contrast.saves else "") + reading(contrast).replace(", ", ",\n"),
-            figure(contrast.cost_per_solved_ratio, percent).replace(" (", "\n("),
-            figure(contrast.solve_rate_change, points, " points").replace(" (", "\n("),
-        ]
-        for contrast in summary.contrasts
-    ]
-    return Section("contrasts", "", ["Contrast", "Reading", "Per solved task", "Solve rate"], rows, 2)
 
 
 def _billed_arms(summary: Summary) -> Section:
@@ -259,11 +261,10 @@ def _delegation(summary: Summary) -> Section:
             "of which coordination": cell(seen.coordination_usd, dollars),
         }
 
-    return _by_arm(
-        "delegation",
-        "Delegation",
-        {name: cells(arm.mediators.delegation) for name, arm in summary.arms.items()},
-    )
+    found = {name: arm.mediators.delegation for name, arm in summary.arms.items()}
+    if not any(seen and seen.spawns for seen in found.values()):
+        found = {}
+    return _by_arm("delegation", "Delegation", {name: cells(seen) for name, seen in found.items()})
 
 
 def _claims(summary: Summary) -> Section:
@@ -281,9 +282,9 @@ def _claims(summary: Summary) -> Section:
             },
         }
 
-    return _by_arm(
-        "claims", "Claimed and measured", {name: cells(name, arm) for name, arm in summary.arms.items()}
-    )
+    columns = {name: cells(name, arm) for name, arm in summary.arms.items()}
+    by_a_tool = any("tokens_saved" in arm.mediators.claims for arm in summary.arms.values())
+    return replace(_by_arm("claims", "Claimed and measured", columns), detail=not by_a_tool)
 
 
 def _policies(summary: Summary) -> Section:

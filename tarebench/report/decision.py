@@ -10,6 +10,7 @@ from tarebench.core.text import count, dollars
 from tarebench.report.document import Section
 from tarebench.stats.interval import MIN_TASKS
 
+_TOO_LITTLE = f"cannot save {SMALLEST_SAVING:.0%}"
 _DECISIONS: dict[Decision | None, str] = {
     "adopt": "adopt",
     "trade_off": "trade-off",
@@ -47,18 +48,31 @@ def _line(summary: Summary, group: list[Contrast]) -> str:
     first, (*others, last) = group[0], (_name(summary, each) for each in group)
     names = f"{', '.join(others)} and {last}" if others else last
     if first.decision == "unknown":
-        seen = f" So far it {_cost(first)}." if not others and first.unknown_because == "wide_intervals" else ""
+        seen = (
+            f" So far it {_cost(first)}." if not others and first.unknown_because == "wide_intervals" else ""
+        )
         return f"Can't tell yet for {names}. {_open(summary, group)}{seen}"
     if first.decision == "trade_off":
         if others:
-            return f"{names} are trade-offs between cost and tasks solved. The table says when each pays."
+            return f"{names} are trade-offs between cost and tasks solved. The table has any break-even."
         return f"{names} is a trade-off. {_trade_off(first)}"
     if first.decision == "adopt":
         if others:
             limit = f"{summary.margin * 100:g} tasks in 100"
             return f"Adopt any one of {names}. Each costs less per solved task, and loses under {limit}."
         return f"Adopt {names}. It {_cost(first)}, and {_solves(first)}."
-    return f"Reject {names}. " + ("The table says why." if others else f"It {_rejection(summary, first)}.")
+    if others:
+        faults = dict.fromkeys(_fault(summary, each) for each in group)
+        return f"Reject {names}. Each {' or '.join(faults)}."
+    return f"Reject {names}. It {_rejection(summary, first)}."
+
+
+def _fault(summary: Summary, contrast: Contrast) -> str:
+    if contrast.quality == "inferior":
+        return "solves fewer tasks than the margin allows"
+    if failed_gates(summary, contrast):
+        return "fails a gate"
+    return "costs more per solved task" if contrast.cost == "dearer" else _TOO_LITTLE
 
 
 def _open(summary: Summary, group: list[Contrast]) -> str:
@@ -81,7 +95,8 @@ def _cost(contrast: Contrast) -> str:
         return f"costs {ratio:,.0f} times as much per solved task as {contrast.control}"
     if abs(ratio - 1) < 0.005:
         return f"costs about the same per solved task as {contrast.control}"
-    return f"costs {abs(ratio - 1):.0%} {'less' if ratio < 1 else 'more'} per solved task than {contrast.control}"
+    side = "less" if ratio < 1 else "more"
+    return f"costs {abs(ratio - 1):.0%} {side} per solved task than {contrast.control}"
 
 
 def _in_100(change: float) -> str:
@@ -156,7 +171,7 @@ def _grounds(summary: Summary, contrast: Contrast) -> str:
         words.append("fails a gate" if failed_gates(summary, contrast) else "gate undecided")
     elif contrast.cost == "cheaper" and contrast.quality == "inconclusive" and not fewer:
         words.append("may solve fewer")
-    grounds = ", ".join(words) or f"saves under {SMALLEST_SAVING:.0%}"
+    grounds = ", ".join(words) or _TOO_LITTLE
     return grounds if contrast.break_even_usd is None else f"{grounds};\n{_pays(contrast)}"
 
 

@@ -34,10 +34,10 @@ def opening_html(opening: Opening, cite: Cite = readable) -> Markup:
     def statement(line: str) -> Markup:
         if is_command(line):
             return Markup("<pre><code>{}</code></pre>").format(readable(line))
-        return Markup("<p>{}</p>").format(cite(line))
+        return Markup("<p>{}</p>\n").format(cite(line))
 
     parts = _JOINED(
-        Markup("<dt>{}</dt><dd>{}</dd>\n").format(label, _JOINED(map(statement, lines)))
+        Markup("<dt>{}</dt>\n<dd>{}</dd>\n").format(label, _JOINED(map(statement, lines)))
         for label, lines in opening.labelled()
     )
     return parts and Markup('<dl class="opening">\n{}</dl>\n').format(parts)

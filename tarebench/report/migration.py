@@ -75,7 +75,9 @@ def document(summary: Json, everything: bool = True) -> Document:
         if candidate["explanation"]:
             notes.append(f"The mechanism for {name}, as written: {candidate['explanation']}")
     sections, simulated = _sections(summary, everything), summary["evidence"] == "simulated"
-    return Document(heading, sections, notes, summary["warnings"], simulated=simulated, lead=summary["verdict"])
+    return Document(
+        heading, sections, notes, summary["warnings"], simulated=simulated, lead=summary["verdict"]
+    )
 
 
 def _variants(summary: Json) -> Section:

@@ -61,7 +61,7 @@ def test_imported_rows_that_the_provider_ended_are_their_arms_failures(rows, cli
     assert contrast.as_billed.cost_per_solved_ratio.value == pytest.approx(costs.cut / costs.plain / 0.85)
     assert "cost $75.00 in 15 trials of cut, and left 15 without a grade" in summary.verdict
     table.to_csv("rows.csv")
-    assert "As billed" in (out := cli("analyze", "rows.csv", "--control", "plain").out) and "SAVES" not in out
+    assert "As billed" in (out := cli("analyze", "rows.csv", "--control", "plain").out) and "Adopt" not in out
 
 
 @pytest.mark.parametrize("status", ["", "grader_error", "infra_error", "cancelled", "usage_limit"])

@@ -21,13 +21,13 @@ def test_a_simulated_run_says_so_everywhere(writer):
     assert summary.verdict.startswith("Simulated")
 
 
-def test_the_short_report_fits_a_screen_and_ends_with_the_verdict(writer):
+def test_the_short_report_fits_a_screen_and_the_full_one_ends_with_the_verdict(writer):
     run = writer()
     run.fill(run.blocks)
     summary = summarize(run.run)
     short, full = shown(summary), shown(summary, full=True)
     assert len(short.splitlines()) <= 24
-    assert " ".join(short.split()).endswith(" ".join(summary.verdict.split()))
+    assert " ".join(full.split()).endswith(" ".join(summary.verdict.split()))
     assert "McNemar" in full and "McNemar" not in short and "…" not in full
 
 

@@ -12,11 +12,11 @@ def text(path):
     return " ".join(html.unescape(re.sub(r"<[^>]+>", "", body)).split())
 
 
-def test_the_verdict_comes_first_and_is_the_summarys_own(own):
+def test_the_decision_comes_first_and_the_verdict_is_the_summarys_own(own):
     verdict = json.loads((own.results / "hostile/one/summary.json").read_text())["verdict"]
-    before, found, _ = text(own.site / "results/hostile/one/index.html").partition(" ".join(verdict.split()))
-    assert found
-    assert before == f"{own.arm} Rung C Imported Not registered "
+    page = text(own.site / "results/hostile/one/index.html")
+    assert page.startswith(f"{own.arm} Rung C Imported Not registered What to do Adopt {own.arm}.")
+    assert " ".join(verdict.split()) in page
 
 
 def test_the_front_page_names_a_saving_with_its_rung_and_credit(own):
