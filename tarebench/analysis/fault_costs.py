@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
 
+from tarebench.core.caching import LONG_CACHE_S, SHORT_CACHE_S, beyond_a_read
 from tarebench.core.prices import Model
-from tarebench.core.records import Call, Charge
+from tarebench.core.records import Call
 
 Priced = Callable[[str], Model | None]
-
-_SHORT_CACHE_S, _LONG_CACHE_S = 300, 3600
 
 
 @dataclass(slots=True)
@@ -18,7 +17,7 @@ class _Cache:
     """What a thread had cached with one model at its last answer."""
 
     tokens: int = 0
-    lifetime_s: int = _SHORT_CACHE_S
+    lifetime_s: int = SHORT_CACHE_S
     waited_s: float = 0.0
     """How long the attempt had waited by then."""
 
@@ -118,24 +117,9 @@ def _rewrite_usd(attempt: _Attempt, call: Call, priced: Priced) -> float:
     waited = attempt.waited_s - cache.waited_s if call.request is None else own
     usd = 0.0
     if waited > 0 and (call.prefix_kept is not False or waited > cache.lifetime_s):
-        usd = _beyond_a_read(call.charges[0], cache.tokens, call, priced)
+        usd = beyond_a_read(call.charges[0], cache.tokens, call, priced)
     usage = call.charges[-1].usage
     cache.tokens, cache.waited_s = usage.prompt - usage.input, attempt.waited_s
     if usage.cache_write_5m or usage.cache_write_1h:
-        cache.lifetime_s = _SHORT_CACHE_S if usage.cache_write_5m else _LONG_CACHE_S
+        cache.lifetime_s = SHORT_CACHE_S if usage.cache_write_5m else LONG_CACHE_S
     return usd
-
-
-def _beyond_a_read(charge: Charge, cached: int, call: Call, priced: Priced) -> float:
-    if (model := priced(charge.model)) is None:
-        return 0.0
-    tokens = dict(charge.usage)
-    for kind in ("cache_write_1h", "cache_write_5m", "input"):
-        moved = max(0, min(tokens[kind], cached - tokens["cache_read"]))
-        tokens[kind] -= moved
-        tokens["cache_read"] += moved
-    paid, as_read = (
-        sum(model.dollars(usage, call.started_at.date()).values())
-        for usage in (charge.usage, charge.usage.model_copy(update=tokens))
-    )
-    return min(call.known_usd, max(0.0, charge.factor * (paid - as_read)))

@@ -1,9 +1,10 @@
 """The reader of a trace."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
@@ -47,38 +48,63 @@ def is_trace(path: Path) -> bool:
 
 def read_trace(path: Path) -> Trace:
     """The trace in a file, without a last line that a kill or a full disk has torn."""
+    trace = Trace()
+    for event in events(path):
+        if event.kind == "sent":
+            trace.sent[event.id] = SentRequest(event.id, event.thread, event.body)
+        elif event.kind == "upstream":
+            trace.calls[event.id] = UpstreamCall(
+                event.id, trace.sent.get(event.sent), event.thread, event.body
+            )
+        elif call := trace.calls.get(event.id):
+            call.reply, call.error = event.body, event.error
+    return trace
+
+
+class Event(NamedTuple):
+    """A line of kind `sent`, `upstream` or `reply`."""
+
+    kind: str
+    id: Any
+    body: Any
+    """The request, or the reply's message if there is one. Equal messages are one object, so change none."""
+    thread: str = ""
+    sent: Any = None
+    error: str | None = None
+
+
+def events(path: Path) -> Iterator[Event]:
+    """A trace's events in order. Only each thread's latest request is held."""
     reader = _TraceReader()
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             try:
-                if line.endswith(b"\n"):
-                    reader.add(json.loads(line))
+                event = reader.add(json.loads(line)) if line.endswith(b"\n") else None
+                hash(event and (event.id, event.sent))  # Readers use both as keys.
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 raise InputError(f"{path}, line {number}: the trace is damaged.") from None
-    return reader.trace
+            if event:
+                yield event
 
 
 class _TraceReader:
     def __init__(self) -> None:
-        self.trace = Trace()
         self._values: Json = {}
         self._latest: dict[tuple[str, str, str], list[Any]] = {}
 
-    def add(self, line: Json) -> None:
+    def add(self, line: Json) -> Event | None:
         match line["kind"]:
             case "trace" if line["schema"] != 1:
                 raise InputError("The trace was written by a later release. Upgrade tarebench to read it.")
             case "value":
                 self._values[line["id"]] = line["text"] if "text" in line else self._unpack(line["item"])
             case "sent":
-                self.trace.sent[line["id"]] = SentRequest(line["id"], line["thread"], self._request(line))
+                return Event("sent", line["id"], self._request(line), line["thread"])
             case "upstream":
-                sent = self.trace.sent.get(line["sent"])
-                self.trace.calls[line["id"]] = UpstreamCall(
-                    line["id"], sent, line["thread"], self._request(line)
-                )
-            case "reply" if call := self.trace.calls.get(line["id"]):
-                call.reply, call.error = self._unpack(line["message"]), line["error"]
+                return Event("upstream", line["id"], self._request(line), line["thread"], line["sent"])
+            case "reply":
+                return Event("reply", line["id"], self._unpack(line["message"]), error=line["error"])
+        return None
 
     def _request(self, line: Json) -> Json:
         request: Json = {}

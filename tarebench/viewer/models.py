@@ -6,9 +6,9 @@ from pydantic import Field
 
 from tarebench.core.models import Frozen
 from tarebench.core.prices import Usage
+from tarebench.wire.base import Part
 
-Part = Literal["tool_output", "system_prompt", "tool_definitions", "conversation", "settings"]
-"""Where in a request a text stands. `conversation` is every message but the tools' output."""
+Cause = Part | Literal["model", "wait", "unknown"]
 
 
 class TrialLine(Frozen):
@@ -93,21 +93,12 @@ class Change(Frozen):
 class CacheBreak(Frozen):
     """A call that read much less from the prompt cache than its thread's last call had left there."""
 
-    cause: Literal[
-        "tool_output",
-        "system_prompt",
-        "tool_definitions",
-        "conversation",
-        "settings",
-        "model",
-        "wait",
-        "unknown",
-    ]
+    cause: Cause
     explanation: str
     """A sentence that says what changed before it."""
     lost_tokens: int
     extra_dollars: float
-    """What those tokens cost beyond the price of reading them from the cache."""
+    """What those tokens cost beyond the price of reading them. Both are upper bounds if the prompt shrank."""
 
 
 class Step(Frozen):
@@ -119,7 +110,7 @@ class Step(Frozen):
     thread: str
     subagent: bool
     purpose: str
-    """`turn` for the agent's own requests, and another word for a tool's."""
+    """`turn` for the agent's requests, `expand` for the gateway's re-queries, `proxy` for a proxy's own."""
     model: str
     seconds: float
     """From the attempt's first call to this one."""
@@ -189,7 +180,7 @@ class PartTotal(Frozen):
     changes: int
     removed_chars: int
     added_chars: int
-    """These count each change once."""
+    """By how much texts were shortened, and lengthened. Each text counts once, as it was last changed."""
     net_tokens: int
     """Removed less added, with each change counted once. It is estimated from characters."""
     net_tokens_all_calls: int

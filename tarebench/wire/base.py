@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Container, Iterator, Mapping
 from datetime import date
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from pydantic_core import to_json
 
@@ -31,6 +31,22 @@ class ToolResult(NamedTuple):
     seen: bool
     """The model has replied since it came."""
     native: Json
+
+
+Part = Literal["tool_output", "system_prompt", "tool_definitions", "thinking", "conversation", "settings"]
+"""Where in a request a text stands. `conversation` is the rest of the messages."""
+
+
+class Piece(NamedTuple):
+    """A part of a prompt as text. Two are equal if the model reads the same in both."""
+
+    part: Part
+    kind: Literal["text", "call", "result", "thinking", "tool", "setting"]
+    name: str
+    """A call's id, the name of a tool or a setting, a thinking block's signature, or a text's role."""
+    text: str
+    chars: int
+    """Its size in the prompt, without the spaces that make `text` readable."""
 
 
 class HiddenTurn(NamedTuple):
@@ -129,6 +145,15 @@ class Wire(Protocol):
 
     def keeps_prefix(self, before: Json, request: Json) -> bool:
         """Whether `request` only adds to `before`, so that it can read what that wrote to the cache."""
+
+    def pieces(self, field: str, item: Json | str) -> list[Piece]:
+        """One item of a field in `list_fields`, without cache markers and the trial's tag."""
+
+    def settings(self, request: Json) -> Json:
+        """The fields outside `list_fields` that can change the reply."""
+
+    def is_reply(self, turn: Json) -> bool:
+        """Whether the model wrote it."""
 
     def unbounded(self, request: Json) -> bool:
         """Whether it has tools that reach the web or run at the provider, whose cost has no worst case."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tarebench.core.models import Json
-from tarebench.wire.anthropic import client, errors, messages, streams, tags, usage
+from tarebench.wire.anthropic import client, errors, messages, pieces, streams, tags, usage
 from tarebench.wire.anthropic import turns as history
 from tarebench.wire.anthropic.messages import blocks, of_type, text_of
 
@@ -25,6 +25,8 @@ class AnthropicWire:
     parse = staticmethod(messages.parse_request)
     effort = staticmethod(messages.effort_of)
     keeps_prefix = staticmethod(messages.keeps_prefix)
+    settings = staticmethod(pieces.settings)
+    pieces = staticmethod(pieces.of_item)
     drop_stale_thinking = staticmethod(messages.drop_stale_thinking)
     client_headers = staticmethod(client.headers)
     prompt = staticmethod(client.prompt)
@@ -93,6 +95,9 @@ class AnthropicWire:
             for turn in self.turns(request)
             if turn.get("role") == "user"
         ]
+
+    def is_reply(self, turn: Json) -> bool:
+        return turn.get("role") == "assistant"
 
     def past_calls(self, request: Json) -> list[Json]:
         return list(of_type(self.turns(request), "tool_use"))
