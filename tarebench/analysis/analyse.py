@@ -162,7 +162,7 @@ def analyse_blocks(
             others[each] = views, effects(views, each, contrast.alpha, design, seed)
             contrasts[each] = confirmed(contrast, others[each][1], design.margin)
     for each in contrasts.keys() & primary:
-        change = cost_change(blocks, others[each][0], each, contrasts[each].alpha, seed)
+        change = cost_change(blocks, others[each][0], contrasts[each], seed)
         contrasts[each] = contrasts[each].model_copy(update={"cost_per_trial_change_usd": change})
     results = tuple(_gates(blocks, design, contrasts, others, attribution, seed)) if contrasts else ()
     spend, unknown = float(table.cost_usd.sum()), int(table.cost_usd.isna().sum())

@@ -108,14 +108,14 @@ class Paired:
         worst_cases = any(np.any(rows.get("excess_usd", 0)) for rows in (self.arm, self.control))
         if self.priced.any() and (worst_cases or not self.priced.all()):
             # The costs that went missing may be the largest, so a verdict must hold whatever they were.
-            (least, most), (control_least, control_most) = self._bounds(self.arm), self._bounds(self.control)
+            (least, most), (control_least, control_most) = self.bounds(self.arm), self.bounds(self.control)
             every = np.ones_like(self.priced)
             low = min(low, interval(every, (least, control_most)).low)
             high = max(high, interval(every, (most, control_least)).high)
             method += ", and widened for unknown costs"
         return ratio_estimate(Interval(value, low, high), method)
 
-    def _bounds(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
+    def bounds(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
         least = rows.cost_usd.fillna(rows.cost_low_usd).fillna(0).to_numpy()
         most = rows.cost_usd.fillna(rows.cost_high_usd).fillna(float(np.nanmax(self.costs))).to_numpy()
         # A worst case is only an upper bound. Taken as spent, one arm's would hide the other's real waste.

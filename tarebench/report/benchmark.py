@@ -30,6 +30,7 @@ from tarebench.core.text import count, dollars
 from tarebench.report.decision import decisions, what_to_do
 from tarebench.report.document import Document, Opening, Section, cell
 from tarebench.report.markdown import to_markdown
+from tarebench.report.scopes import scopes
 
 _LISTED = 20
 _EVIDENCE = {
@@ -44,7 +45,7 @@ _EVIDENCE = {
 def document(summary: Summary, full: bool = True) -> Document:
     """`full` keeps the details: mediators, endings, cross-checks, categories and the verdict."""
     summary = with_decisions(summary)
-    main = (decisions, _arms, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
+    main = (decisions, scopes, _arms, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
     sections = [build(summary) for build in (*main, _served, _delegation, _claims)]
     details = [_mediators(summary), _endings(summary)]
     for number, contrast in enumerate(summary.contrasts):

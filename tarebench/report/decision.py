@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tarebench.analysis.decision import SMALLEST_SAVING, failed_gates, solve_rate_range, solves_fewer
-from tarebench.analysis.summary import Contrast, Decision, Summary, UnknownReason
+from tarebench.analysis.summary import Contrast, Decision, Effect, Summary, UnknownReason
 from tarebench.analysis.verdict_text import figure, gate_lines, percent, points, qualifications
 from tarebench.core.text import count, dollars
 from tarebench.report.document import Section
@@ -41,7 +41,11 @@ def what_to_do(summary: Summary) -> list[str]:
     for contrast in sorted(summary.contrasts, key=lambda each: list(_DECISIONS).index(each.decision)):
         if contrast.primary:
             groups[contrast.decision, contrast.unknown_because].append(contrast)
-    return [_line(summary, group) for group in groups.values()]
+    lines = [_line(summary, group) for group in groups.values()]
+    narrow = any(each.cost_scope == "these_tasks" for each in summary.contrasts)
+    if narrow and any(decision != "unknown" for decision, _ in groups):
+        lines.append(f"This holds for these {summary.tasks:,} tasks, and may not for others.")
+    return lines
 
 
 def _line(summary: Summary, group: list[Contrast]) -> str:
@@ -109,7 +113,7 @@ def _solves(contrast: Contrast) -> str:
         return f"solves fewer tasks: between {_in_100(most)} and {_in_100(least)} fewer in 100"
     if least > 0:
         return f"solves more tasks: at least {_in_100(least)} more in 100"
-    return f"may lose up to {_in_100(least)} tasks in 100"
+    return f"loses at most {_in_100(least)} tasks in 100"
 
 
 def _rejection(summary: Summary, contrast: Contrast) -> str:
@@ -152,13 +156,18 @@ def decisions(summary: Summary) -> Section:
         [
             f"{contrast.arm} vs {contrast.control}",
             f"{_DECISIONS[contrast.decision]}:\n{_grounds(summary, contrast)}",
-            figure(contrast.cost_per_solved_ratio, percent).replace(" (", "\n("),
-            figure(contrast.solve_rate_change, points, " points").replace(" (", "\n("),
+            *effect_cells(contrast),
         ]
         for contrast in summary.contrasts
     ]
     header = ["Contrast", "Decision", "Per solved task", "Solve rate"]
     return Section("contrasts", "", header, rows, 2, list(_notes(summary)))
+
+
+def effect_cells(effect: Effect) -> list[str]:
+    """The change in cost per solved task and in solve rate, each above its interval."""
+    found = figure(effect.cost_per_solved_ratio, percent), figure(effect.solve_rate_change, points, " points")
+    return [text.replace(" (", "\n(") for text in found]
 
 
 def _grounds(summary: Summary, contrast: Contrast) -> str:

@@ -152,3 +152,25 @@ def test_the_label_and_then_the_decision_come_first(writer):
     run.fill(run.blocks)
     heading, label, first, *_ = markdown(summarize(run.run)).split("\n\n")
     assert "exploratory" in heading and label.startswith("**Exploratory") and first.startswith("**What to do")
+
+
+@pytest.mark.parametrize(
+    ("design", "shown", "note"),
+    [
+        ({}, ["these very tasks"], "The decision is about tasks like these"),
+        ({"on_these_tasks": True}, ["tasks like these"], "The decision is about these very tasks"),
+        (
+            {"fixed_tasks": True},
+            ["these very tasks", "tasks like these"],
+            "Cost is decided on tasks like these",
+        ),
+    ],
+)
+def test_with_repeats_the_brief_report_gives_both_scopes_and_says_which_decides(design, shown, note):
+    rows = trials(0.5).assign(repeat=lambda rows: rows.task % 10, task=lambda rows: rows.task // 10)
+    summary = analyze(rows, design=Design(control="plain", **design))
+    (section,) = document(summary, full=False).find("scopes")
+    assert [row[1] for row in section.rows] == shown and section.notes[0].startswith(note)
+    assert ("for these 10 tasks" in said(summary)) == ("on_these_tasks" in design)
+    change = summary.contrasts[0].cost_per_trial_change_usd
+    assert -0.55 < change.low < change.value < change.high < -0.45
