@@ -1,6 +1,7 @@
 """The command line.
 
 Exit 0: the work was done, whatever the verdict. 1: it failed or is incomplete. 2: bad input.
+3: what --require asks for is not met.
 """
 
 import argparse

@@ -8,11 +8,13 @@ from tarebench.analysis import Summary
 from tarebench.analysis.imported import analyze_sources
 from tarebench.cli.options import add_config_dir, day
 from tarebench.cli.reporting import add_outputs, check_outputs, present
+from tarebench.cli.require import add_require, check_summary, exit_code
 from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.importers import Pricer, Source
 from tarebench.report.benchmark import document
+from tarebench.report.next_step import origin_of
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -28,6 +30,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--alpha", type=float, help="the error budget of all contrasts (default: 0.05)")
     parser.add_argument("--design", type=Path, metavar="FILE", help="contrasts and gates, in YAML")
     add_outputs(parser)
+    add_require(parser)
     parser.add_argument("--brief", action="store_true", help="leave out the details, which is the default")
 
     add_format(parser)
@@ -48,8 +51,12 @@ def main(args: Namespace) -> int:
     design = design_of(args, "control", "margin", "alpha")
     pricer = Pricer(user_folders(args.config_dir), args.date, args.model, enabled=not args.no_pricing)
     summary = analyze_sources(sources, design, table_format(args), pricer)
-    present(args, summary.to_dict(), document(summary), partial(_page, summary))
-    return 0
+    data = summary.to_dict()
+    check_summary(args, data)
+    # The commands of a run are for its own design.
+    origin = None if summary.imported or design else origin_of(read[0], shared=args.markdown)
+    present(args, data, document(summary, origin=origin), partial(_page, summary))
+    return exit_code(args, data)
 
 
 def _page(summary: Summary) -> str:

@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import suppress
 from datetime import date
@@ -20,8 +21,13 @@ def add_overrides(parser: ArgumentParser, described: str = _OVERRIDES) -> None:
 
 def add_config_dir(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--config-dir", type=Path, metavar="DIR", help="your own conf folder (default: ./conf)"
+        "--config-dir", type=_folder, metavar="DIR", help="your own conf folder (default: ./conf)"
     )
+
+
+def _folder(text: str) -> Path:
+    """A quoted `~` reaches here as it is."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111, it leaves an unknown user's name alone
 
 
 def add_prices(parser: ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tarebench.cli.output import complain, explain
 from tarebench.cli.reporting import add_outputs, check_outputs, present
+from tarebench.cli.require import add_require, check_summary, exit_code
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.publish.checkin import study_of
@@ -15,18 +16,21 @@ from tarebench.publish.checkin import study_of
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder")
     add_outputs(parser)
+    add_require(parser)
 
 
 def main(args: Namespace) -> int:
     check_outputs(args, [args.run])
     study = study_of(args.run)
     data = study.recompute(args.run)
+    check_summary(args, data)
     # A published folder holds only the files that were hashed, and its page is the site's.
     said = None if (args.run / "publication.json").exists() else save_page(args.run, study.kind, data)
-    present(args, data, study.render(data), partial(page_of, args.run, study.kind, data))
+    view = study.render_run(args.run, data, shared=args.markdown)
+    present(args, data, view, partial(page_of, args.run, study.kind, data))
     if said:
         complain(said)
-    return 0
+    return exit_code(args, data)
 
 
 def page_of(folder: Path, study: str, summary: Json) -> str:

@@ -8,7 +8,7 @@ from pydantic import Field
 from tarebench.core.experiment import Effort, Limits, Name
 from tarebench.core.kinds import Spec
 from tarebench.core.models import Frozen, Json
-from tarebench.core.privacy import scrub
+from tarebench.core.privacy import shareable_override
 
 _OF_THE_MACHINE = ("out", "workers", "engine", "retry_pause_s", "retry_dropped", "traces")
 
@@ -59,12 +59,11 @@ class Config(Frozen):
     @property
     def command(self) -> str:
         """The command that runs this again, with `...` for a value that may be private."""
-        words = []
-        for key, equals, value in (override.partition("=") for override in self.overrides):
-            path = key.lstrip("+~").split(".")
-            if path[0] not in _OF_THE_MACHINE:
-                parts = {name: value.strip("[]").split(",") for name in path}
-                words.append(key + equals + (value if scrub(parts) == parts else "..."))
+        words = [
+            shareable_override(override)
+            for override in self.overrides
+            if override.partition("=")[0].lstrip("+~").split(".")[0] not in _OF_THE_MACHINE
+        ]
         return shlex.join(["tarebench", "run", *(words or [f"+experiment={self.name}"])])
 
     @property

@@ -8,6 +8,8 @@ from typing import Any
 from tarebench.core.models import digest
 
 WITHHELD = "withheld"
+BLANK = "..."
+"""In a command, in place of a value that may be private."""
 
 _KEY = r"\b(?:sk-[\w-]{16,}|gh[pousr]_\w{20,}|hf_[A-Za-z]{20,}|AKIA[0-9A-Z]{16})"
 LEAKS = {
@@ -26,6 +28,7 @@ _HASH = re.compile(r"sha256:[0-9a-f]+")
 _NAME = re.compile(r"(?:[\w-]+/)?\w[\w.+-]{0,79}(?::(?!\d+$)[\w.-]{1,64})?", re.ASCII)
 _PLACE = re.compile(r"(?:^|[\s=\"'])~?/\S|://|\b\d+\.\d+\.\d+\.\d+\b")
 _PUBLIC = re.compile(rf"|https://api\.anthropic\.com/?|{WITHHELD}(?::[0-9a-f]{{12}})?")
+_INNER_KEY = re.compile(r"(?<=[{,])\s*([\w-]+)\s*:")
 _HEADER_OVERRIDE = re.compile(r"([+~]*provider\.headers\b[^=]*=)(?!null$|\$\{[\w.:]+\}$).*", re.DOTALL)
 
 
@@ -33,6 +36,25 @@ def printable_command(argv: Iterable[str]) -> str:
     """The command as it was typed, with `...` for a header's value, unless that only names a variable."""
     words = (f"{match[1]}..." if (match := _HEADER_OVERRIDE.fullmatch(word)) else word for word in argv)
     return shlex.join(["tarebench", *words])
+
+
+def storable_override(override: str) -> str:
+    """KEY=VALUE, with dots for a value that may hold a key or a password."""
+    key, _, value = override.partition("=")
+    if _HEADER_OVERRIDE.fullmatch(override):
+        return f"{key}={BLANK}"
+    settings = dict.fromkeys((key.rpartition(".")[2], *_INNER_KEY.findall(value)), value)
+    secret = without_secrets(settings) != settings or re.search(r"://[^\s/]*@|://\S*\?", value)
+    return f"{key}={BLANK}" if secret and not re.fullmatch(r"null|\$\{[\w.:]+\}", value) else override
+
+
+def shareable_override(override: str) -> str:
+    """KEY=VALUE, with dots for a value that may be private."""
+    key, equals, value = override.partition("=")
+    values = [part.strip() for part in re.split(r"[][{},]", _INNER_KEY.sub("", value))]
+    parts = dict.fromkeys((*key.lstrip("+~").split("."), *_INNER_KEY.findall(value)), values)
+    inner = [name for name in _INNER_KEY.findall(value) if "{" not in value or not name.isidentifier()]
+    return key + equals + (value if scrub(parts) == parts and not inner else BLANK)
 
 
 def without_secrets(value: Any, setting: str = "") -> Any:

@@ -30,6 +30,7 @@ from tarebench.core.text import count, dollars
 from tarebench.report.decision import decisions, what_to_do
 from tarebench.report.document import Document, Opening, Section, cell
 from tarebench.report.markdown import to_markdown
+from tarebench.report.next_step import Origin, what_next
 from tarebench.report.scopes import scopes
 
 _LISTED = 20
@@ -42,7 +43,7 @@ _EVIDENCE = {
 }
 
 
-def document(summary: Summary, full: bool = True) -> Document:
+def document(summary: Summary, full: bool = True, origin: Origin | None = None) -> Document:
     """`full` keeps the details: mediators, endings, cross-checks, categories and the verdict."""
     summary = with_decisions(summary)
     main = (decisions, scopes, _arms, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
@@ -52,7 +53,7 @@ def document(summary: Summary, full: bool = True) -> Document:
         details += [_cross_checks(number, contrast), _categories(number, summary, contrast)]
     sections += [replace(each, detail=True) for each in (*details, _looks(summary), _dropped(summary))]
     notes, simulated = list(_notes(summary)), summary.evidence == "simulated"
-    opening = _opening(summary)
+    opening = _opening(summary, origin)
     found = Document(
         _heading(summary),
         sections,
@@ -74,13 +75,12 @@ def markdown(summary: Summary, full: bool = False) -> str:
     return to_markdown(document(summary, full))
 
 
-def _opening(summary: Summary) -> Opening:
+def _opening(summary: Summary, origin: Origin | None) -> Opening:
     return Opening(
         what_to_do=what_to_do(summary),
         # What made the arms' costs differ.
         why=(),
-        # What it would take to tell.
-        what_next=(),
+        what_next=what_next(summary, origin),
     )
 
 

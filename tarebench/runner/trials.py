@@ -16,6 +16,7 @@ from tarebench.runner.scheduler import Jobs, Scheduler, Stop
 from tarebench.runner.worker import Job
 from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.store import Run
+from tarebench.store.invocation import Invocation
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +51,21 @@ class TrialJobs(Jobs):
 
 
 def run_trials(setup: BenchmarkSetup, run: Run, engine: Engine) -> Stop | None:
+    """Run what the folder lacks, and keep what a later report needs to say what to do next."""
+    trials, suite_tasks = TrialJobs(run, setup.tasks), setup.suite_tasks()
+    scheduler = Scheduler(trials, run, setup.config)
+    stop = _drive(setup, run, engine, trials, scheduler)
+    if invocation := Invocation.read(run.path):
+        stopped = {"ending": stop.ending, "detail": stop.detail} if stop else {}
+        invocation.save(suite_tasks=suite_tasks, largest_call_usd=scheduler.ledger.largest, **stopped)
+    return stop
+
+
+def _drive(
+    setup: BenchmarkSetup, run: Run, engine: Engine, trials: TrialJobs, scheduler: Scheduler
+) -> Stop | None:
     config, tasks, sandboxes, manifest = setup.config, setup.tasks, setup.sandboxes, run.manifest
-    experiment, trials = manifest.experiment, TrialJobs(run, tasks)
-    blocks, scheduler = trials.batches, Scheduler(trials, run, config)
+    experiment, blocks = manifest.experiment, trials.batches
     if not any(map(scheduler.pending, blocks[: _last_block(run) if scheduler.graded else None])):
         sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed run left.
         return None

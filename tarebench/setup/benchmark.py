@@ -98,6 +98,12 @@ class BenchmarkSetup(Setup[Manifest]):
     def tasks(self) -> list[Task]:
         return self.suite.load()
 
+    def suite_tasks(self) -> int:
+        """How many tasks a larger run could have."""
+        if len(self.tasks) != self.suite.limit:
+            return len(self.tasks)
+        return max(len(self.tasks), len(self.suite.model_copy(update={"limit": None}).outline()))
+
     def to_download(self) -> int:
         # A suite that would have to download its tasks outlines them without digests.
         return sum(not task.digest for task in self.suite.outline())

@@ -1,10 +1,14 @@
 """Opening a paid run's folder: a new run, or the resume of the same experiment."""
 
+import shlex
+
 from tarebench.core.errors import InputError
+from tarebench.core.models import Json
 from tarebench.setup.base import M, PaidManifest, Setup
 from tarebench.setup.earlier import without_added
 from tarebench.store import Run
 from tarebench.store.differences import refuse_changes
+from tarebench.store.invocation import resumed
 
 
 def to_resume(run: Run, model: type[M]) -> M | None:
@@ -36,5 +40,9 @@ def _resumed(run: Run, setup: Setup[M], was: M, wanted: M) -> M:
     old, new = map(PaidManifest.model_validate, (was, wanted))
     # The stored prices stand. Models that were priced since are added.
     prices = old.prices.model_copy(update={"models": new.prices.models | old.prices.models})
-    shared = {"prices": prices, "registration": new.registration and old.registration}
+    shared: Json = {"prices": prices, "registration": new.registration and old.registration}
+    # The budget is the latest one, since the first did not cover the run.
+    words = resumed(shlex.split(old.rerun)[2:], shlex.split(new.rerun)[2:])
+    if old.rerun and sorted(words) != sorted(shlex.split(old.rerun)[2:]):
+        shared["rerun"] = shlex.join(["tarebench", "run", *words])
     return was.model_copy(update=shared | setup.resumed(run, was, wanted))

@@ -57,6 +57,10 @@ class Study(Kind):
         """All of a summary, for a terminal."""
         return Document(verdict=summary["verdict"]) if "verdict" in summary else Pretty(summary)
 
+    def render_run(self, folder: Path, summary: Json, *, shared: bool = False) -> RenderableType:
+        """As `render`, for the run in `folder`. A `shared` report may be sent to others."""
+        return self.render(summary)
+
     def public(self, folder: Path) -> dict[str, bytes]:
         """The manifest and the rows by file name, with no prompt, patch, key, path or private address.
 

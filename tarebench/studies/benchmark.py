@@ -35,12 +35,12 @@ class Benchmark(PaidStudy):
     def carry_out(self, setup: BenchmarkSetup, run: Run) -> Report:
         stop = run_trials(setup, run, ENGINES.build(setup.config.engine, "engine"))
         from tarebench.analysis import summarize
-        from tarebench.report.benchmark import render
 
         summary = summarize(run)
         run.write_json("summary.json", summary.to_dict())
         write_predictions(run)
-        return Report(summary.to_dict(), render(summary, full=True), _shortfall(stop, summary.blocks))
+        data = summary.to_dict()
+        return Report(data, self.render_run(run.path, data), _shortfall(stop, summary.blocks))
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         from tarebench.planning import forecast, report
@@ -53,6 +53,13 @@ class Benchmark(PaidStudy):
         from tarebench.report.benchmark import render
 
         return render(Summary.model_validate(summary), full=True)
+
+    def render_run(self, folder: Path, summary: Json, *, shared: bool = False) -> RenderableType:
+        from tarebench.analysis import Summary
+        from tarebench.report.benchmark import document
+        from tarebench.report.next_step import origin_of
+
+        return document(Summary.model_validate(summary), origin=origin_of(folder, shared=shared))
 
     def public_rows(self, folder: Path) -> dict[str, bytes]:
         return {"trials.jsonl": public.outcomes(folder)}

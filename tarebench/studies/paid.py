@@ -14,6 +14,7 @@ from tarebench.prereg import plan, registration
 from tarebench.setup.base import Setup
 from tarebench.setup.folder import open_run, to_resume
 from tarebench.store import Run
+from tarebench.store.invocation import Invocation
 from tarebench.studies import public
 from tarebench.studies.base import Report, Study
 
@@ -52,6 +53,7 @@ class PaidStudy(Study):
         wanted = setup.describe(registered)
         with run.locked():
             open_run(run, setup, wanted)
+            Invocation.of(config, Invocation.read(run.path) if was else None).save()
             return self.carry_out(setup, run)
 
     def public(self, folder: Path) -> dict[str, bytes]:

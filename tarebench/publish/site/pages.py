@@ -7,6 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from tarebench.analysis import Summary
 from tarebench.analysis.table import tidy
 from tarebench.analysis.trial_rows import TrialRows
 from tarebench.core.ladder import RUNGS, Rung
@@ -16,8 +17,11 @@ from tarebench.publish.results import Publication, read_document
 from tarebench.publish.site import templates
 from tarebench.publish.site.figures import Figures, FigureSource, PageError
 from tarebench.publish.site.trials import tally
+from tarebench.report import benchmark
 from tarebench.report.document import Document
-from tarebench.store import Run
+from tarebench.report.next_step import FILL_IN, origin_of
+from tarebench.store import Run, invocation
+from tarebench.store.invocation import Invocation
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,8 @@ def render_page(template: str | Path, summary: Json, title: str, rerun: str = ""
 
 
 def document_page(report: Document) -> str:
-    return templates.render("document.html", report=report, root=None)
+    body = Document(sections=report.sections, notes=report.notes)
+    return templates.render("document.html", report=report, body=body, root=None)
 
 
 def write_report(folder: Path, study: str, summary: Json) -> Path:
@@ -104,7 +109,7 @@ def run_page(folder: Path, study: str, summary: Json, *, beside: bool = True) ->
     run, path = Run(folder), folder / "manifest.json"
     manifest = read_document(path) if run.exists else {}
     trials = tidy(TrialRows(run).frame(run.manifest)) if study == "benchmark" else None
-    files = {file.name for file in folder.glob("[!.]*.json*")} - {"summary.json"}
+    files = {file.name for file in folder.glob("[!.]*.json*")} - {"summary.json", invocation.FILE}
     page = Page(
         templates.for_study(study),
         summary.get("experiment") or study,
@@ -113,6 +118,25 @@ def run_page(folder: Path, study: str, summary: Json, *, beside: bool = True) ->
         manifest,
         None if trials is None else tally(trials, summary, manifest),
         tuple(sorted(files)) if beside else (),
-        manifest.get("rerun", ""),
+        _again(folder, manifest),
     )
-    return page.render()
+    if study != "benchmark":
+        return page.render()
+    report = benchmark.document(Summary.model_validate(summary), origin=origin_of(_home(folder), shared=True))
+    return page.render(reports=templates.REPORTS | {"benchmark": lambda _: report})
+
+
+def _home(folder: Path) -> Path:
+    """Where the run was made, unless it has been moved. So a copy's page is the same as the original's."""
+    found = Invocation.read(folder)
+    return found.folder if found and Invocation.read(found.folder) == found else folder
+
+
+def _again(folder: Path, manifest: Json) -> str:
+    """The command that finds the run in its folder, and so pays for no finished trial again."""
+    found = Invocation.recorded(folder, manifest.get("rerun", ""))
+    if not found:
+        return str(manifest.get("rerun", ""))
+    command = found.command(_home(folder), shared=True)
+    hint = f"\n# Run it {FILL_IN}. Or, in the run's folder: tarebench report ."
+    return command + (hint if invocation.has_blanks(command) else "")

@@ -61,7 +61,7 @@ def _printed(value: object) -> object:
 
 
 # The reports that the terminal prints, so that a page and a terminal cannot disagree.
-_REPORTS: dict[str, Callable[[Figures], Document]] = {
+REPORTS: dict[str, Callable[[Figures], Document]] = {
     "benchmark": lambda s: benchmark.document(Summary.model_validate(s.raw)),
     "holdout_montecarlo": lambda s: montecarlo_report.render(s.raw),
     "migration": lambda s: migration.document(s.raw),
@@ -83,7 +83,7 @@ def environment(*folders: Path) -> Environment:
     env.filters |= {**SHOWN, "span": span}
     env.tests |= {"figures": lambda found: isinstance(found, Figures), "holding": operator.contains}
     env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
-    env.globals |= {"reports": _REPORTS, "html": html, "version": __version__}
+    env.globals |= {"reports": REPORTS, "html": html, "version": __version__}
     env.globals["style"] = Markup(shipped("site", "style.css").read_text(encoding="utf-8"))
     # Global, so that a block rendered apart from its template has them too.
     for name in ("ui", "charts"):

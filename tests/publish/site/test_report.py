@@ -9,7 +9,7 @@ from tarebench.publish.site import templates
 def test_a_run_leaves_a_page_that_names_no_path(own):
     page = (own.run / "report.html").read_text()
     assert "Simulated: these figures test the harness" in page
-    assert "tarebench run +experiment=quickstart sandbox=local suite.limit=2 repeats=1<" in page
+    assert "tarebench run +experiment=quickstart sandbox=local suite.limit=2 repeats=1 out=" in page
     assert str(own.run.parent) not in page
 
 
