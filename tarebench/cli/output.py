@@ -13,7 +13,7 @@ def show(data: object, view: RenderableType, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(data, indent=1, allow_nan=False))
     else:
-        Console(highlight=False, markup=False, emoji=False).print(view)
+        Console(highlight=False, markup=False, emoji=False).print(view, crop=False)
 
 
 def complain(message: str) -> None:

@@ -2,11 +2,11 @@
 
 from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from tarebench.core.text import plain, readable
-from tarebench.report.document import Document, Opening, Section
+from tarebench.report.document import Document, Opening, Section, is_command
 
 _STATUS_STYLES = {"ok": "green", "note": "yellow", "missing": "bold red"}
 
@@ -32,12 +32,19 @@ def _line(text: str, style: str) -> list[RenderableType]:
 
 
 def _opening(opening: Opening) -> list[RenderableType]:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="bold", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, lines in opening.labelled():
-        grid.add_row(label, Group(*(Text(plain(line)) for line in lines)))
-    return [grid] if grid.rows else []
+    """Sentences wrap beside their label. A command stays one line, so that it can be copied."""
+    parts, shown = opening.labelled(), list[RenderableType]()
+    width = max((len(label) for label, _ in parts), default=0) + 2
+    for label, lines in parts:
+        for number, line in enumerate(lines):
+            beside = Text(("" if number else label).ljust(width), "bold")
+            if is_command(line):
+                shown.append(Text.assemble(beside, plain(line), no_wrap=True, overflow="ignore"))
+                continue
+            row = Table.grid(Column(width=width), Column(overflow="fold"))
+            row.add_row(beside, Text(plain(line)))
+            shown.append(row)
+    return shown
 
 
 def _section(section: Section) -> list[RenderableType]:
