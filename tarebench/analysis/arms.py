@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.summary import ArmSummary, Delegation, Mediators, Tally, estimate, finite
+from tarebench.analysis.summary import ArmSummary, Delegation, Known, Mediators, Tally, estimate, finite
 from tarebench.analysis.table import ACTIONS, CLAIMS, ROLES, SERVED, SPAWNS, TOKENS, column, quotient, total
 from tarebench.stats.rates import wilson
 
@@ -17,10 +17,30 @@ def describe(
     return ArmSummary(
         **dict(_tally(rows, alpha)),
         unpriced_trials=int(rows.cost_usd.isna().sum()),
+        known=_known(rows),
         endings={str(name): int(count) for name, count in rows.groupby("ending").size().items() if name},
         faults=dict(sorted(faults.items())),
         categories={name: _tally(rows[rows.category == name], alpha) for name in categories},
         mediators=_mediators(rows),
+    )
+
+
+def known_costs(rows: pd.DataFrame) -> "pd.Series[float]":
+    """Each trial's cost, or the part of it that is known."""
+    return rows.cost_usd.fillna(rows.cost_low_usd).fillna(0)
+
+
+def _known(rows: pd.DataFrame) -> Known | None:
+    cost, solved = float(known_costs(rows).sum()), total(rows, "solved")
+    if not cost or rows.cost_usd.notna().all():
+        return None
+    tokens = {kind: int(rows[name].sum()) for kind, name in TOKENS.items() if rows[name].notna().any()}
+    return Known(
+        cost_usd=cost,
+        cost_per_solved_usd=finite(quotient(cost, solved)),
+        cost_per_turn_usd=finite(quotient(cost, total(rows, "turns"))),
+        tokens=tokens,
+        tokens_per_solved=finite(quotient(sum(tokens.values()), solved)) if tokens else None,
     )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tarebench.analysis.as_billed import Views
+from tarebench.analysis.causes import explain
 from tarebench.analysis.summary import (
     Acted,
     BilledEffect,
@@ -168,6 +169,7 @@ def compare(
         leave_one_out=_leave_one_out(totals, list(paired.tasks[paired.has(paired.priced)])),
         acted=None if acted is None else _acted(paired, acted),
         gap=_gap(paired.arm[paired.priced], paired.control[paired.priced]),
+        why=explain(paired.arm, paired.control, alpha, attributable=cost != "not_attributable"),
         categories={
             name: Paired(blocks.within((name,), pair.arm, pair.control), pair, seed).effect(
                 design.alpha, design, decides=False

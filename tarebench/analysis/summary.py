@@ -101,8 +101,20 @@ class Billed(Frozen):
     """What those cost beyond a read."""
 
 
+class Known(Frozen):
+    """The known part of an arm's cost and tokens. The whole is at least this."""
+
+    cost_usd: float
+    cost_per_solved_usd: float | None
+    cost_per_turn_usd: float | None
+    tokens: dict[str, int]
+    tokens_per_solved: float | None
+
+
 class ArmSummary(Tally):
     unpriced_trials: int
+    known: Known | None = None
+    """Given where only a part of the cost is known, so that `cost_usd` is None."""
     endings: dict[str, int]
     """Of the trials that count."""
     faults: dict[str, int]
@@ -153,6 +165,35 @@ class Gap(Frozen):
     from_cost_per_turn_usd: float | None
 
 
+CauseKind = Literal["turns", "cache", "context", "output", "price", "failures", "task", "remainder"]
+
+
+class Cause(Frozen):
+    """One part of the change in cost per solved task."""
+
+    kind: CauseKind
+    usd: float
+    named: bool
+    """Whether it stands out from the noise between tasks."""
+    control: float
+    arm: float
+    """With `control`, what the part goes by: turns per trial, the share of the prompt read from the cache,
+    prompt or output tokens per turn, dollars per million tokens of one mix, the solve rate, the task's
+    dollars per trial, or unexplained dollars per turn. In rows without turns, a trial is one turn."""
+    task: str | None = None
+    """The task that outweighs the rest. The other causes are then those of the other tasks."""
+
+
+class Why(Frozen):
+    """Dollars per solved task, over the blocks whose costs are known, as in the contrast's ratio."""
+
+    control_usd: float
+    arm_usd: float
+    change_usd: float
+    causes: tuple[Cause, ...]
+    """They add up to `change_usd`. The named ones come first, and the larger before the smaller."""
+
+
 class Contrast(Effect):
     arm: str
     control: str
@@ -172,6 +213,8 @@ class Contrast(Effect):
     leave_one_out: LeaveOneOut | None
     acted: Acted | None
     gap: Gap | None
+    why: Why | None = None
+    """None where an arm has no cost per solved task."""
     categories: dict[str, Effect]
     as_billed: BilledEffect | None = None
     """None under rules 1."""
