@@ -1,6 +1,6 @@
 """The report on a benchmark, or on rows from elsewhere."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +13,7 @@ from tarebench.analysis.summary import (
     CheckResult,
     Contrast,
     Delegation,
+    Known,
     Summary,
     TierPolicy,
 )
@@ -27,6 +28,7 @@ from tarebench.analysis.verdict_text import (
     stopped_early,
 )
 from tarebench.core.text import count, dollars
+from tarebench.report import causes
 from tarebench.report.decision import decisions, what_to_do
 from tarebench.report.document import Document, Opening, Section, cell
 from tarebench.report.markdown import to_markdown
@@ -48,6 +50,7 @@ def document(summary: Summary, full: bool = True, origin: Origin | None = None) 
     summary = with_decisions(summary)
     main = (decisions, scopes, _arms, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
     sections = [build(summary) for build in (*main, _served, _delegation, _claims)]
+    sections[2:2] = causes.tables(summary)
     details = [_mediators(summary), _endings(summary)]
     for number, contrast in enumerate(summary.contrasts):
         details += [_cross_checks(number, contrast), _categories(number, summary, contrast)]
@@ -78,8 +81,7 @@ def markdown(summary: Summary, full: bool = False) -> str:
 def _opening(summary: Summary, origin: Origin | None) -> Opening:
     return Opening(
         what_to_do=what_to_do(summary),
-        # What made the arms' costs differ.
-        why=(),
+        why=causes.why(summary),
         what_next=what_next(summary, origin),
     )
 
@@ -123,12 +125,20 @@ def _notes(summary: Summary) -> Iterator[str]:
 
 def _costs(found: Iterable[ArmSummary | TierPolicy]) -> list[tuple[str, str]]:
     """The cost and the cost per solved task of each, with the same decimals down a column."""
-    pairs = [(each.cost_usd, each.cost_per_solved_usd) for each in found]
-    totals, per_solved = [total for total, _ in pairs], [each for _, each in pairs]
+    shown = [each.known if isinstance(each, ArmSummary) and each.known else each for each in found]
+    totals, per_solved = [each.cost_usd for each in shown], [each.cost_per_solved_usd for each in shown]
     return [
-        (cell(total, partial(dollars, among=totals)), cell(each, partial(dollars, among=per_solved)))
-        for total, each in pairs
+        (
+            _least(each, each.cost_usd, partial(dollars, among=totals)),
+            _least(each, each.cost_per_solved_usd, partial(dollars, among=per_solved)),
+        )
+        for each in shown
     ]
+
+
+def _least(source: object, value: float | None, show: Callable[[float], str]) -> str:
+    """A cell, which is marked where it holds only the known part of a figure."""
+    return ("at least " if isinstance(source, Known) and value is not None else "") + cell(value, show)
 
 
 def _arms(summary: Summary) -> Section:
@@ -223,13 +233,13 @@ def _counted(label: str, counts: Iterable[tuple[str, int]]) -> dict[str, str]:
 
 def _mediators(summary: Summary) -> Section:
     def cells(arm: ArmSummary) -> dict[str, str]:
-        seen = arm.mediators
+        seen, spent = arm.mediators, arm.known or arm.mediators
         return {
             "solve rate (Wilson)": span(arm.solve_rate, "{:.0%}".format),
             "turns per trial": cell(seen.turns_per_trial, "{:.1f}".format),
-            "cost per turn": cell(seen.cost_per_turn_usd, dollars),
-            "tokens per solved task": cell(seen.tokens_per_solved, "{:,.0f}".format),
-            **_counted("{} tokens", seen.tokens.items()),
+            "cost per turn": _least(spent, spent.cost_per_turn_usd, dollars),
+            "tokens per solved task": _least(spent, spent.tokens_per_solved, "{:,.0f}".format),
+            **{f"{kind} tokens": _least(spent, n, "{:,}".format) for kind, n in spent.tokens.items()},
             "seconds per trial": cell(seen.seconds_per_trial, "{:,.1f}".format),
             "latency per turn": cell(seen.latency_per_turn_s, "{:.2f} s".format),
             "rate-limit errors": cell(seen.rate_limit_errors, "{:,}".format),

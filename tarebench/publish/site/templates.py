@@ -13,13 +13,14 @@ from markupsafe import Markup
 
 from tarebench import __version__
 from tarebench.analysis import Summary
+from tarebench.analysis.summary import Why
 from tarebench.core.installed import shipped
 from tarebench.core.ladder import MEANINGS
 from tarebench.core.text import readable
 from tarebench.holdout.montecarlo import report as montecarlo_report
 from tarebench.publish.site import axis
 from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
-from tarebench.report import benchmark, html, migration
+from tarebench.report import benchmark, causes, html, migration
 from tarebench.report.document import Document
 from tarebench.studies.estimates import replay_report
 
@@ -69,6 +70,15 @@ REPORTS: dict[str, Callable[[Figures], Document]] = {
 }
 
 
+def _cause_labels(why: Figures) -> list[tuple[str, Figures]]:
+    """Each part that is large enough to draw, with the words that the report has for it."""
+    split = Why.model_validate(why.raw)
+    parts = zip(split.causes, why["causes"], strict=True)
+    return [
+        (causes.label(part, split), shown) for part, shown in parts if abs(part.usd) > split.control_usd / 1e4
+    ]
+
+
 @cache
 def environment(*folders: Path) -> Environment:
     """Templates are looked for in `folders`, and then among our own."""
@@ -84,6 +94,7 @@ def environment(*folders: Path) -> Environment:
     env.tests |= {"figures": lambda found: isinstance(found, Figures), "holding": operator.contains}
     env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
     env.globals |= {"reports": REPORTS, "html": html, "version": __version__}
+    env.globals["cause_labels"] = _cause_labels
     env.globals["style"] = Markup(shipped("site", "style.css").read_text(encoding="utf-8"))
     # Global, so that a block rendered apart from its template has them too.
     for name in ("ui", "charts"):

@@ -6,6 +6,7 @@ import math
 
 import pandas as pd
 
+from tarebench.analysis.arms import known_costs
 from tarebench.analysis.summary import finite
 from tarebench.analysis.table import DOLLARS, TOKENS, pair, total
 from tarebench.core.models import Json
@@ -39,8 +40,14 @@ def tally(trials: pd.DataFrame, summary: Json, manifest: Json) -> Json:
 
 
 def _spent(rows: pd.DataFrame) -> Json:
+    """Per trial. Where a trial's cost is unknown, these are the known parts, and `partial` is set."""
+    known = known_costs(rows)
+    unpriced, rows = rows.cost_usd.isna() & known.any(), rows.assign(cost_usd=known)
+
     def per_trial(columns: dict[str, str]) -> dict[str, float]:
-        sums = {kind: total(rows, name) for kind, name in columns.items()}
+        sums = {
+            kind: total(rows[~unpriced], name) + rows[name][unpriced].sum() for kind, name in columns.items()
+        }
         return {kind: amount / len(rows) for kind, amount in sums.items() if amount > 0}
 
     cost = per_trial({"all": "cost_usd"}).get("all")
@@ -49,7 +56,13 @@ def _spent(rows: pd.DataFrame) -> Json:
         # Classes that add up to more than the cost are no split of it.
         usd = usd | {"other": cost - sum(usd.values())} if cost > sum(usd.values()) else {}
     whole = {kind: round(amount) for kind, amount in tokens.items()}
-    return {"usd": cost, "usd_by_class": usd, "tokens": round(sum(tokens.values())), "tokens_by_class": whole}
+    return {
+        "usd": cost,
+        "usd_by_class": usd,
+        "tokens": round(sum(tokens.values())),
+        "tokens_by_class": whole,
+        "partial": bool(unpriced.any()),
+    }
 
 
 def as_csv(tasks: Json) -> bytes:
