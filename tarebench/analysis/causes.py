@@ -34,8 +34,10 @@ _SMALLEST = 0.01
 """A part under this share of the control's cost per solved task is never named, however steady it is."""
 _OUTLYING = 3.0
 """How many times the other tasks' noise one task must exceed to be a cause by itself."""
-_MISFIT = 0.02
-"""The share of an arm's cost that prices fitted to its rows may miss."""
+_USUAL_PRICES = np.array([1, 1.25, 2, 0.1, 5])
+"""Of each of `_CLASSES`, beside input. They stand in where rows have tokens by class and no dollars."""
+_MISFIT = 0.15
+"""The share of the control's cost that the usual prices may miss, trial by trial."""
 
 
 def explain(arm: pd.DataFrame, control: pd.DataFrame, alpha: float, *, attributable: bool) -> Why | None:
@@ -82,26 +84,18 @@ def _complete(rows: Floats) -> list[CauseKind]:
     absent = np.isnan(tokens).all(axis=1, keepdims=True)
     np.copyto(tokens, 0, where=absent)
     np.copyto(dollars, 0, where=tokens == 0)
+    counted: list[CauseKind] = ["cache", "context", "output"]
     if (tokens.sum(axis=(1, 2)) > 0).all():
-        for side in np.flatnonzero(np.isnan(dollars).any(axis=(1, 2))):
-            dollars[side] = tokens[side] * _fitted_prices(tokens[side], rows[side, :, _COST])
         if (dollars.sum(axis=(1, 2)) > 0).all():
-            return [*kinds, "cache", "context", "output", "price", "remainder"]
+            return [*kinds, *counted, "price", "remainder"]
+        # Both arms get the usual prices, at the control's level. A difference in price is then unexplained.
+        costs, usual = rows[1, :, _COST], tokens[1] @ _USUAL_PRICES
+        level = costs.sum() / usual.sum()
+        if np.abs(level * usual - costs).sum() <= _MISFIT * costs.sum():
+            dollars[:] = tokens * _USUAL_PRICES * level
+            return [*kinds, *counted, "remainder"]
     tokens[:] = dollars[:] = 0
     return [*kinds, "remainder"]
-
-
-def _fitted_prices(tokens: Floats, costs: Floats) -> Floats:
-    """The price of each class, if one price list accounts for the cost of every row. Otherwise NaN."""
-    from scipy.optimize import nnls  # It is slow to import, and a run's rows never need it.
-
-    sizes, prices = tokens.sum(axis=0), np.zeros(len(_CLASSES))
-    used = sizes > 0
-    shares = tokens[:, used] / sizes[used]
-    if len(costs) < 3 * used.sum() or np.linalg.matrix_rank(shares, rtol=1e-3) < used.sum():
-        return prices + np.nan
-    prices[used] = nnls(shares, costs)[0] / sizes[used]
-    return prices if np.abs(tokens @ prices - costs).sum() <= _MISFIT * costs.sum() else prices + np.nan
 
 
 def _summed(rows: Floats, codes: NDArray[np.intp]) -> Floats:

@@ -101,8 +101,12 @@ def _evidence(cause: Cause, split: Why) -> str:
 
 
 def tables(summary: Summary) -> Iterator[Section]:
-    """The parts of each change, with a column for each contrast, and as many tables as those need."""
+    """The parts of each change, with a column for each contrast, and as many tables as those need.
+
+    They are details unless a cause is named beside another part.
+    """
     splits = [(each, each.why) for each in summary.contrasts if each.why]
+    named = any(cause.named for _, split in splits for cause in split.causes)
     for start in range(0, len(splits), _COLUMNS):
         shown = splits[start : start + _COLUMNS]
         # A part too small to matter does not get the whole table more decimals.
@@ -119,7 +123,8 @@ def tables(summary: Summary) -> Iterator[Section]:
             for each, _ in shown
         ]
         notes = _notes(summary, [split for _, split in splits]) if start + _COLUMNS >= len(splits) else []
-        yield Section(f"causes:{start // _COLUMNS}", "", ["Change per solved task", *names], rows, 1, notes)
+        header, detail = ["Change per solved task", *names], not named or len(rows) < 3
+        yield Section(f"causes:{start // _COLUMNS}", "", header, rows, 1, notes, detail)
 
 
 def _cells(split: Why, digits: int) -> dict[str, str]:
@@ -128,15 +133,21 @@ def _cells(split: Why, digits: int) -> dict[str, str]:
         whole, _, decimals = dollars(rounded, "+" if rounded else "", exact=True).partition(".")
         return f"{mark}{whole}.{decimals.ljust(digits, '0')}"
 
-    causes = (each for each in split.causes if each.kind != "remainder" or round(each.usd, digits))
+    causes = (each for each in split.causes if round(each.usd, digits))
     cells = {_ROWS[cause.kind]: cell(cause.usd, "* " if cause.named else "") for cause in causes}
     return cells | {"in all": cell(split.change_usd, "")}
 
 
 def _notes(summary: Summary, splits: list[Why]) -> list[str]:
-    notes = ["A part with * stands out from the noise between tasks. The others may be chance."]
-    if not all(_has(split, "price") for split in splits):
-        notes.append("Cache, context, output and price need tokens by class that account for the cost.")
+    notes = ["* stands out from the noise between tasks. The other parts may be chance."]
+    if not all(_has(split, "cache") for split in splits):
+        notes.append(
+            "Cache, context and output are not split out, since no token counts account for the cost."
+        )
+    if any(_has(split, "cache") and not _has(split, "price") for split in splits):
+        notes.append(
+            "The rows have no dollars by class, so both arms' tokens are weighed by the usual prices."
+        )
     if any(arm.unpriced_trials for arm in summary.arms.values()):
         notes.append("Trials of unknown cost are left out here, each with its partner in the other arm.")
     return notes

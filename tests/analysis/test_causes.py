@@ -110,8 +110,14 @@ def test_what_the_columns_cannot_show_is_the_remainder(lacking, first):
 
 def test_costs_that_no_price_list_fits_are_not_split_by_tokens():
     arm, control = (rows.drop(columns=rows.filter(regex="(?<!cost)_usd").columns) for rows in planted(0))
-    arm["cost_usd"] *= np.random.default_rng(0).uniform(1, 3, len(arm))
-    assert named(arm, control) == [("remainder", "+")]
+    control["cost_usd"] *= np.random.default_rng(0).uniform(1, 4, len(arm))
+    why = explain(arm, control, 0.05, attributable=True)
+    assert {cause.kind for cause in why.causes} == {"remainder", "turns", "failures"}
+
+
+def test_without_dollars_by_class_a_change_of_price_is_not_taken_for_fewer_tokens():
+    pair = (rows.drop(columns=rows.filter(regex="(?<!cost)_usd").columns) for rows in planted(0, price=0.4))
+    assert named(*pair) == [("remainder", "-")]
 
 
 def test_a_class_that_only_one_arm_used_is_no_change_of_price():
