@@ -180,13 +180,15 @@ def _parts(sums: Floats) -> dict[CauseKind, Floats]:
 
     failures, length, size, miss, writes, output, price, rest = _SHAPLEY @ np.array(list(map(cost, _SIDES)))
     # A longer conversation has a larger context, and reads more of it from the cache, with no other cause.
-    longer = _over(turns[0], turns[1])
-    grown, reread = size * _within(context, longer), miss * _within(missed, _over(turns[1], turns[0]))
+    grown = size * _within(context, _over(turns[0], turns[1]))
+    by_turns = _within(missed, _over(turns[1], turns[0]))
+    # Nor is the cache lost when the context shrinks and as many tokens as before are paid for in full.
+    by_either = np.maximum(by_turns, _within(missed, _over(context[1], context[0])))
     return {
         "failures": failures,
-        "turns": length + grown + reread,
-        "cache": miss - reread + writes,
-        "context": size - grown,
+        "turns": length + grown + miss * by_turns,
+        "cache": miss * (1 - by_either) + writes,
+        "context": size - grown + miss * (by_either - by_turns),
         "output": output,
         "price": price,
         "remainder": rest,

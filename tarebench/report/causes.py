@@ -116,7 +116,7 @@ def tables(summary: Summary) -> Iterator[Section]:
         rows = [
             [name, *(cells.get(name, "-") for cells in columns)]
             for name in (*_ROWS.values(), "in all")
-            if any(name in cells for cells in columns)
+            if name == "in all" or any(cells.get(name, "").strip("$0.") for cells in columns)
         ]
         names = [
             each.arm if each.control == summary.control else f"{each.arm} vs {each.control}"
@@ -133,8 +133,7 @@ def _cells(split: Why, digits: int) -> dict[str, str]:
         whole, _, decimals = dollars(rounded, "+" if rounded else "", exact=True).partition(".")
         return f"{mark}{whole}.{decimals.ljust(digits, '0')}"
 
-    causes = (each for each in split.causes if round(each.usd, digits))
-    cells = {_ROWS[cause.kind]: cell(cause.usd, "* " if cause.named else "") for cause in causes}
+    cells = {_ROWS[cause.kind]: cell(cause.usd, "* " if cause.named else "") for cause in split.causes}
     return cells | {"in all": cell(split.change_usd, "")}
 
 

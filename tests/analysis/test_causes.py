@@ -129,6 +129,12 @@ def test_a_class_that_only_one_arm_used_is_no_change_of_price():
     assert named(arm.assign(cost_usd=arm.input_usd + arm.output_usd), control) == [("cache", "+")]
 
 
+def test_dropping_tokens_that_were_read_from_the_cache_is_no_lost_cache():
+    arm, control = planted(0)[1], planted(0)[1]
+    arm[["cache_read_tokens", "cache_read_usd"]] /= 2
+    assert named(arm.assign(cost_usd=arm.cost_usd - arm.cache_read_usd), control) == [("context", "-")]
+
+
 def test_nothing_is_named_on_too_few_tasks_or_where_the_tool_never_acted():
     assert named(*planted(0, 5, price=0.3)) == []
     arm, control = (rows.assign(acted=0) for rows in planted(0, price=0.3))
