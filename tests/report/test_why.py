@@ -32,7 +32,10 @@ def test_an_arm_that_solved_nothing_is_said_to():
 
 @pytest.mark.slow
 def test_a_run_on_a_cheaper_model_did_not_write_less(writer):
-    run, rng = writer({"plain": {}, "small": {"model": "claude-haiku-4-5"}}, tasks=12), np.random.default_rng(0)
+    run, rng = (
+        writer({"plain": {}, "small": {"model": "claude-haiku-4-5"}}, tasks=12),
+        np.random.default_rng(0),
+    )
     for trial in (trial for block in run.blocks for trial in block):
         model = run.run.manifest.experiment.arms[trial.arm].model
         for _ in range(rng.integers(4, 7)):
@@ -55,7 +58,7 @@ def test_one_trial_of_unknown_cost_leaves_the_known_part_in_the_tables_and_chart
     assert arm.known.cost_usd == pytest.approx(whole.cost_usd + 0.01)
     plain, partial = document(summary).find("arms")[0].rows
     assert partial[3] == f"at least ${arm.known.cost_usd:.4f}" and plain[3].startswith("$")
-    page = run_page(run.run, summary.to_dict())
+    page = run_page(run.run.path, "benchmark", summary.to_dict())
     assert "at least <a" in page and "Solve rate against cost" in page
     assert "Where the dollars went, per trial, cut (known part)" in page
     assert "cut vs plain, per solved task, shorter output: -$" in page
