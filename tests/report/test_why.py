@@ -58,6 +58,9 @@ def test_one_trial_of_unknown_cost_leaves_the_known_part_in_the_tables_and_chart
     assert arm.known.cost_usd == pytest.approx(whole.cost_usd + 0.01)
     plain, partial = document(summary).find("arms")[0].rows
     assert partial[3] == f"at least ${arm.known.cost_usd:.4f}" and plain[3].startswith("$")
+    manifest, kind = run.run.manifest, {"kind": "test"}
+    suite = manifest.suite.model_copy(update={"grader": kind})
+    run.run.save(manifest.model_copy(update={"suite": suite, "sandbox": kind, "provider": kind}))
     page = run_page(run.run.path, "benchmark", summary.to_dict())
     assert "at least <a" in page and "Solve rate against cost" in page
     assert "Where the dollars went, per trial, cut (known part)" in page
