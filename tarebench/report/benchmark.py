@@ -62,10 +62,11 @@ def document(summary: Summary, full: bool = True, origin: Origin | None = None) 
         sections,
         notes,
         summary.warnings,
-        summary.verdict if full else "",
+        summary.verdict,
         simulated,
         opening,
-        EXPLORATORY if exploratory(summary) else "",
+        lead=EXPLORATORY if exploratory(summary) else "",
+        verdict_is_detail=True,
     )
     return found if full else found.brief()
 

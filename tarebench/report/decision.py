@@ -190,7 +190,8 @@ def _notes(summary: Summary) -> Iterator[str]:
     arms = defaultdict(list)
     primary = [contrast for contrast in summary.contrasts if contrast.primary]
     for contrast in primary:
-        if contrast.cost != "not_attributable" and (text := qualifications(summary, contrast).strip()):
+        text = qualifications(summary, contrast).strip()
+        if text and contrast.unknown_because not in ("never_acted", "too_few_tasks"):
             arms[text].append(_name(summary, contrast))
     yield from (f"{', '.join(names)}: {text}" if len(primary) > 1 else text for text, names in arms.items())
     yield from gate_lines(summary, [gate for gate in summary.gates if gate.withheld])

@@ -75,6 +75,8 @@ class Document:
     """It stands under the heading and the lead."""
     lead: str = ""
     """What must be read first, such as a label on the evidence. A line for each statement."""
+    verdict_is_detail: bool = False
+    """Whether a brief report leaves the verdict out, since the opening says it in plainer words."""
 
     def __post_init__(self) -> None:
         self.sections = [each for each in self.sections if each.rows or (each.notes and not each.header)]
@@ -84,7 +86,8 @@ class Document:
         return [each for each in self.sections if each.id in kinds or each.id.partition(":")[0] in kinds]
 
     def brief(self) -> Self:
-        return replace(self, sections=[each for each in self.sections if not each.detail])
+        sections = [each for each in self.sections if not each.detail]
+        return replace(self, sections=sections, verdict="" if self.verdict_is_detail else self.verdict)
 
     def __rich__(self) -> RenderableType:
         from tarebench.report.terminal import to_terminal  # It imports this module.

@@ -22,5 +22,5 @@ def scopes(summary: Summary) -> Section:
     cost, quality = _NAMES[repeated[0].cost_scope], _NAMES[repeated[0].quality_scope]
     note = f"Cost is decided on {cost}, and solve rate on {quality}."
     if cost == quality:
-        note = f"The decision is about {cost}, and rests on the first table. This one decides nothing."
+        note = f"The decision is about {cost}, so it does not rest on this table."
     return Section("scopes", "", ["Contrast", "Scope", "Per solved task", "Solve rate"], rows, 2, [note])

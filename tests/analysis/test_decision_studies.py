@@ -22,7 +22,7 @@ def test_of_five_tools_parsec_is_a_trade_off_and_headroom_is_rejected(data):
     found = {each.arm: each for each in summary.contrasts}
     assert (found["dasein"].decision, found["headroom"].decision) == ("trade_off", "reject")
     assert found["dasein"].break_even_usd == pytest.approx(4.6, abs=0.4)
-    report = document(summary, full=False)
+    report = document(summary).brief()
     assert "loses at most 7 in 100, so it pays if a lost task costs you under $4" in report.opening[0][0]
     assert any("5 contrasts share" in note for note in report.notes)
     assert len(report.find("contrasts")[0].rows) == 5 and not report.verdict
