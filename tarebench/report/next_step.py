@@ -72,7 +72,7 @@ def origin_of(folder: Path, *, shared: bool) -> Origin | None:
     """None for a published result, and for a run that recorded no command."""
     manifest = Run(folder).manifest
     found = Invocation.recorded(folder, manifest.rerun)
-    return found and Origin(folder.resolve(), manifest, found, shared)
+    return Origin(folder.resolve(), manifest, found, shared) if found else None
 
 
 def what_next(summary: Summary, origin: Origin | None = None) -> list[str]:
@@ -88,7 +88,7 @@ def what_next(summary: Summary, origin: Origin | None = None) -> list[str]:
         if (names := [_name(summary, each) for each in open_ if each.unknown_because == reason])
     ]
     advised = {
-        _name(summary, each): _advise(summary, each, origin and origin.available)
+        _name(summary, each): _advise(summary, each, origin.available if origin else None)
         for each in open_
         if each.unknown_because in ("too_few_tasks", "wide_intervals")
     }
@@ -149,7 +149,7 @@ def _advise(summary: Summary, contrast: Contrast, available: int | None) -> _Adv
         text = f"{count(contrast.tasks, 'task')} cannot show a difference in cost"
         text += f"; it takes at least {fewest}." if contrast.tasks < fewest else "."
         if available is not None and available < max(fewest, contrast.tasks + 1):
-            return _Advice(f"{text} The suite has only {available:,}, and repeats cannot help. Add tasks.")
+            return _Advice(f"{text} Only {available:,} are at hand, and repeats cannot help. Add tasks.")
         size = Size(min(max(FIRST_TASKS, 2 * contrast.tasks), available or MAX_BLOCKS), repeats)
         return _Advice(f"{text} A run of {_run(summary, size)} would show how many are needed.", size)
     given = f"if the measured {percent(contrast.cost_per_solved_ratio.value or 1)} is the true change in cost"
@@ -165,7 +165,7 @@ def _advise(summary: Summary, contrast: Contrast, available: int | None) -> _Adv
     more = noise.repeats_needed(available, repeats + 1)
     if not more:
         return _Advice(
-            f"{given}, {_run(summary, size)} would probably decide. The suite has only {available:,}, and "
+            f"{given}, {_run(summary, size)} would probably decide. Only {available:,} are at hand, and "
             f"repeating them is unlikely to be enough, so add tasks or take a larger suite.{adopting}"
         )
     size = Size(available, more)
