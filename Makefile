@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test quick lint lock
 
 demo: .venv/.base
-	$(BIN)/tarebench run +experiment=quickstart sandbox=local
+	$(BIN)/tarebench run +experiment=demo sandbox=local
 	@echo "Put tarebench on your PATH first: . .venv/bin/activate"
 
 # A worker takes one file at a time, in the order that tests/conftest.py gives.

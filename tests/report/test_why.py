@@ -65,3 +65,12 @@ def test_one_trial_of_unknown_cost_leaves_the_known_part_in_the_tables_and_chart
     assert "at least <a" in page and "Solve rate against cost" in page
     assert "Where the dollars went, per trial, cut (known part)" in page
     assert "cut vs plain, per solved task, shorter output: -$" in page
+
+
+@pytest.mark.slow
+def test_the_demo_rejects_a_tool_that_really_breaks_the_cache(run):
+    result = run(experiment="demo")
+    text = " ".join(result.out.split())
+    assert result.code == 0 and "SIMULATED" in text and "Reject hide_old_output" in text
+    assert "). A lost cache added $" in text and "a smaller context saved $" in text
+    assert "Why the cost changed" in (result.run.path / "report.html").read_text(encoding="utf-8")
