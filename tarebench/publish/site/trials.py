@@ -42,7 +42,7 @@ def tally(trials: pd.DataFrame, summary: Json, manifest: Json) -> Json:
 def _spent(rows: pd.DataFrame) -> Json:
     """Per trial. Where a trial's cost is unknown, these are the known parts, and `partial` is set."""
     known = known_costs(rows)
-    unpriced, rows = rows.cost_usd.isna() & known.any(), rows.assign(cost_usd=known)
+    unpriced, rows = rows.cost_usd.isna() & bool(known.any()), rows.assign(cost_usd=known)
 
     def per_trial(columns: dict[str, str]) -> dict[str, float]:
         sums = {
