@@ -43,7 +43,8 @@ def test_workers_paths_and_a_smaller_budget_are_no_departure(cli, locked, tmp_pa
     shutil.copytree(installed.shipped("suites", "quickstart"), tmp_path / "copy")
     assert is_registered(cli(*RUN, "workers=1", "out=elsewhere", "suite.path=copy", "budget_usd=4"))
     report = cli("report", "elsewhere").out
-    assert "registered" in report and "xploratory" not in report
+    # Only the larger run that it suggests is exploratory.
+    assert report.startswith("mine: unverified, registered\n") and "Exploratory" not in report
     other = cli("analyze", "elsewhere", "--margin", "0.3", "--json")
     assert not is_registered(other) and "Exploratory" in other.out
 
