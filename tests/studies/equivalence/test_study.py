@@ -39,7 +39,7 @@ def test_the_control_bites_and_expand_recovers_what_compression_lost(study):
     spend = sum(call.cost_usd for call in result.calls)
     assert result.summary["spend_usd"] == pytest.approx(spend)
     assert sum(row["cost_usd"] for row in result.rows) == pytest.approx(spend)
-    assert "Rates on held-out cases" in (result.run.path / "report.html").read_text()
+    assert "Held-out cases" in (result.run.path / "report.html").read_text()
 
 
 def test_a_compressor_that_never_acts_is_not_called_equivalent(study):
