@@ -109,10 +109,7 @@ def tables(summary: Summary) -> Iterator[Section]:
     named = any(cause.named for _, split in splits for cause in split.causes)
     for start in range(0, len(splits), _COLUMNS):
         shown = splits[start : start + _COLUMNS]
-        # A part too small to matter does not get the whole table more decimals.
-        sizes = [each for _, split in shown for each in (split.control_usd / 10, split.arm_usd)]
-        digits = len(dollars(0, among=sizes).partition(".")[2])
-        columns = [_cells(split, digits) for _, split in shown]
+        columns = [_cells(split, [each for _, each in shown]) for _, split in shown]
         rows = [
             [name, *(cells.get(name, "-") for cells in columns)]
             for name in (*_ROWS.values(), "in all")
@@ -127,14 +124,18 @@ def tables(summary: Summary) -> Iterator[Section]:
         yield Section(f"causes:{start // _COLUMNS}", "", header, rows, 1, notes, detail)
 
 
-def _cells(split: Why, digits: int) -> dict[str, str]:
-    def cell(usd: float, mark: str) -> str:
-        rounded = round(usd, digits)
-        whole, _, decimals = dollars(rounded, "+" if rounded else "", exact=True).partition(".")
-        return f"{mark}{whole}.{decimals.ljust(digits, '0')}"
+def amount(usd: float, splits: list[Why]) -> str:
+    """A part with its sign. The costs that are split set the decimals, so that a tiny part adds none."""
+    sizes = [each for split in splits for each in (split.control_usd / 10, split.arm_usd)]
+    digits = len(dollars(0, among=sizes).partition(".")[2])
+    rounded = round(usd, digits)
+    whole, _, decimals = dollars(rounded, "+" if rounded else "", exact=True).partition(".")
+    return f"{whole}.{decimals.ljust(digits, '0')}"
 
-    cells = {_ROWS[cause.kind]: cell(cause.usd, "* " if cause.named else "") for cause in split.causes}
-    return cells | {"in all": cell(split.change_usd, "")}
+
+def _cells(split: Why, among: list[Why]) -> dict[str, str]:
+    cells = {_ROWS[each.kind]: "* " * each.named + amount(each.usd, among) for each in split.causes}
+    return cells | {"in all": amount(split.change_usd, among)}
 
 
 def _notes(summary: Summary, splits: list[Why]) -> list[str]:

@@ -96,7 +96,6 @@ def _number(value: float) -> str:
 FORMATS: dict[str, Callable[[float], str]] = {
     "number": _number,
     "usd": dollars,
-    "usd_change": lambda amount: dollars(amount, "+"),
     "percent": "{:.1%}".format,
     "change": verdict_text.percent,
     "points": verdict_text.points,

@@ -70,13 +70,16 @@ REPORTS: dict[str, Callable[[Figures], Document]] = {
 }
 
 
-def _cause_labels(why: Figures) -> list[tuple[str, Figures]]:
-    """Each part that is large enough to draw, with the words that the report has for it."""
+def _cause_bars(why: Figures) -> list[tuple[str, Figures, Markup, bool]]:
+    """Each part that is large enough to draw, and then their sum, in the report's words and decimals."""
     split = Why.model_validate(why.raw)
-    parts = zip(split.causes, why["causes"], strict=True)
-    return [
-        (causes.label(part, split), shown) for part, shown in parts if abs(part.usd) > split.control_usd / 1e4
+    parts = [
+        (causes.label(part, split), shown["usd"], part.named)
+        for part, shown in zip(split.causes, why["causes"], strict=True)
+        if abs(part.usd) > split.control_usd / 1e4
     ]
+    parts.append(("in all", why["change_usd"], True))
+    return [(label, usd, usd.cite(causes.amount(usd.raw, [split])), named) for label, usd, named in parts]
 
 
 @cache
@@ -94,7 +97,7 @@ def environment(*folders: Path) -> Environment:
     env.tests |= {"figures": lambda found: isinstance(found, Figures), "holding": operator.contains}
     env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
     env.globals |= {"reports": REPORTS, "html": html, "version": __version__}
-    env.globals["cause_labels"] = _cause_labels
+    env.globals["cause_bars"] = _cause_bars
     env.globals["style"] = Markup(shipped("site", "style.css").read_text(encoding="utf-8"))
     # Global, so that a block rendered apart from its template has them too.
     for name in ("ui", "charts"):
