@@ -6,10 +6,11 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
+from docker.errors import APIError
 
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
@@ -50,9 +51,9 @@ def testing(docker, containers):
 
     def find():
         for name in containers():
-            running = docker.client.api.inspect_container(name)["State"]["Running"]
-            if running and "sleep 600" in str(docker.client.api.top(name)):
-                return name
+            with suppress(APIError):  # It has not started, or has gone since it was listed.
+                if "sleep 600" in str(docker.client.api.top(name)):
+                    return name
         return None
 
     return lambda: until(find)
