@@ -18,7 +18,6 @@ from tarebench.analysis.summary import (
     TierPolicy,
 )
 from tarebench.analysis.verdict_text import (
-    EXPLORATORY,
     SIMULATED_HEADING,
     exploratory,
     figure,
@@ -36,6 +35,7 @@ from tarebench.report.next_step import Origin, what_next
 from tarebench.report.scopes import scopes
 
 _LISTED = 20
+_EXPLORATORY = "Exploratory: the design was not fixed beforehand, so it may follow the data."
 _EVIDENCE = {
     "simulated": SIMULATED_HEADING,
     "unverified": "unverified",
@@ -65,7 +65,7 @@ def document(summary: Summary, full: bool = True, origin: Origin | None = None) 
         summary.verdict,
         simulated,
         opening,
-        lead=EXPLORATORY if exploratory(summary) else "",
+        lead=_EXPLORATORY if exploratory(summary) else "",
         verdict_is_detail=True,
     )
     return found if full else found.brief()

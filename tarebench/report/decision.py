@@ -181,7 +181,9 @@ def _grounds(summary: Summary, contrast: Contrast) -> str:
     elif contrast.cost == "cheaper" and contrast.quality == "inconclusive" and not fewer:
         words.append("may solve fewer")
     grounds = ", ".join(words) or _TOO_LITTLE
-    return grounds if contrast.break_even_usd is None else f"{grounds};\n{_pays(contrast)}"
+    # The opening gives a lone trade-off's break-even.
+    alone = sum(each.decision == "trade_off" for each in summary.contrasts) == 1
+    return grounds if alone or contrast.break_even_usd is None else f"{grounds};\n{_pays(contrast)}"
 
 
 def _notes(summary: Summary) -> Iterator[str]:
