@@ -1,6 +1,6 @@
 """An instant Messages API: COUNT shell calls, then the end. Prints its address.
 
-python benchmarks/support/mock.py COUNT [LAST_COMMAND]
+python benchmarks/support/mock.py COUNT [LAST_COMMAND [OTHER_COMMANDS]]
 
 The stream for a request that holds "SLOW" lasts two seconds, so that many can be open at once.
 """
@@ -18,8 +18,10 @@ SUBMIT = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 USAGE = {"input_tokens": 100, "output_tokens": 10}
 
 
-def commands(count: int, last: str = FIX) -> list[str]:
-    return [*(f"echo {number}" for number in range(1, count)), last][:count]
+def commands(count: int, last: str = FIX, other: str = "") -> list[str]:
+    return [*(f"echo {number}; {other}" if other else f"echo {number}" for number in range(1, count)), last][
+        :count
+    ]
 
 
 def block_events(block: dict[str, Any]) -> list[dict[str, Any]]:

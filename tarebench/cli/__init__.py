@@ -20,6 +20,7 @@ COMMANDS = {
     "plan": "Give an experiment's trials, dollars and chance of a verdict, without spending",
     "report": "Give the verdict on a run",
     "show": "List a run's tasks, or give one task's steps and what the tools changed",
+    "view": "Open a run's tasks and steps in the browser",
     "analyze": "Give the verdict on rows or logs from elsewhere",
     "site": "Render the published results as a static site",
     "register": "Fix an experiment's design in a lock, before it runs",

@@ -43,6 +43,8 @@ class Server:
     """Serves `app` on loopback, and on a Unix socket if one is named, for the length of a `with`."""
 
     url: str
+    shutdown_s: float = 10
+    """How long an answer that is under way may delay the end."""
 
     def __init__(self, *, port: int = 0, socket: Path | None = None) -> None:
         self.app = web.Application(client_max_size=MAX_REQUEST_BYTES)
@@ -56,7 +58,7 @@ class Server:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        self._runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=10)
+        self._runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=self.shutdown_s)
         try:
             self.wait_for(self._listen())
         except OSError as error:

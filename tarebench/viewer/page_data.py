@@ -1,0 +1,53 @@
+"""The reader's data as the page takes it. Dollars are written out here, as they are in every report."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from tarebench.core.models import Json
+from tarebench.core.text import dollars
+from tarebench.viewer.models import RunIndex, TrialDetail, TrialLine
+
+
+def index_data(index: RunIndex) -> Json:
+    """The list of tasks. Each has `cells`: for each arm, its trials in sum, or None if it has none."""
+    data = index.model_dump()
+    for task, line in zip(data["tasks"], index.tasks, strict=True):
+        task["cells"] = [_cell([each for each in line.trials if each.arm == arm]) for arm in index.arms]
+        task["cost_known"] = not any(each.unknown_calls for each in line.trials)
+    _write(data["tasks"], "dollars")
+    _write([cell for task in data["tasks"] for cell in task["cells"] if cell], "dollars")
+    return data
+
+
+def trial_data(detail: TrialDetail) -> Json:
+    data = detail.model_dump()
+    for rows in ([data["trial"]], data["steps"], data["subagents"], data["attempts"]):
+        _write(rows, "dollars")
+    _write(data["steps"], "cumulative_dollars")
+    _write([step["cache_break"] for step in data["steps"] if step["cache_break"]], "extra_dollars")
+    return data
+
+
+def _cell(trials: list[TrialLine]) -> Json | None:
+    if not trials:
+        return None
+    return {
+        "solved": sum(bool(each.solved) for each in trials),
+        "graded": sum(each.solved is not None for each in trials),
+        "endings": sorted({each.ending for each in trials}),
+        "dollars": fmean(each.dollars for each in trials),
+        "cost_known": not any(each.unknown_calls for each in trials),
+    }
+
+
+def _write(rows: Sequence[Json], field: str) -> None:
+    """Add the field's text to each row, with the same decimals in all."""
+    sizes = [abs(row[field]) for row in rows if row[field]]
+    ends = (min(sizes, default=None), max(sizes, default=None))
+    for row in rows:
+        floor = (
+            "at least "
+            if field == "dollars" and not row.get("cost_known", not row.get("unknown_calls"))
+            else ""
+        )
+        row[f"{field}_text"] = floor + dollars(row[field], among=ends)
