@@ -7,6 +7,9 @@ from tarebench.core.models import Json
 from tarebench.core.text import dollars
 from tarebench.viewer.models import RunIndex, TrialDetail, TrialLine
 
+_CENT = (0.01,)
+"""Steps of different arms stand side by side, so all are written as they would be beside a cent."""
+
 
 def index_data(index: RunIndex) -> Json:
     """The list of tasks. Each has `cells`: for each arm, its trials in sum, or None if it has none."""
@@ -21,8 +24,9 @@ def index_data(index: RunIndex) -> Json:
 
 def trial_data(detail: TrialDetail) -> Json:
     data = detail.model_dump()
-    for rows in ([data["trial"]], data["steps"], data["subagents"], data["attempts"]):
+    for rows in ([data["trial"]], data["subagents"], data["attempts"]):
         _write(rows, "dollars")
+    _write(data["steps"], "dollars", _CENT)
     _write(data["steps"], "cumulative_dollars")
     _write([step["cache_break"] for step in data["steps"] if step["cache_break"]], "extra_dollars")
     return data
@@ -40,14 +44,10 @@ def _cell(trials: list[TrialLine]) -> Json | None:
     }
 
 
-def _write(rows: Sequence[Json], field: str) -> None:
-    """Add the field's text to each row, with the same decimals in all."""
+def _write(rows: Sequence[Json], field: str, among: Sequence[float] = ()) -> None:
+    """Add the field's text to each row. Without `among`, all rows get the same decimals."""
     sizes = [abs(row[field]) for row in rows if row[field]]
-    ends = (min(sizes, default=None), max(sizes, default=None))
+    among = among or (min(sizes, default=0), max(sizes, default=0))
     for row in rows:
-        floor = (
-            "at least "
-            if field == "dollars" and not row.get("cost_known", not row.get("unknown_calls"))
-            else ""
-        )
-        row[f"{field}_text"] = floor + dollars(row[field], among=ends)
+        partly = field == "dollars" and (row.get("unknown_calls") or not row.get("cost_known", True))
+        row[f"{field}_text"] = ("at least " if partly else "") + dollars(row[field], among=among)

@@ -19,7 +19,7 @@ export const amend = address => history.replaceState(history.state, "", address)
 
 export async function load(name, query = {}) {
   const answer = await fetch(`data/${name}?${new URLSearchParams(query)}`).catch(() => {
-    throw new Error("The viewer has stopped. Run tarebench view again, and open the address that it prints.");
+    throw new Error("The viewer has stopped. Run `tarebench view` again, and open the address that it prints.");
   });
   if (!answer.ok) throw new Error(await answer.text());
   return answer.json();

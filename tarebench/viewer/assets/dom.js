@@ -35,7 +35,9 @@ export const number = value => NUMBERS.format(value);
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const words = name => name.replaceAll("_", " ");
 export const tag = (text, kind = "") => html("span", { class: `tag ${kind}` }, text);
-export const notes = sentences => sentences.map(each => html("p", { class: "warning" }, each));
+/** A sentence of ours, with what stands in backticks set as code. */
+export const prose = text => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html("code", {}, part) : part));
+export const notes = sentences => sentences.map(each => html("p", { class: "warning" }, prose(each)));
 export const colour = (index, arm) => `c${index.arms.indexOf(arm) % 6}`;
 
 /** A list of keys and what each does. */

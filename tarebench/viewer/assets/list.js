@@ -46,6 +46,7 @@ export function chosenTasks(index) {
 export async function listPage(index) {
   const fields = current();
   const trials = index.tasks.flatMap(task => task.trials);
+  const disputed = index.tasks.filter(task => task.disagree).length;
   const [body, status] = [html("tbody"), html("p", { class: "small", role: "status" })];
   let limit = Math.max(PAGE, chosenTasks(index).findIndex(task => task.task === lastTask) + 1);
 
@@ -79,9 +80,9 @@ export async function listPage(index) {
     content: html("div", { class: "list" },
       html("h1", { tabindex: -1 }, index.experiment),
       html("p", {}, `${count(index.tasks.length, "task")}, ${count(index.arms.length, "arm")} and ${count(trials.length, "trial")}. `,
-        html("a", { href: link({ show: "disagree" }, "") },
-          `The arms disagree on ${count(index.tasks.filter(task => task.disagree).length, "task")}`),
-        ", which one arm solved more often than another."),
+        disputed
+          ? [html("a", { href: "#show=disagree" }, `The arms disagree on ${count(disputed, "task")}`), ", which one solved more often than another."]
+          : "No arm solved a task more often than another."),
       notes(index.notes),
       totalsSection(),
       html("h2", {}, "Tasks"),

@@ -129,7 +129,7 @@ export async function taskPage(index) {
         jump("b", "Next cache break", where(step => step.cache_break)),
         jump("d", "Dearest call", dearest, true),
         keyHelp([["j k", "down, up"], ["h l", "across"], ["Enter", "open"], ["n p", "next, previous task"], ["u", "list"]])),
-      across(arm => html("strong", { class: arm.colour }, arm.name))),
+      across(arm => [html("strong", { class: arm.colour }, arm.name), html("span", { class: "figures" }, "tokens in · out · dollars")], "names")),
     rows.map(at => across(arm => arm.steps[at]?.card)));
   content.style.setProperty("--arms", arms.length);
   return { title: task.task, content, keys, arrive };

@@ -1,7 +1,7 @@
 // What tools removed and added over the whole run.
 
 import { load } from "./address.js";
-import { count, html, notes, number, replace } from "./dom.js";
+import { html, notes, number, prose, replace } from "./dom.js";
 
 export const PARTS = {
   tool_output: "Tool output",
@@ -22,33 +22,29 @@ export function totalsSection() {
   return section;
 }
 
-function content({ arms, notes: missing }) {
-  const changed = arms.filter(arm => arm.parts.length);
-  const said = arms.flatMap(arm => arm.sentences);
+function content({ arms, notes: remarks }) {
+  if (!arms.some(arm => arm.traced)) return html("p", {}, "This is not known, because no trial has a trace.");
+  // One sentence only says that nothing changed, which the table says too.
+  const explained = arms.filter(arm => arm.sentences.length > 1);
   return [
-    notes(missing),
-    changed.length > 0 && table(changed),
-    said.length > 0 && html("ul", { class: "note" }, said.map(each => html("li", {}, each))),
-    !changed.length && !said.length && !missing.length && html("p", {}, "No tool changed a request."),
+    table(arms),
+    explained.map(arm => html("p", { class: "note" }, html("strong", {}, `${arm.arm}: `), arm.sentences.join(" "))),
+    remarks.map(each => html("p", { class: "small" }, prose(each))),
   ];
 }
 
 function table(arms) {
-  const parts = Object.keys(PARTS).filter((part, at) => at < 3 || arms.some(arm => arm.parts.some(each => each.part === part)));
-  const heads = ["Calls changed", ...parts.map(part => PARTS[part]), "The tool's own claim"];
-  const tokens = (arm, part) => {
-    const net = arm.parts.find(each => each.part === part)?.net_tokens;
-    return net ? `${number(Math.abs(net))} ${net > 0 ? "removed" : "added"}` : "nothing";
-  };
+  const changed = (arm, part) => arm.parts.find(each => each.part === part);
+  const parts = Object.keys(PARTS).filter((part, at) => at < 3 || arms.some(arm => changed(arm, part)));
+  const claims = arms.some(arm => arm.claimed_tokens != null);
+  const heads = ["Calls changed", ...parts.map(part => PARTS[part]), ...(claims ? ["The tool claims"] : [])];
+  const amount = net => (net ? `${number(Math.abs(net))} ${net > 0 ? "removed" : "added"}` : "–");
   const row = arm => html("tr", {}, html("th", { scope: "row" }, arm.arm), [
-    `${number(arm.changed_calls)} of ${number(arm.calls)}`,
-    ...parts.map(part => tokens(arm, part)),
-    arm.claimed_tokens == null ? "none" : `${count(Math.round(arm.claimed_tokens), "token")} saved`,
+    arm.traced ? `${number(arm.changed_calls)} of ${number(arm.calls)}` : "no trace",
+    ...parts.map(part => amount(changed(arm, part)?.net_tokens_all_calls)),
+    ...(claims ? [amount(Math.round(arm.claimed_tokens))] : []),
   ].map(text => html("td", { class: "n" }, text)));
-  return [
-    html("div", { class: "scroll" }, html("table", {},
-      html("thead", {}, html("tr", {}, html("th", {}, "Arm"), heads.map(head => html("th", { class: "n" }, head)))),
-      html("tbody", {}, arms.map(row)))),
-    html("p", { class: "small" }, "In tokens, estimated from characters. Each change is counted once."),
-  ];
+  return html("div", { class: "scroll" }, html("table", {},
+    html("thead", {}, html("tr", {}, html("th", {}, "Tokens, over all calls"), heads.map(head => html("th", { class: "n" }, head)))),
+    html("tbody", {}, arms.map(row))));
 }

@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from tarebench.core.text import dollars
 from tarebench.viewer.reader import RunReader
 from tarebench.viewer.server import ViewerServer
 
@@ -89,7 +88,7 @@ def test_claude_code_behind_distil_leads_from_the_list_to_a_cut_and_the_dearest_
     here = tab.locator(".step.here")
     with ViewerServer(RunReader(result.run.path)) as server:
         tab.goto(server.address)
-        expect(tab.locator("#totals tbody tr")).to_have_text([re.compile(r"distil.*\d removed")])
+        expect(tab.locator("#totals tr", has_text="distil").locator("td").nth(1)).to_contain_text("removed")
         tab.get_by_role("link", name="The arms disagree on 1 task").click()
         tab.get_by_role("link", name=result.by_arm["distil"].trial.task).click()
         expect(tab.locator(".overview h2 + p")).to_have_text(
@@ -107,6 +106,4 @@ def test_claude_code_behind_distil_leads_from_the_list_to_a_cut_and_the_dearest_
         calls = result.calls_of(dearest.trial.arm)
         expect(tab).to_have_url(re.compile(f"&in={dearest.trial.arm}&step={calls.index(dearest) + 1}$"))
         expect(here).to_be_in_viewport()
-        expect(here.locator(".figures strong")).to_have_text(
-            dollars(dearest.cost_usd, among=[call.cost_usd for call in calls])
-        )
+        expect(here.locator(".figures strong")).to_have_text(f"${dearest.cost_usd:.4f}")
