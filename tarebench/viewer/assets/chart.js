@@ -31,7 +31,8 @@ export function chart({ title, arms, value, label, apart = () => false, open }) 
       (apart(step) || arm.steps.length === 1) && mark("subagent", step),
       step.cache_break ? mark("broke", step) : isCut(step) && mark("cut", step),
     ]));
-  const ticks = [...new Set([0, 1, 2, 3, 4].map(part => 1 + Math.round((part * (last - 1)) / 4)))];
+  const gap = [1, 2, 5, 10, 20, 50, 100, 200, 500].find(each => last / each <= 7) ?? Math.ceil(last / 7);
+  const ticks = [1, ...[1, 2, 3, 4, 5, 6, 7].map(each => each * gap).filter(at => at > 1 && at <= last)];
   const reading = html("span", { class: "small" });
 
   function nearest(event) {

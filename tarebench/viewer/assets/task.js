@@ -71,8 +71,10 @@ export async function taskPage(index) {
       mark(null);
       return scrollTo(0, 0);
     }
-    place.step.card.open = true;
-    place.step.card.build();
+    for (const { step } of places.filter(each => each.step.number === place.step.number)) {
+      step.card.open = true;
+      step.card.build();
+    }
     focus(place, "start");
   }
   function open({ arm, step }) {
