@@ -11,11 +11,13 @@ _CENT = (0.01,)
 """Steps of different arms stand side by side, so all are written as they would be beside a cent."""
 
 
-def index_data(index: RunIndex) -> Json:
-    """The list of tasks. Each has `cells`: for each arm, its trials in sum, or None if it has none."""
-    data = index.model_dump()
+def index_data(index: RunIndex, control: str) -> Json:
+    """The list of tasks, with the control as the first arm. A task's `cells` sum up each arm's trials."""
+    arms = sorted(index.arms, key=lambda arm: arm != control)
+    data = index.model_dump() | {"arms": arms}
     for task, line in zip(data["tasks"], index.tasks, strict=True):
-        task["cells"] = [_cell([each for each in line.trials if each.arm == arm]) for arm in index.arms]
+        task["cells"] = [_cell([each for each in line.trials if each.arm == arm]) for arm in arms]
+        task["trials"].sort(key=lambda trial: trial["arm"] != control)
         task["cost_known"] = not any(each.unknown_calls for each in line.trials)
     _write(data["tasks"], "dollars")
     _write([cell for task in data["tasks"] for cell in task["cells"] if cell], "dollars")

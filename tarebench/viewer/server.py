@@ -16,6 +16,7 @@ from tarebench.core.installed import shipped
 from tarebench.core.models import Json
 from tarebench.core.text import plain
 from tarebench.network.server import Server
+from tarebench.store import Run
 from tarebench.viewer.page_data import index_data, trial_data
 from tarebench.viewer.reader import RunReader
 
@@ -42,6 +43,7 @@ class ViewerServer(Server):
     def __init__(self, reader: RunReader, *, port: int = 0) -> None:
         super().__init__(port=port)
         self._reader = reader
+        self._control = Run(reader.path).manifest.experiment.analysis.control
         self._token = secrets.token_urlsafe(24)
         files = {path.name: path for path in _ASSETS.iterdir() if path.suffix in _TYPES}
         files |= {"": _ASSETS / "index.html", "site.css": shipped("site/style.css")}
@@ -74,7 +76,7 @@ class ViewerServer(Server):
         return web.Response(body=body, content_type=kind, charset="utf-8")
 
     async def _index(self, request: web.Request) -> web.Response:
-        return await _answer(lambda: index_data(self._reader.index()))
+        return await _answer(lambda: index_data(self._reader.index(), self._control))
 
     async def _totals(self, request: web.Request) -> web.Response:
         return await _answer(lambda: self._reader.totals().model_dump())

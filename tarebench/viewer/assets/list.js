@@ -84,7 +84,7 @@ export async function listPage(index) {
           ? [html("a", { href: "#show=disagree" }, `The arms disagree on ${count(disputed, "task")}`), ", which one solved more often than another."]
           : "No arm solved a task more often than another."),
       notes(index.notes),
-      totalsSection(),
+      totalsSection(index),
       html("h2", {}, "Tasks"),
       html("div", { class: "controls" },
         choice("Show", "show", labels(FILTERS)),

@@ -13,16 +13,17 @@ export const PARTS = {
 let section = null;
 
 /** The section, which fills itself in when the server has read every trace. */
-export function totalsSection() {
+export function totalsSection(index) {
   if (!section) {
     const body = html("div", {}, html("p", { class: "small" }, "Reading every trace."));
     section = html("section", { id: "totals" }, html("h2", {}, "What the tools removed"), body);
-    load("totals").then(content, error => notes([error.message])).then(found => replace(body, found));
+    load("totals").then(totals => content(index, totals), error => notes([error.message])).then(found => replace(body, found));
   }
   return section;
 }
 
-function content({ arms, notes: remarks }) {
+function content(index, { arms, notes: remarks }) {
+  arms.sort((a, b) => index.arms.indexOf(a.arm) - index.arms.indexOf(b.arm));
   if (!arms.some(arm => arm.traced)) return html("p", {}, "This is not known, because no trial has a trace.");
   // One sentence only says that nothing changed, which the table says too.
   const explained = arms.filter(arm => arm.sentences.length > 1);
