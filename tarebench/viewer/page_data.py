@@ -17,7 +17,7 @@ def index_data(index: RunIndex, control: str) -> Json:
     data = index.model_dump() | {"arms": arms}
     for task, line in zip(data["tasks"], index.tasks, strict=True):
         task["cells"] = [_cell([each for each in line.trials if each.arm == arm]) for arm in arms]
-        task["trials"].sort(key=lambda trial: trial["arm"] != control)
+        task["trials"] = sorted(task["trials"], key=lambda trial: trial["arm"] != control)
         task["cost_known"] = not any(each.unknown_calls for each in line.trials)
     _write(data["tasks"], "dollars")
     _write([cell for task in data["tasks"] for cell in task["cells"] if cell], "dollars")
