@@ -29,7 +29,7 @@ def test_the_keyboard_reaches_a_cut_a_cache_break_and_the_dearest_call(tab, serv
     tab.keyboard.press("Enter")
     expect(heading).to_have_text("second")
     press("c", "truncate", 2)
-    expect(here.locator(".line.removed").get_by_text("199", exact=True)).to_have_count(1)
+    expect(here.locator(".line.removed").get_by_text("200", exact=True)).to_have_count(2)
     press("b", "control", 3)
     expect(here).to_contain_text("The cache broke at this call.")
     press("jl", "truncate", 3)
@@ -53,7 +53,7 @@ def test_what_a_model_or_an_address_holds_stays_text(tab, server, marked_up):
     expect(tab.locator(".step")).to_have_count(7)
     assert tab.locator("pre").count() == 0
     tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    expect(tab.locator("pre").get_by_text(marked_up.markup, exact=True)).to_have_count(7)
+    expect(tab.locator(".step h4 + pre").get_by_text(marked_up.markup, exact=True)).to_have_count(7)
     for place in (".line.removed", ".line.plus", ".preview .command", ".preview .output"):
         expect(tab.locator(place).filter(has_text=marked_up.markup)).not_to_have_count(0)
     assert "\\u001b[2J\\u202e<img" in tab.locator("main").inner_text()
