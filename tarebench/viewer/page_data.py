@@ -14,7 +14,7 @@ _CENT = (0.01,)
 def index_data(index: RunIndex, control: str) -> Json:
     """The list of tasks, with the control as the first arm. A task's `cells` sum up each arm's trials."""
     arms = sorted(index.arms, key=lambda arm: arm != control)
-    data = index.model_dump() | {"arms": arms}
+    data: Json = index.model_dump() | {"arms": arms}
     for task, line in zip(data["tasks"], index.tasks, strict=True):
         task["cells"] = [_cell([each for each in line.trials if each.arm == arm]) for arm in arms]
         task["trials"] = sorted(task["trials"], key=lambda trial: trial["arm"] != control)

@@ -83,6 +83,7 @@ def test_claude_code_behind_distil_leads_from_the_list_to_a_cut_and_the_dearest_
         *("agent=claude_code", "model=claude-sonnet-4-6", "+provider.effects.distil.solve=-1"),
         *("provider.delegate_chance=0", "provider.expand_chance=0"),
         defaults=[{"/arm@arms.distil": "distil_proxy"}],
+        analysis={"control": "control"},
     )
     assert result.code == 0, result.err
     here = tab.locator(".step.here")
