@@ -179,3 +179,57 @@ study:
       margin: 0.1
       sizes: *fault_sizes
       experiments: 1000
+
+    # With on_these_tasks, a world's ratio is true of each experiment's own tasks.
+    these_even:
+      asks: cost
+      label: On these tasks, no effect on any
+      world: {interaction_sd: 0}
+      on_these_tasks: true
+      sizes: &few_tasks [[6, 2], [6, 20]]
+      experiments: 700
+    these_uneven:
+      asks: cost
+      label: On these tasks, effects that cancel
+      world: {interaction_sd: 0.6, run_sd: 0.2, task_share: 0.8}
+      on_these_tasks: true
+      sizes: *few_tasks
+      experiments: 700
+    these_heavy_tails:
+      asks: cost
+      label: On these tasks, heavy tails
+      world: {task_sd: 2, interaction_sd: 0.6, run_sd: 1}
+      on_these_tasks: true
+      sizes: *few_tasks
+      experiments: 700
+    these_steady_costs:
+      asks: cost
+      label: On these tasks, 80% against 95%, steady costs
+      world: {solve_rate: 0.95, change: -0.15, task_sd: 0.5, interaction_sd: 0.05, run_sd: 0.1}
+      on_these_tasks: true
+      sizes: [[6, 2], [6, 6]]
+      experiments: 700
+    these_looks:
+      asks: cost
+      label: On these tasks, a look at 0.5
+      looks: [0.5]
+      on_these_tasks: true
+      sizes: [[24, 12]]
+      experiments: 400
+    these_power:
+      asks: power
+      label: On these tasks, saves 10%, margin 14, a look at 0.5
+      world: {ratio: 0.9, solve_rate: 0.7, task_share: 0.8, task_sd: 0.7, run_sd: 0.2}
+      margin: 0.14
+      looks: [0.5]
+      on_these_tasks: true
+      sizes: [[24, 12]]
+      experiments: 700
+    these_power_uneven:
+      asks: power
+      label: On these tasks, saves 25% unevenly, margin 20
+      world: {ratio: 0.75, interaction_sd: 0.6}
+      margin: 0.2
+      on_these_tasks: true
+      sizes: [[6, 20]]
+      experiments: 700

@@ -14,12 +14,13 @@ arms:
   both:
     interventions: [{kind: router}, {kind: compact}]
 limits: {steps: 150, seconds: 3600, cost_usd: 3.0}
-# With these repeats and this margin, `plan --saving 40%` puts the chance of `saves` above 80%.
+# With these repeats and this margin, `plan` puts the chance of `saves` above 80%.
 repeats: 12
 analysis:
   control: control
   margin: 0.14
   fixed_tasks: true
+  on_these_tasks: true
   looks: [0.5]  # half the repeats, doubled once if the second gate is undecided
   spending: 1
   composition: {first: routing, second: compactor, both: both}

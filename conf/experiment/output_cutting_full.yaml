@@ -24,6 +24,7 @@ analysis:
   control: control
   margin: 0.14
   fixed_tasks: true
+  on_these_tasks: true
   looks: [0.5]  # half the repeats, doubled once if the second gate is undecided
   spending: 1
   composition: {first: routing, second: compactor, both: both}

@@ -21,7 +21,7 @@ arms:
     plan_model: claude-opus-5-5
     interventions: [{kind: router}, {kind: compact}]
 limits: {steps: 150, seconds: 3600, cost_usd: 3.0}
-# With these repeats and this margin, `plan --saving 40%` puts the chance of `saves` above 80%.
+# With these repeats and this margin, `plan` puts the chance of `saves` above 80%.
 repeats: 6
 analysis:
   control: A
@@ -31,3 +31,4 @@ analysis:
     - {arm: D, control: C}
   margin: 0.12
   fixed_tasks: true
+  on_these_tasks: true

@@ -55,6 +55,8 @@ class Scenario(Frozen):
     margin: float = Field(default=0.05, gt=0, lt=1)
     looks: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(), max_length=10)
     fixed_tasks: bool = False
+    on_these_tasks: bool = False
+    """As in a design. The world's ratio is then true of each experiment's own tasks."""
     faults: Faults | None = None
 
     @model_validator(mode="after")
@@ -69,7 +71,12 @@ class Scenario(Frozen):
             raise ValueError("a scenario has faults, and no looks, if it asks faults or fault_power")
         if self.asks == "faults" and self.faults and self.faults.leave_a_saving(self.world, self.margin):
             raise ValueError("saves is false only if the faults use up the saving or the margin")
+        if self.asks == "faults" and self.on_these_tasks:
+            raise ValueError("with on_these_tasks, faults that miss a suite's tasks can leave a true saving")
         return self
+
+    def scope(self) -> Json:
+        return {"fixed_tasks": self.fixed_tasks, "on_these_tasks": self.on_these_tasks}
 
     @model_serializer(mode="wrap")
     def _without_absent_faults(self, dump: SerializerFunctionWrapHandler) -> Json:
@@ -119,7 +126,7 @@ class Calibration(Offline):
         experiments = math.ceil(scenario.experiments * self.scale)
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for _ in range(experiments):
-            trials = draw(scenario.world, tasks, repeats, rng)
+            trials = draw(scenario.world, tasks, repeats, rng, tasks if scenario.on_these_tasks else None)
             if scenario.faults:
                 for method, events in _among_faults(scenario, scenario.faults, trials, rng):
                     counts[method].update(events)
@@ -128,9 +135,7 @@ class Calibration(Offline):
                 counts[method].update(_events(scenario, tasks, ratio, change))
         figures: Json = {"experiments": experiments} | {name: dict(seen) for name, seen in counts.items()}
         if scenario.asks == "power":
-            layout = Layout(
-                tasks, repeats, ALPHA, **scenario.model_dump(include={"margin", "looks", "fixed_tasks"})
-            )
+            layout = Layout(tasks, repeats, ALPHA, scenario.margin, scenario.looks, **scenario.scope())
             chances = Forecast(scenario.world, layout).chances()
             figures["predicted"] = {name: round(getattr(chances, name), 3) for name in _VERDICTS}
         return figures
@@ -164,16 +169,16 @@ def _intervals(
     scenario: Scenario, trials: Trials, rng: np.random.Generator
 ) -> Iterator[tuple[str, Interval | None, Interval]]:
     """Each method's ratio and change. The bootstrap is taken where the run stopped, as in a report."""
-    margin, fixed = scenario.margin, scenario.fixed_tasks
+    margin, fixed = scenario.margin, scenario.fixed_tasks or scenario.on_these_tasks
     if scenario.asks == "quality" and not scenario.looks:
         # The cost takes ten times as long, and without looks it has no bearing on quality.
         yield "ours", None, solve_rate_change(*trials.discordance(), ALPHA, fixed_tasks=fixed)
         yield "bootstrap", None, _resampled_change(trials, rng)
         return
     if scenario.looks:
-        result = analyse_with_looks(trials, rng, scenario.looks, ALPHA, margin, fixed_tasks=fixed)
+        result = analyse_with_looks(trials, rng, scenario.looks, ALPHA, margin, **scenario.scope())
     else:
-        result = analyse(trials, rng, ALPHA, margin, DRAWS, fixed_tasks=fixed)
+        result = analyse(trials, rng, ALPHA, margin, DRAWS, **scenario.scope())
     yield "ours", result.ratio, result.change
     seen = trials.first(result.blocks)
     yield "bootstrap", bootstrap(seen.totals(), rng, ALPHA, DRAWS), _resampled_change(seen, rng)
@@ -185,7 +190,7 @@ def _among_faults(
     """The verdicts of both analyses together, and of the graded one. As in a run, they share a seed."""
     seed = rng.integers(2**32)
     graded, billed = (
-        analyse(seen, np.random.default_rng(seed), ALPHA, scenario.margin, DRAWS, scenario.fixed_tasks)
+        analyse(seen, np.random.default_rng(seed), ALPHA, scenario.margin, DRAWS, **scenario.scope())
         if len(seen.task)
         else None
         for seen in faults.strike(trials, rng)

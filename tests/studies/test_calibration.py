@@ -75,6 +75,7 @@ def test_other_work_in_the_folder_is_never_overwritten(small, tmp_path):
         ("none.world.solve_rate=2", "solve rates must be"),
         ("none.world.tasksd=2", "tasksd"),
         ("gain.asks=faults", "a scenario has faults"),
+        ("gain={asks:faults,on_these_tasks:true,faults:{lost:0.5,wasted:20}}", "can leave a true saving"),
     ],
 )
 def test_a_scenario_that_would_miscount_is_refused(small, override, message):
