@@ -93,7 +93,8 @@ def _show_task(reader: RunReader, args: Namespace) -> None:
         has = ", ".join(f"{line.arm} (repeat {line.repeat})" for line in task.trials[:20])
         raise InputError(f"No such trial of {task.task!r} has started." + (f" It has {has}." if has else ""))
     trials = [reader.trial(line.task, line.arm, line.repeat, args.attempt) for line in lines]
-    if args.step is not None and not 1 <= args.step <= (most := max(len(each.steps) for each in trials)):
+    most = max(len(each.steps) for each in trials)
+    if args.step is not None and not 1 <= args.step <= most:
         raise InputError(
             f"There is no step {args.step}. Steps count from 1, and the longest trial has {most}."
         )

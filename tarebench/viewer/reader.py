@@ -125,7 +125,10 @@ class RunReader:
         tasks, arms = [each.id for each in self._manifest.suite.tasks], self._manifest.experiment.arms
         if task is not None and task not in tasks:
             holding = [each for each in tasks if task.lower() in each.lower()]
-            raise InputError(f"The run has no task {task!r}. {suggest(task, holding or tasks)}")
+            nearest = (
+                f"Did you mean {holding[0]!r}?" if len(holding) == 1 else suggest(task, holding or tasks)
+            )
+            raise InputError(f"The run has no task {task!r}. {nearest}")
         if arm is not None and arm not in arms:
             raise InputError(f"The run has no arm {arm!r}. {suggest(arm, arms)}")
 
@@ -190,7 +193,7 @@ def _other_study(path: Path) -> str | None:
     """Only a benchmark's manifest names no study. One that cannot be read is left to `Run` to explain."""
     with suppress(OSError, ValueError, AttributeError, RecursionError):
         study = json.loads((path / "manifest.json").read_bytes()).get("study")
-        return study and str(study.get("kind") if isinstance(study, dict) else study)  # type: ignore[no-any-return]
+        return study and str(study.get("kind") if isinstance(study, dict) else study)
     return None
 
 
