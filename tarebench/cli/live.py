@@ -42,7 +42,12 @@ def arguments(parser: ArgumentParser) -> None:
     add("--via", metavar="URL", help="a running proxy as the treatment; it must forward to --meter-port")
     add("--meter-port", type=port, default=0, metavar="PORT", help="the loopback port for that proxy")
     add("--store", type=Path, metavar="DIR", help="the records (default: ~/.local/state/tarebench/holdout)")
-    add("--cap-usd", "--cap", type=float, metavar="USD", help="on a session's cost, set once (default: 500)")
+    add(
+        *("--cap-usd", "--cap"),
+        type=float,
+        metavar="USD",
+        help="on a session's cost, set once (default: a new store chooses it from its first 50 sessions)",
+    )
     add("--method", choices=["betting", "bernstein"], help="the headline's, set once (default: betting)")
     add_config_dir(parser)
 
@@ -100,7 +105,7 @@ def holdout(
         via=given.via,
         meter_port=args.meter_port,
     )
-    store = Holdout(args.store)
+    store = Holdout(args.store, choose_cap=True)
     if chosen := {
         name: value for name in ("cap_usd", "method") if (value := getattr(args, name)) is not None
     }:

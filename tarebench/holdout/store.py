@@ -22,6 +22,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.models import Json, Stored, validate
 from tarebench.core.records import Call
 from tarebench.core.text import dollars
+from tarebench.holdout import cap
 from tarebench.store.rows import parse
 
 IDLE_S = 3600
@@ -63,6 +64,10 @@ class StoreSettings(Stored):
 
     cap_usd: float = Field(default=500.0, ge=1e-6, le=1e9)
     method: Literal["betting", "bernstein"] = "betting"
+    choosing_cap: bool = False
+    """The store has yet to choose its cap, and none of its sessions so far will be analysed."""
+    cap_sessions: int = Field(default=0, ge=0)
+    """How many first sessions began before the store chose its cap. They are never analysed."""
 
 
 class SessionAssignment(Stored):
@@ -104,6 +109,11 @@ class Entry(Stored):
     unverified: bool = False
 
 
+def _record(db: sqlite3.Connection, settings: StoreSettings) -> StoreSettings:
+    db.execute("INSERT INTO settings VALUES (?)", [settings.model_dump_json()])
+    return settings
+
+
 def default_folder() -> Path:
     state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
     return Path(os.environ.get("TAREBENCH_HOLDOUT_DIR") or state / "tarebench/holdout")
@@ -112,16 +122,19 @@ def default_folder() -> Path:
 class Holdout:
     """A holdout's store. Reading creates nothing, and trouble with the files raises OSError.
 
+    With `choose_cap`, a store that is new and is given no cap chooses one from its first sessions.
+
     >>> [(session["arm"], session["cost_usd"]) for session in Holdout(None).sessions()]
     """
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, *, choose_cap: bool = False) -> None:
         try:
             self.path = (path or default_folder()).expanduser().absolute()
         except RuntimeError:
             raise InputError("The store's home folder is unknown. Give its full path as --store.") from None
         self._file = self.path / "holdout.sqlite"
         self._writer: sqlite3.Connection | None = None
+        self._choose_cap = choose_cap
 
     @property
     def exists(self) -> bool:
@@ -135,7 +148,9 @@ class Holdout:
     def sessions(self) -> list[Json]:
         """In order of assignment. A call whose end was never logged makes its session unpriced."""
         rows = self._read(_READ, time.time() - IDLE_S)
-        for row in rows:
+        settings = self.settings  # Read second, so that it covers every row.
+        for number, row in enumerate(rows):
+            row["before_cap"] = settings.choosing_cap or number < settings.cap_sessions
             for flag in ("open", "unpriced", "notional", "simulated", "real"):
                 row[flag] = bool(row[flag])
         return rows
@@ -147,16 +162,39 @@ class Holdout:
     def fix(self, **chosen: object) -> None:
         """Choose settings. Once there is a session, they can only be repeated."""
         with self._writing() as db:
-            now = self.settings
-            wanted = validate(StoreSettings, now.model_dump() | chosen, "The holdout's settings")
-            if not db.execute("SELECT 1 FROM sessions LIMIT 1").fetchone():
-                db.execute("INSERT INTO settings VALUES (?)", [wanted.model_dump_json()])
-            elif wanted != now:
+            now = self._begin(db)
+            stated = {"choosing_cap": False} if "cap_usd" in chosen else {}
+            wanted = validate(StoreSettings, now.model_dump() | chosen | stated, "The holdout's settings")
+            begun = db.execute("SELECT 1 FROM sessions LIMIT 1").fetchone()
+            if begun and (wanted.cap_usd, wanted.method) != (now.cap_usd, now.method):
+                amount = "its own choosing" if now.choosing_cap else dollars(now.cap_usd, exact=True)
                 raise InputError(
-                    f"The holdout in {self.path} began with a cap of {dollars(now.cap_usd, exact=True)} "
-                    f"and the {now.method} "
+                    f"The holdout in {self.path} began with a cap of {amount} and the {now.method} "
                     "method, which cannot change. To start another, name a new folder with --store."
                 )
+            if not begun or wanted != now:
+                _record(db, wanted)
+
+    def _begin(self, db: sqlite3.Connection) -> StoreSettings:
+        """The settings, within a transaction. A new store records here that it will choose its cap."""
+        used = "SELECT 1 FROM settings UNION ALL SELECT 1 FROM sessions LIMIT 1"
+        if self._choose_cap and not db.execute(used).fetchone():
+            return _record(db, StoreSettings(choosing_cap=True))
+        return self.settings
+
+    def _settle_cap(self, db: sqlite3.Connection) -> None:
+        """Choose the cap if it is due. The next session is assigned in the same transaction, after it."""
+        if not (now := self._begin(db)).choosing_cap:
+            return
+        rows = self._read(_READ, time.time() - IDLE_S)
+        # At a rate of 1, a row may be the sum of all the requests that named no session.
+        priced = [row for row in rows if row["cost_usd"] > 0 and row["holdout_rate"] < 1]
+        ended = [row for row in priced if not row["open"]]
+        if len(ended) >= cap.ENDED or len(priced) >= cap.BEGUN:
+            # Sessions that end first are the cheap ones, so the open ones count too where that raises it.
+            groups = [priced, ended] if len(ended) >= cap.ENDED else [priced]
+            amount = max(cap.cap_for([row["cost_usd"] for row in group]) for group in groups)
+            _record(db, StoreSettings(cap_usd=amount, method=now.method, cap_sessions=len(rows)))
 
     @cached_property
     def secret(self) -> bytes:
@@ -193,6 +231,7 @@ class Holdout:
         """The session that `find` gives, or else `draw`. Names that are new are tied to it for good."""
         with self._writing() as db:
             if not (found := self.find(names)):
+                self._settle_cap(db)
                 row = draw.model_dump(mode="json", exclude={"version"})
                 marks = ", ".join("?" * len(row))
                 db.execute(f"INSERT INTO sessions ({', '.join(row)}) VALUES ({marks})", [*row.values()])

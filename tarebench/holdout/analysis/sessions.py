@@ -22,6 +22,7 @@ Only the first three columns are required. None, or a missing key, means "not re
 | `notional` | bool | Paid by subscription, so the dollars are list prices and no bill |
 | `simulated` | bool | The simulated provider answered |
 | `real` | bool | The upstream was a known provider's address. Otherwise the evidence is `unverified` |
+| `before_cap` | bool | It began before its store chose the cap, so it is not analysed |
 """
 
 from collections.abc import Iterable, Mapping
@@ -31,7 +32,7 @@ import pandas as pd
 
 LABELS = ("model", "client", "project", "treatment", "ending")
 COUNTS = ("turns", "tasks", "rework", "subagent_tasks", "subagent_tokens", "actions")
-FLAGS = ("open", "unpriced", "notional", "simulated", "real")
+FLAGS = ("open", "unpriced", "notional", "simulated", "real", "before_cap")
 COLUMNS = ("arm", "cost_usd", "holdout_rate", "started_at", "upper_usd", *LABELS, *COUNTS, *FLAGS)
 
 
