@@ -55,15 +55,19 @@ class _Bet:
         self.offset = np.where(base, -centre / p, (centre - most) / (1 - p))
         self.goal = 2 / alpha
 
-    def won(self, r: float) -> Flags:
+    def rich(self, r: float) -> Flags:
+        """After each session, whether wealth stands at the goal or above."""
         with np.errstate(over="ignore", under="ignore"):
             logs = np.cumsum(np.log1p(self.stakes * (r * self.slope + self.offset)), axis=1)
             # Wealth under e^-50 counts for nothing, and exp is slow where it underflows.
-            return np.logical_or.accumulate(WEIGHTS @ np.exp(np.maximum(logs, -50)) >= self.goal)
+            return np.asarray(WEIGHTS @ np.exp(np.maximum(logs, -50)) >= self.goal)
 
-    def bound(self) -> float:
+    def won(self, r: float) -> Flags:
+        return np.logical_or.accumulate(self.rich(r))
+
+    def bound(self, looks: slice = slice(None)) -> float:
         def rejects(log_r: float) -> bool:
-            return bool(self.won(math.exp(log_r)).any())
+            return bool(self.rich(math.exp(log_r))[looks].any())
 
         if not self.slope.any() or not rejects(_WIDEST):
             return math.inf
@@ -85,6 +89,9 @@ class Betting:
 
     def ends(self) -> tuple[float, float]:
         return 1 / self._dearer.bound(), self._cheaper.bound()
+
+    def latest_ends(self) -> tuple[float, float]:
+        return 1 / self._dearer.bound(slice(-1, None)), self._cheaper.bound(slice(-1, None))
 
     @staticmethod
     def needed(ratio: float, mean: float, sd: float, rate: float, cap: float, alpha: float) -> float:

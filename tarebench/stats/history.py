@@ -65,6 +65,9 @@ class Sequence(Protocol):
     def ends(self) -> tuple[float, float]:
         """After the last session: 0 and infinity where unbounded. They cross if no one ratio fits."""
 
+    def latest_ends(self) -> tuple[float, float]:
+        """As `ends`, from the last look alone: it keeps no earlier exclusion, and so is no narrower."""
+
     @staticmethod
     def needed(ratio: float, mean: float, sd: float, rate: float, cap: float, alpha: float) -> float:
         """About how many sessions it takes to tell `ratio` from 1, given the holdout's mean and sd."""

@@ -7,9 +7,10 @@ import pandas as pd
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.estimate import Estimate
 from tarebench.core.ladder import Rung
-from tarebench.holdout.analysis import checks, eras, secondary
+from tarebench.holdout.analysis import checks, eras, outlook, over_time, secondary
+from tarebench.holdout.analysis.decision import decide, saved
 from tarebench.holdout.analysis.headline import finite, headline, history, needed, with_cost
-from tarebench.holdout.analysis.summary import ArmSessions, Checks, Cost, Era, HoldoutSummary, Settings
+from tarebench.holdout.analysis.summary import ArmSessions, Era, HoldoutSummary, Settings
 from tarebench.holdout.analysis.verdict_text import with_verdict_text
 
 LISTED_ERAS = 10
@@ -35,6 +36,13 @@ def analyse_sessions(
 
     found = [headline(part, settings) for part in parts]
     (ratio, steady), checked = found[-1], checks.checks(now)
+    change = over_time.around_change(now, settings)
+    changed = bool(change) or not steady
+    if changed:
+        # An interval is for one constant ratio, and there is none.
+        ratio = ratio.model_copy(update={"low": None, "high": None})
+        found[-1] = ratio, False
+    cost, decision, withheld = decide(now, ratio, checked, settings.cap_usd, changed=changed)
     all_eras = headline(_at_one_rate(frame, settings), settings)[0] if len(spans) > 1 else None
     overridden = fixed is not None and (fixed.method, fixed.cap_usd) != (settings.method, settings.cap_usd)
     summary = HoldoutSummary(
@@ -51,7 +59,7 @@ def analyse_sessions(
         recorded=len(sessions),
         left_out={reason: number for reason, number in left_out.items() if number},
         headline=ratio,
-        cost=_cost(now, ratio, checked, steady),
+        cost=cost,
         arms=dict(_arms(now, settings.cap_usd)),
         needed=needed(now, settings),
         secondary=secondary.secondary(now, settings, ratio, all_eras),
@@ -64,8 +72,16 @@ def analyse_sessions(
             if number and span.began == "model"
         ),
         notes=tuple(notes),
+        decision=decision,
+        withheld=withheld,
+        over_time=over_time.periods(now, settings),
+        change=change,
+        saved_usd=None if cost.startswith("not_") or withheld == "above_cap" else saved(now, ratio),
+        choosing_cap=bool(len(sessions) and sessions["before_cap"].all()),
     )
-    return with_verdict_text(summary, steady=steady, sorted_by_arm=checks.sorted_by_arm(now))
+    return with_verdict_text(
+        _with_outlook(summary, now), steady=not changed, sorted_by_arm=checks.sorted_by_arm(now)
+    )
 
 
 def _in_window(frame: pd.DataFrame, settings: Settings) -> "pd.Series[bool]":
@@ -95,6 +111,7 @@ _FILTERS = {
     "outside_window": _in_window,
     "not_randomised": lambda frame, _: frame["holdout_rate"].between(0, 1, inclusive="neither"),
     "other_treatment": _same_treatment,
+    "before_cap": lambda frame, _: ~frame["before_cap"],
     "unpriced_model": _model_priced,
 }
 
@@ -112,14 +129,18 @@ def _evidence(frame: pd.DataFrame) -> Rung:
     return "D" if len(frame) and frame["real"].all() else "unverified"
 
 
-def _cost(frame: pd.DataFrame, ratio: Estimate, checked: Checks, steady: bool) -> Cost:
-    if not checked.split_matches:
-        return "not_randomised"
-    actions = frame["actions"][~frame["held"]]
-    if len(actions) and (actions == 0).all():
-        return "not_attributable"
-    sides: dict[int, Cost] = {-1: "cheaper", 0: "inconclusive", 1: "dearer"}
-    return sides[secondary.side(ratio) if steady else 0]
+def _with_outlook(summary: HoldoutSummary, frame: pd.DataFrame) -> HoldoutSummary:
+    """For a holdout that only lacks evidence."""
+    if summary.cost != "inconclusive" or summary.withheld or summary.decision != "unknown":
+        return summary
+    settings = summary.settings
+    causes = tuple(outlook.wide_because(frame, settings, summary.headline))
+    found = {
+        "wide_because": causes,
+        "suggested_cap_usd": outlook.better_cap(frame, settings) if "cap" in causes else None,
+        "wait": outlook.wait(frame, settings, summary.needed[0]) if summary.needed else None,
+    }
+    return summary.model_copy(update=found)
 
 
 def _arms(frame: pd.DataFrame, cap: float) -> Iterator[tuple[str, ArmSessions]]:
@@ -135,16 +156,16 @@ def _arms(frame: pd.DataFrame, cap: float) -> Iterator[tuple[str, ArmSessions]]:
             open=int(own["open"].sum()),
             unpriced=int(own["unpriced"].sum()),
             endings={str(word): int(number) for word, number in counts.items()},
+            above_cap_usd=round(float((own["cost_usd"] - own["capped_usd"]).sum()), 6),
         )
         yield name, arm
 
 
 def _era(span: eras.Span, frame: pd.DataFrame, ratio: Estimate) -> Era:
-    start = frame["started_at"].min()
     return Era(
         began=span.began,
         models=span.models or tuple(filter(None, frame["model"].value_counts().index[:1])),
-        started_at=None if pd.isna(start) else start.floor("s").to_pydatetime(),
+        started_at=over_time.started(frame),
         sessions=len(frame),
         holdout=int(frame["held"].sum()),
         ratio=ratio,

@@ -1,7 +1,9 @@
 """The one claim: mean capped cost per session, treated over holdout."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -56,29 +58,50 @@ def headline(frame: pd.DataFrame, settings: Settings) -> tuple[Estimate, bool]:
     value = history(with_cost(frame), settings.cap_usd).ratio
     if frame["arm"].nunique() < 2:
         return estimate(UNKNOWN, settings.method), True
-    low, high = METHODS[settings.method](history(frame, settings.cap_usd), settings.alpha).ends()
-    # What was excluded early stays excluded, so the value can drift outside. Widening is always valid.
-    ends = [low, high] if math.isnan(value) else [low, high, value]
-    return estimate(Interval(value, min(ends), max(ends)), settings.method), low <= high
+    sequence = METHODS[settings.method](history(frame, settings.cap_usd), settings.alpha)
+    low, high = sequence.ends()
+    if low > high:
+        return estimate(Interval(value, math.nan, math.nan), settings.method), False
+    if value < low or value > high:
+        # The sessions as a whole do not bear out what was excluded earlier, so that is given up.
+        low, high = sequence.latest_ends()
+        # The value ignores projects and the bets do not, so it can still lie outside. Widening is valid.
+        low, high = min(low, value), max(high, value)
+    return estimate(Interval(value, low, high), settings.method), True
+
+
+class Forecaster(NamedTuple):
+    observed: float | None
+    """The ratio so far, once each arm has enough to make it mean something."""
+    sessions: Callable[[float], float]
+    """About how many sessions in all would tell a true ratio from 1."""
+
+
+def forecaster(frame: pd.DataFrame, settings: Settings) -> Forecaster | None:
+    seen, observed = history(with_cost(frame[~frame["open"]]), settings.cap_usd), None
+    if len(seen.cost) < _ENOUGH_TO_PLAN or not seen.cost.any():
+        return None
+    if min(seen.held.sum(), (~seen.held).sum()) >= MIN_ARM and seen.ratio > 0:
+        observed = seen.ratio
+        seen = replace(seen, cost=np.where(seen.held, seen.cost, seen.cost / observed))
+    world = float(seen.cost.mean()), float(seen.cost.std()), float(seen.rate[-1]), settings.cap_usd
+    return Forecaster(observed, lambda ratio: METHODS[settings.method].needed(ratio, *world, settings.alpha))
+
+
+def rounded(sessions: float) -> int | None:
+    """A forecast, to two digits."""
+    return int(float(f"{max(sessions, 0):.2g}")) if math.isfinite(sessions) else None
 
 
 def needed(frame: pd.DataFrame, settings: Settings) -> tuple[Need, ...]:
-    """For the observed ratio, once each arm has enough to make it mean something, and for round savings."""
-    seen = history(with_cost(frame[~frame["open"]]), settings.cap_usd)
-    if len(seen.cost) < _ENOUGH_TO_PLAN or not seen.cost.any():
+    """For the observed ratio, and for round savings."""
+    if not (forecast := forecaster(frame, settings)):
         return ()
-    ratios = [(ratio, False) for ratio in _PLANNED]
-    if min(seen.held.sum(), (~seen.held).sum()) >= MIN_ARM and seen.ratio > 0:
-        ratios.insert(0, (seen.ratio, True))
-        seen = replace(seen, cost=np.where(seen.held, seen.cost, seen.cost / seen.ratio))
-    world = float(seen.cost.mean()), float(seen.cost.std()), float(seen.rate[-1]), settings.cap_usd
 
     def need(ratio: float, observed: bool) -> Need:
-        total = METHODS[settings.method].needed(ratio, *world, settings.alpha)
-        sessions, more = (
-            int(float(f"{max(number, 0):.2g}")) if math.isfinite(total) else None
-            for number in (total, total - len(frame))
-        )
-        return Need(ratio=round(ratio, 4), observed=observed, sessions=sessions, more=more)
+        total = forecast.sessions(ratio)
+        more = rounded(total - len(frame))
+        return Need(ratio=round(ratio, 4), observed=observed, sessions=rounded(total), more=more)
 
-    return tuple(need(*pair) for pair in ratios)
+    planned = tuple(need(ratio, False) for ratio in _PLANNED)
+    return (need(forecast.observed, True), *planned) if forecast.observed else planned

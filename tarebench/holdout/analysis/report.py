@@ -1,12 +1,15 @@
 """The report on a holdout."""
 
+import math
+from dataclasses import replace
+
 from rich.console import RenderableType
 
 from tarebench.analysis.verdict_text import SIMULATED_HEADING, figure, percent
-from tarebench.core.estimate import Estimate
 from tarebench.core.text import dollars
+from tarebench.holdout.analysis.opening import days, opening
 from tarebench.holdout.analysis.summary import HoldoutSummary
-from tarebench.holdout.analysis.verdict_text import notes
+from tarebench.holdout.analysis.verdict_text import notes, ratio_text, telling
 from tarebench.report.document import BareTable, Document, Section, cell
 
 _EVIDENCE = {
@@ -24,9 +27,11 @@ def document(summary: HoldoutSummary) -> Document:
     if not summary.recorded:
         return Document(verdict=summary.verdict)
     heading = f"{title(summary)}: {_EVIDENCE.get(summary.evidence, summary.evidence)}"
-    found = [build(summary) for build in (_arms, _needed, _secondary, _checks, _strata, _eras, _rollouts)]
+    found = [build(summary) for build in (_arms, _over_time, _needed, _checks, _eras)]
+    found += [replace(build(summary), detail=True) for build in (_secondary, _strata, _rollouts)]
     simulated = summary.evidence == "simulated"
-    return Document(heading, found, list(notes(summary)), summary.warnings, summary.verdict, simulated)
+    said = list(notes(summary))
+    return Document(heading, found, said, summary.warnings, summary.verdict, simulated, opening(summary))
 
 
 def render(summary: HoldoutSummary) -> RenderableType:
@@ -37,15 +42,12 @@ def sections(summary: HoldoutSummary) -> list[BareTable]:
     return [section.table for section in document(summary).sections]
 
 
-def _ratio(found: Estimate) -> str:
-    return "too little data" if found.value is None else figure(found, percent)
-
-
 def _arms(summary: HoldoutSummary) -> Section:
     rows = [
         [name, f"{arm.sessions:,}", cell(arm.mean_capped_usd, dollars), dollars(arm.cost_usd)]
         + [f"{number:,}" for number in (arm.capped, arm.open, arm.unpriced)]
         for name, arm in summary.arms.items()
+        if summary.sessions
     ]
     spend = "Notional" if summary.notional else "Spend"
     return Section(
@@ -53,36 +55,62 @@ def _arms(summary: HoldoutSummary) -> Section:
     )
 
 
+def _over_time(summary: HoldoutSummary) -> Section:
+    dated = any(each.started_at for each in summary.over_time)
+    rows = [
+        [f"{each.first:,} to {each.last:,}"]
+        + [f"{each.started_at:%Y-%m-%d}" if each.started_at else "-"] * dated
+        + [ratio_text(each.ratio)]
+        for each in summary.over_time
+    ]
+    header = ["Sessions", *["From"] * dated, "Treated against holdout"]
+    return Section("over_time", "The effect over time, roughly", header, rows, 1 + dated)
+
+
 def _needed(summary: HoldoutSummary) -> Section:
+    pace = summary.wait.sessions_per_day if summary.wait else None
     rows = [
         [percent(need.ratio) + (", as observed" if need.observed else "")]
         + ["out of reach" if number is None else f"{number:,}" for number in (need.sessions, need.more)]
+        + ([days(math.ceil(need.more / pace)) if need.more else "-"] if pace else [])
         for need in summary.needed
-        if summary.cost == "inconclusive"
+        if summary.wait
     ]
-    return Section("needed", "Sessions needed, roughly", ["If the true change is", "In all", "More"], rows)
+    header = ["If the true change is", "In all", "More", *["Wait"] * bool(pace)]
+    return Section("needed", "Sessions needed, roughly", header, rows)
 
 
 def _secondary(summary: HoldoutSummary) -> Section:
     found = summary.secondary
-    rows = [["Bootstrap, for one look", _ratio(found.bootstrap)]]
+    rows = [["Bootstrap, for one look", ratio_text(found.bootstrap)]]
     if found.settled:
-        rows.append(["Without open and unpriced sessions", _ratio(found.settled)])
+        rows.append(["Without open and unpriced sessions", ratio_text(found.settled)])
     if found.all_eras:
-        rows.append(["Over all eras", _ratio(found.all_eras)])
-    rows.append(["Pooled over strata, normal mixture", _ratio(found.pooled)])
+        rows.append(["Over all eras", ratio_text(found.all_eras)])
+    rows.append(["Pooled over strata, normal mixture", ratio_text(found.pooled)])
     if found.e_value is not None:
         rows.append(["Its e-value", f"{found.e_value:,.3g}"])
     if found.variance_removed is not None:
         rows.append(["Its variance removed by CUPED", f"{found.variance_removed:.0%}"])
-    rows += [[name.replace("_", " ").capitalize(), _ratio(ratio)] for name, ratio in found.mediators.items()]
-    rows.append(["What the holdout has cost", figure(found.holdout_cost_usd, dollars)])
+    rows += [
+        [name.replace("_", " ").capitalize(), ratio_text(ratio)] for name, ratio in found.mediators.items()
+    ]
+    ends = telling(summary.headline)
+    unknown = {name: None for name, end in (("low", ends.high), ("high", ends.low)) if end is None}
+    cost = found.holdout_cost_usd.model_copy(update=unknown)
+    text = f"{dollars(cost.value)} (no useful range)" if len(unknown) == 2 else figure(cost, dollars)
+    rows.append(["What the holdout has cost", text])
+    remark = (
+        "The bootstrap disagrees with the headline. It holds for one look only, and is overconfident "
+        "when costs are skewed: go by the headline."
+    )
     shown = summary.headline.value is not None
     return Section(
         "secondary",
         "Secondary: approximate, and no claim",
         ["Measure", "Treated against holdout"],
         rows * shown,
+        notes=[remark] * (found.bootstrap_disagrees and not summary.withheld),
     )
 
 
@@ -102,14 +130,19 @@ def _checks(summary: HoldoutSummary) -> Section:
         rows.append(
             [f"Ended: {word}", *shares, "" if index else status(checks.endings_match, checks.endings_p)]
         )
-    return Section(
-        "checks", "Checks", ["Check", "Treated", "Holdout", "Result"], rows * bool(summary.sessions)
-    )
+    header, passed = ["Check", "Treated", "Holdout", "Result"], checks.split_matches and checks.endings_match
+    return Section("checks", "Checks", header, rows * bool(summary.sessions), detail=passed)
 
 
 def _strata(summary: HoldoutSummary) -> Section:
     rows = [
-        [each.model or "-", each.client or "-", f"{each.sessions:,}", f"{each.holdout:,}", _ratio(each.ratio)]
+        [
+            each.model or "-",
+            each.client or "-",
+            f"{each.sessions:,}",
+            f"{each.holdout:,}",
+            ratio_text(each.ratio),
+        ]
         for each in summary.strata
         if len(summary.strata) > 1
     ]
@@ -125,7 +158,7 @@ def _eras(summary: HoldoutSummary) -> Section:
             ", ".join(era.models) or "-",
             f"{era.sessions:,}",
             f"{era.holdout:,}",
-            _ratio(era.ratio),
+            ratio_text(era.ratio),
         ]
         for era in summary.eras
         if len(summary.eras) > 1
@@ -141,7 +174,7 @@ def _rollouts(summary: HoldoutSummary) -> Section:
             ", ".join(summary.eras[each.era].models),
             cell(each.before_after, percent),
             cell(each.holdout_change, percent),
-            _ratio(each.difference_in_differences),
+            ratio_text(each.difference_in_differences),
         ]
         for each in summary.rollouts
     ]

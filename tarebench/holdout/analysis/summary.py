@@ -10,6 +10,9 @@ from tarebench.core.ladder import Rung
 from tarebench.core.models import Frozen, Json, Stored
 
 Cost = Literal["cheaper", "dearer", "inconclusive", "not_attributable", "not_randomised"]
+Decision = Literal["adopt", "reject", "unknown"]
+Withheld = Literal["effect_changed", "above_cap"]
+WideBecause = Literal["cap", "open", "unpriced"]
 
 
 class Settings(Frozen):
@@ -32,6 +35,8 @@ class ArmSessions(Frozen):
     open: int
     unpriced: int
     endings: dict[str, int]
+    above_cap_usd: float = 0.0
+    """The part of `cost_usd` that the cap leaves out."""
 
 
 class Need(Frozen):
@@ -41,6 +46,28 @@ class Need(Frozen):
     observed: bool
     sessions: int | None
     more: int | None
+
+
+class Wait(Frozen):
+    """The further wait for the first of `needed`. The most is None if a verdict may never come."""
+
+    fewest_sessions: int | None
+    most_sessions: int | None
+    sessions_per_day: float | None
+    """None, as are the days, unless the start times span a day."""
+    days: int | None
+    fewest_days: int | None
+    most_days: int | None
+
+
+class Period(Frozen):
+    """Consecutive sessions of the current era, numbered from 1."""
+
+    first: int
+    last: int
+    started_at: datetime | None
+    ratio: Estimate
+    """Of the settled ones. It is approximate, and no claim."""
 
 
 class Era(Frozen):
@@ -125,6 +152,21 @@ class HoldoutSummary(Stored):
     notes: tuple[str, ...]
     warnings: tuple[str, ...] = ()
     verdict: str = ""
+    decision: Decision = "unknown"
+    """On cost alone, since a holdout has no grades."""
+    withheld: Withheld | None = None
+    """Why `cost` is inconclusive whatever the interval says."""
+    over_time: tuple[Period, ...] = ()
+    change: tuple[Period, ...] = ()
+    """Before and after the likeliest change of the effect, where one was located."""
+    saved_usd: Estimate | None = None
+    """By the headline's treated sessions, within the cap. A loss is negative."""
+    wait: Wait | None = None
+    wide_because: tuple[WideBecause, ...] = ()
+    suggested_cap_usd: float | None = None
+    """For a new store, where the cap is why the interval is wide."""
+    choosing_cap: bool = False
+    """The store has yet to choose its cap, so no session is analysed."""
 
     def to_dict(self) -> Json:
         return self.model_dump(mode="json")

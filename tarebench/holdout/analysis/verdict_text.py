@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from tarebench.analysis.verdict_text import SIMULATED, figure, percent
+from tarebench.core.estimate import Estimate
 from tarebench.core.text import count, dollars, plain
-from tarebench.holdout.analysis.summary import HoldoutSummary, Need
+from tarebench.holdout.analysis.summary import HoldoutSummary
 
 LEFT_OUT = {
     "outside_window": "outside the window",
     "not_randomised": "not randomised (a holdout rate of 0 or 1)",
     "other_treatment": "under another treatment (see --treatment)",
+    "before_cap": "begun before the store chose its cap",
     "unpriced_model": "on a model with no price",
     "earlier_era": "in earlier eras",
     "between_eras": "between a silent change and its alarm",
@@ -21,7 +23,26 @@ _READINGS = {
     "inconclusive": "Inconclusive",
     "not_attributable": "Not attributable: the treatment never acted, so any gap is noise",
     "not_randomised": "No verdict: the split does not match the holdout rate",
+    "effect_changed": "No verdict: the effect has changed",
+    "above_cap": "No verdict: the spend above the cap could reverse it",
 }
+
+
+def telling(ratio: Estimate) -> Estimate:
+    """Without an end that is too far out to tell a reader anything."""
+    value, low, high = 1 if ratio.value is None else ratio.value, ratio.low, ratio.high
+    low = None if low is not None and low < min(0.05, value / 3) else low
+    high = None if high is not None and high > max(10, value * 3) else high
+    return ratio.model_copy(update={"low": low, "high": high})
+
+
+def ratio_text(ratio: Estimate) -> str:
+    found = telling(ratio)
+    if found.value is None:
+        return "too little data"
+    if found.low is None and found.high is None:
+        return f"{percent(found.value)} (no useful range)"
+    return figure(found, percent)
 
 
 def with_verdict_text(summary: HoldoutSummary, *, steady: bool, sorted_by_arm: bool) -> HoldoutSummary:
@@ -60,33 +81,27 @@ def _lines(summary: HoldoutSummary) -> Iterator[str]:
         cause = "the holdout's cost shifted with no change of model" if era.began == "silent" else cause
         day = f" on {era.started_at:%Y-%m-%d}" if era.started_at else ""
         yield f"This compares within the current era only, which began{day} after {cause}."
-    if summary.cost == "inconclusive" and summary.needed:
-        yield _need(summary.needed[0])
 
 
 def _headline(summary: HoldoutSummary) -> str:
     treated, holdout = summary.arms["treated"].sessions, summary.arms["holdout"].sessions
-    head, settings = _READINGS[summary.cost], summary.settings
+    head, settings = _READINGS[summary.withheld or summary.cost], summary.settings
     if not summary.sessions:
         return f"{head}. None of the {count(summary.recorded, 'recorded session')} can be compared."
     if not (treated and holdout):
         missing = "held out" if treated else "treated"
         return f"{head}. No session has been {missing} yet, of {summary.sessions:,}."
+    if summary.withheld == "effect_changed" and summary.headline.value is not None:
+        return (
+            f"{head}. The average of {percent(summary.headline.value)}, over {treated:,} treated and "
+            f"{holdout:,} held out, mixes different effects and has no interval."
+        )
     level = f"{1 - settings.alpha:.0%} {settings.method} interval"
     return (
         f"{head}. Mean cost per session, capped at {dollars(settings.cap_usd)}: "
-        f"{figure(summary.headline, percent)}, over {treated:,} treated and {holdout:,} held out "
+        f"{ratio_text(summary.headline)}, over {treated:,} treated and {holdout:,} held out "
         f"({level}{', valid at every look' if summary.anytime_valid else ''})."
     )
-
-
-def _need(need: Need) -> str:
-    change = f"{'the observed' if need.observed else 'a true change of'} {percent(need.ratio)}"
-    if need.more is None:
-        return f"No practical number of sessions would show {change}."
-    if not need.more:
-        return f"There are about enough sessions to show {change}, so it may show soon, or be smaller."
-    return f"To show {change} would take about {need.more:,} more sessions."
 
 
 def _warnings(summary: HoldoutSummary) -> Iterator[str]:
@@ -114,12 +129,5 @@ def notes(summary: HoldoutSummary) -> Iterator[str]:
         yield f"Left out of {count(summary.recorded, 'session')}: {'; '.join(parts)}."
     if any(arm.open for arm in summary.arms.values()):
         yield "An open session counts at its cost so far, and the interval allows for it to reach the cap."
-    if summary.secondary.bootstrap_disagrees:
-        yield (
-            "The bootstrap disagrees with the headline. It holds for one look only, and is overconfident "
-            "when costs are skewed: go by the headline."
-        )
     if summary.notional:
         yield "The dollars are notional: list prices of work paid for by subscription."
-    if summary.sessions:
-        yield "A holdout measures cost per session. It does not see whether the work was as good."
