@@ -2,16 +2,19 @@
 
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 
-from tarebench.cli.options import add_json
-from tarebench.cli.output import complain, show
+from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError
+from tarebench.core.estimate import Estimate
 from tarebench.core.models import validate
 from tarebench.holdout import analysis
 from tarebench.holdout.analysis import HoldoutSummary, Settings, report
+from tarebench.holdout.analysis.verdict_text import ratio_text, telling
 from tarebench.holdout.store import Holdout
+from tarebench.report.document import Opening
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -37,8 +40,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--window", type=_days, metavar="DAYS", help="a fixed-sample look at the days up to the last session"
     )
     parser.add_argument("--treatment", metavar="NAME", help="where there were several (default: the latest)")
-    add_json(parser)
-    parser.add_argument("--html", type=Path, metavar="FILE", help="also write the report as one page")
+    add_outputs(parser)
     add_format(parser)
 
 
@@ -54,34 +56,36 @@ def main(args: Namespace) -> int:
     given["treatment"] = args.treatment
     given = {name: value for name, value in given.items() if value is not None}
     settings = validate(Settings, given, "ab")
+    check_outputs(args, [args.sessions or Holdout(args.store).path])
     if args.sessions:
         fixed, (sessions, notes) = None, analysis.read_sessions(args.sessions, table_format(args))
     else:
         store = Holdout(args.store)
         if args.store and not store.path.is_dir():
             raise InputError(f"There is no folder {args.store}. For a table, use --sessions FILE.")
-        fixed = Settings(method=store.settings.method, cap_usd=store.settings.cap_usd)
-        settings, sessions, notes = fixed.model_copy(update=given), analysis.tidy(store.sessions()), []
-    if args.html and args.sessions and args.html.exists() and args.html.samefile(args.sessions):
-        raise InputError("--html would overwrite the sessions. Name another file.")
+        # The settings are read second, so that the cap is the one chosen before these sessions.
+        sessions, notes, stored = analysis.tidy(store.sessions()), [], store.settings
+        fixed = Settings(method=stored.method, cap_usd=stored.cap_usd)
+        settings = fixed.model_copy(update=given)
     if args.window and (undated := int(sessions["started_at"].isna().sum())):
         raise InputError(f"--window needs each session's started_at, and {undated:,} have none.")
     summary = analysis.analyse_sessions(sessions, settings, fixed, notes)
-    show(summary.to_dict(), analysis.render(summary), as_json=args.json)
-    if args.html:
-        _write_page(args.html, summary, shlex.join(["tarebench", *args.argv]))
+    command = shlex.join(["tarebench", *args.argv])
+    present(args, summary.to_dict(), report.document(summary), lambda: _page(summary, command))
     return 0
 
 
-def _write_page(path: Path, summary: HoldoutSummary, command: str) -> None:
+def _page(summary: HoldoutSummary, command: str) -> str:
     from tarebench.publish.site import render_page
 
-    page = render_page(
-        "ab.html", summary.to_dict(), report.title(summary), command, report=report.document(summary)
+    whole = report.document(summary)
+    return render_page(
+        "ab.html",
+        summary.to_dict(),
+        report.title(summary),
+        command,
+        opening=whole.opening,
+        report=replace(whole, opening=Opening()),
+        telling=lambda found: telling(Estimate(**found.raw)),
+        ratio_text=lambda found: ratio_text(Estimate(**found.raw)),
     )
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-    complain(f"Wrote {path}")

@@ -3,7 +3,7 @@
 The scan rests on a normal approximation. It is only ever used to withdraw a verdict, never to give one.
 """
 
-import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,10 @@ from tarebench.stats.cuped import MIN_ARM
 from tarebench.stats.history import History
 from tarebench.stats.interval import Floats
 
-THRESHOLD = 3.5
+THRESHOLD = 3.6
 """In standard errors. It allows for the many places tried, and for repeated looks."""
+_DAMPING = 0.2
+"""Costs are also scanned at this power, where a few dear sessions cannot hide a change."""
 _NEAR_AN_END = np.geomspace(0.002, 0.1, 12)
 _PLACES = np.concatenate([_NEAR_AN_END, np.linspace(0.15, 0.85, 15), 1 - _NEAR_AN_END])
 
@@ -45,8 +47,15 @@ def change_point(history: History) -> int | None:
     """How many sessions came before the likeliest change of the ratio, if one is shown."""
     n = len(history.cost)
     places = np.unique(np.round(_PLACES * n).astype(int))
-    before = stretches(history, np.zeros_like(places), places)
-    after = stretches(history, places, np.full_like(places, n))
-    apart = np.abs(before.log_ratio - after.log_ratio) / np.sqrt(before.variance + after.variance)
-    apart = np.nan_to_num(apart, nan=-math.inf)
+    mean = _apart(history, places)
+    typical = _apart(replace(history, cost=history.cost**_DAMPING), places)
+    # The verdict is about the mean, so a change in the typical session counts only if the mean moved with it.
+    apart = np.maximum(np.abs(mean), typical * np.sign(mean))
     return int(places[apart.argmax()]) if apart.max() > THRESHOLD else None
+
+
+def _apart(history: History, places: np.ndarray) -> Floats:
+    """At each place, the log ratio after it less that before it, in standard errors."""
+    before = stretches(history, np.zeros_like(places), places)
+    after = stretches(history, places, np.full_like(places, len(history.cost)))
+    return np.nan_to_num((after.log_ratio - before.log_ratio) / np.sqrt(before.variance + after.variance))

@@ -74,7 +74,8 @@ def _why(summary: HoldoutSummary) -> Iterator[str]:
     if summary.withheld == "above_cap":
         yield (
             f"That counts no session for more than {dollars(summary.settings.cap_usd)}. Above that, treated "
-            f"sessions spent {dollars(treated.above_cap_usd)} and held-out ones {dollars(holdout.above_cap_usd)}."
+            f"sessions spent {dollars(treated.above_cap_usd)} "
+            f"and held-out ones {dollars(holdout.above_cap_usd)}."
         )
     if summary.decision != "unknown":
         yield from _turns(summary)
@@ -94,6 +95,8 @@ def _gap(period: Period) -> str:
 
 
 def _range(summary: HoldoutSummary) -> str:
+    if summary.withheld:
+        return ""
     found = telling(summary.headline)
     if found.low is not None and found.high is not None:
         return f" The true effect is between {_change(found.low)} and {_change(found.high)}."
@@ -131,10 +134,10 @@ def _saved(summary: HoldoutSummary) -> Iterator[str]:
     cases = (("at worst", found.low, ends.high), ("at best", found.high, ends.low))
     known = [f"{case} {amount(usd)}" for case, usd, end in cases if usd is not None and end is not None]
     doubt = ", which may be chance" if summary.cost == "inconclusive" and not summary.withheld else ""
-    yield (
-        f"So far, over {count(summary.arms['treated'].sessions, 'treated session')}: about {amount(found.value)}"
-        f"{' at list prices' if summary.notional else ''}{doubt}{f' ({", ".join(known)})' if known else ''}."
-    )
+    prices = " at list prices" if summary.notional else ""
+    within = f" ({', '.join(known)})" if known else ""
+    sessions = count(summary.arms["treated"].sessions, "treated session")
+    yield f"So far, over {sessions}: about {amount(found.value)}{prices}{doubt}{within}."
 
 
 def _wide(summary: HoldoutSummary) -> Iterator[str]:
@@ -149,7 +152,7 @@ def _wide(summary: HoldoutSummary) -> Iterator[str]:
         yield f"The range is wide because of {number}: it allows for each to reach the cap of {cap}."
     if "unpriced" in summary.wide_because:
         number = count(sum(arm.unpriced for arm in arms), "session")
-        yield f"The range is wide because of {number} of unknown cost: it allows for the most that each can be."
+        yield f"The range is wide because of {number} of unknown cost: it allows for the worst."
 
 
 def _what_next(summary: HoldoutSummary) -> Iterator[str]:
@@ -172,10 +175,11 @@ def _what_next(summary: HoldoutSummary) -> Iterator[str]:
             yield "Look again when the open sessions have ended. A proxy's session ends after an idle hour."
         if "cap" in summary.wide_because:
             yield f"For a narrower range, {_NEW_STORE}, with --cap-usd {summary.suggested_cap_usd:g}."
-        yield from _wait(summary)
+        if "open" not in summary.wide_because or not summary.needed or summary.needed[0].more != 0:
+            yield from _wait(summary)
 
 
-def days(number: int) -> str:
+def _days(number: int) -> str:
     return "over ten years" if number > 3650 else count(int(float(f"{number:.2g}")), "day")
 
 
@@ -200,16 +204,17 @@ def _wait(summary: HoldoutSummary) -> Iterator[str]:
     else:
         yield (
             f"{premise}, a verdict takes about {need.more:,} more sessions: "
-            f"{days(wait.days)} at {wait.sessions_per_day:,g} a day."
+            f"{_days(wait.days)} at {wait.sessions_per_day:,g} a day."
         )
 
     def after(sessions: int, number: int | None) -> str:
-        return f"{sessions:,} more sessions" if number is None else days(number)
+        return f"{sessions:,} more sessions" if number is None else _days(number)
 
     soonest = f"in {after(wait.fewest_sessions, wait.fewest_days)}" if wait.fewest_sessions else "at any time"
     if wait.most_sessions is None:
         yield f"That forecast is very unsure: it could come {soonest}, or never, since the gap may be chance."
     elif need.observed:
-        yield f"That forecast is rough: it could come {soonest}, or take {after(wait.most_sessions, wait.most_days)}."
+        latest = after(wait.most_sessions, wait.most_days)
+        yield f"That forecast is rough: it could come {soonest}, or take {latest}."
     else:
         yield "That forecast is only a guess, since there are too few sessions to estimate the effect."

@@ -1,13 +1,12 @@
 """The report on a holdout."""
 
-import math
 from dataclasses import replace
 
 from rich.console import RenderableType
 
 from tarebench.analysis.verdict_text import SIMULATED_HEADING, figure, percent
 from tarebench.core.text import dollars
-from tarebench.holdout.analysis.opening import days, opening
+from tarebench.holdout.analysis.opening import opening
 from tarebench.holdout.analysis.summary import HoldoutSummary
 from tarebench.holdout.analysis.verdict_text import notes, ratio_text, telling
 from tarebench.report.document import BareTable, Document, Section, cell
@@ -68,16 +67,13 @@ def _over_time(summary: HoldoutSummary) -> Section:
 
 
 def _needed(summary: HoldoutSummary) -> Section:
-    pace = summary.wait.sessions_per_day if summary.wait else None
     rows = [
         [percent(need.ratio) + (", as observed" if need.observed else "")]
         + ["out of reach" if number is None else f"{number:,}" for number in (need.sessions, need.more)]
-        + ([days(math.ceil(need.more / pace)) if need.more else "-"] if pace else [])
         for need in summary.needed
         if summary.wait
     ]
-    header = ["If the true change is", "In all", "More", *["Wait"] * bool(pace)]
-    return Section("needed", "Sessions needed, roughly", header, rows)
+    return Section("needed", "Sessions needed, roughly", ["If the true change is", "In all", "More"], rows)
 
 
 def _secondary(summary: HoldoutSummary) -> Section:
