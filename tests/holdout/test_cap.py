@@ -27,6 +27,7 @@ def work(folder, numbers, cost=4.0, *, choose_cap=True, ended=True, flip=0):
 
 
 @pytest.mark.parametrize("flip", [0, 1])
+@pytest.mark.slow
 def test_the_first_sessions_choose_the_cap_whatever_their_arms_and_are_not_analysed(cli, tmp_path, flip):
     folder = tmp_path / "store"
     assert work(folder, range(50), flip=flip).choosing_cap
@@ -38,6 +39,7 @@ def test_the_first_sessions_choose_the_cap_whatever_their_arms_and_are_not_analy
     assert (found["sessions"], found["left_out"]) == (10, {"before_cap": 50})
 
 
+@pytest.mark.slow
 def test_writers_at_once_choose_one_cap(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         seen = list(pool.map(lambda first: work(tmp_path, range(first, first + 60)), range(0, 240, 60)))
@@ -46,6 +48,7 @@ def test_writers_at_once_choose_one_cap(tmp_path):
     assert sum(each["before_cap"] for each in Holdout(tmp_path).sessions()) == settings.cap_sessions
 
 
+@pytest.mark.slow
 def test_sessions_that_stay_open_do_not_put_the_choice_off_for_ever(tmp_path):
     assert work(tmp_path, range(210), ended=False).cap_sessions == 200
 

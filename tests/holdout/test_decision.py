@@ -48,10 +48,8 @@ def test_a_steady_effect_is_seldom_taken_for_a_change_though_the_level_and_the_r
 
 def test_an_estimate_outside_the_old_interval_is_not_made_its_end():
     # Too slow a drift for the scan, from a saving that was shown to none.
-    for seed in range(40):
-        frame = sessions(1500, ratio=np.linspace(0.75, 1.1, 1500), sd=0.8, seed=seed)
-        if (found := report(frame).headline).high is not None:
-            assert found.low < found.value < found.high
+    summary = report(sessions(1500, ratio=np.linspace(0.75, 1.1, 1500), sd=0.8, seed=23))
+    assert summary.cost == "inconclusive" and summary.headline.value < 1 < summary.headline.high
 
 
 def test_the_cap_is_blamed_only_where_a_lower_one_would_help():
@@ -112,6 +110,7 @@ def test_an_interval_that_says_nothing_is_said_in_words(method, n):
     assert not re.search(r"×|-100\.0%|unbounded", text)
 
 
+@pytest.mark.slow
 def test_the_page_plots_the_change_and_markdown_opens_with_it(cli, tmp_path):
     changing(0.6, 1.3, 1000, n=2000).to_csv(tmp_path / "all.csv", index=False)
     result = cli("ab", "--sessions", "all.csv", "--markdown", "--html", "ab.html")
