@@ -133,7 +133,7 @@ def _saved(summary: HoldoutSummary) -> Iterator[str]:
 
     cases = (("at worst", found.low, ends.high), ("at best", found.high, ends.low))
     known = [f"{case} {amount(usd)}" for case, usd, end in cases if usd is not None and end is not None]
-    doubt = ", which may be chance" if summary.cost == "inconclusive" and not summary.withheld else ""
+    doubt = ", which may be chance" if summary.cost == "inconclusive" else ""
     prices = " at list prices" if summary.notional else ""
     within = f" ({', '.join(known)})" if known else ""
     sessions = count(summary.arms["treated"].sessions, "treated session")
