@@ -13,7 +13,7 @@ _MERGE_LINE = re.compile(
     re.MULTILINE,
 )
 _TRAILER = re.compile(
-    r"^(?:(?:[\w-]+-by|change-id|cc|reviewed-on|pr-url|refs?|git-svn-id|differential revision|[\w-]+-(?:rev)?id)"
+    r"^(?:(?:[\w-]+-by|cc|reviewed-on|pr-url|refs?|differential revision|[\w-]+-(?:rev)?id)"
     r": .*|\(cherry picked from commit \w+\)|See merge request \S+|-{5,}|\W*Generated with \[.*"
     r"|(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? (?:[\w/.-]*#\d+|https?://\S+)\.?"
     r"|(?:# ?)?Conflicts:(?:\n#?\t.*)*)$\n?",
