@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, NonNegativeFloat
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt
 
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.installed import shipped
@@ -89,6 +89,8 @@ class Model(Frozen):
     """What a `speed`, `service_tier` or `inference_geo` value multiplies the price by."""
     web_search_usd: NonNegativeFloat = 0.0
     context: int = 200_000
+    max_output: PositiveInt | None = None
+    """The most tokens in a reply. It bounds a request that sets no limit, which `context` does otherwise."""
     min_cacheable: int = 1024
     efforts: tuple[str, ...] = ()
     forced_tool_choice: bool = True
@@ -148,7 +150,7 @@ class Catalog(Frozen):
         """The catalog's id for an id, an alias, `provider/id` or a dated snapshot."""
         if name in self.models:
             return name
-        wanted = {name.lower(), re.sub(r"-\d{8}$", "", name.lower())}
+        wanted = {name.lower(), re.sub(r"-(\d{8}|\d{4}-\d\d-\d\d)$", "", name.lower())}
         for known, model in self.models.items():
             names = {alias.lower() for alias in (known, *model.aliases)}
             if wanted & (names | {f"{model.provider.lower()}/{alias}" for alias in names}):
