@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import Field
 
 from tarebench.core.models import Frozen, Json
+from tarebench.core.recipe import Environment
 
 
 class Solution(Frozen):
@@ -30,6 +31,8 @@ class Task(Frozen):
     """None for the default sandbox image."""
     build: Path | None = None
     """A folder with a Dockerfile, from which the image is built if none is named."""
+    environment: Environment | None = None
+    """The dependencies of a mined task, which every kind of sandbox can install."""
     workdir: str = "/workspace"
     layers: tuple[Path, ...] = ()
     """Folders copied into the workspace, in order."""
