@@ -70,7 +70,8 @@ _PARSERS = {
 # The user's command may write its XML anywhere in the workspace. Older files came with the patch.
 _GATHER = """
 [ -s "$out/report" ] || find . -type f -name '*.xml' -newer "$out/reporter.cjs" \\
-  -exec sh -c 'for f; do ! grep -q "<testcase" "$f" || { cat "$f"; printf "\\0"; }; done' - {} + >"$out/report"
+  -exec sh -c 'for f; do ! grep -q "<testcase" "$f" || { cat "$f"; printf "\\0"; }; done' - {} + \\
+  >"$out/report"
 """
 _FOLDER = 'out="$TAREBENCH_STATE/tests"'
 _PYTHON_CONFIGURATION = (
@@ -102,6 +103,8 @@ class Runner(Frozen):
     program: str = ""
     """How it is started, with the project's own options. For `junit` it is the user's whole command, in
     which {files} stands for the test files, and {report} for the XML file to write."""
+    folder: str = "."
+    """The project's folder in the repository, where the runner is started."""
 
     @property
     def configuration(self) -> tuple[str, ...]:
@@ -117,7 +120,8 @@ class Runner(Frozen):
         """What an agent types to run the tests."""
         if self.name == "junit":
             return self.program.replace("{files}", "").replace("{report}", '"${TMPDIR:-/tmp}/junit.xml"')
-        return self._start + {"go": " ./...", "pytest": " -q"}.get(self.name, "")
+        enter = "" if self.folder == "." else f"cd {shlex.quote(self.folder)} && "
+        return enter + self._start + {"go": " ./...", "pytest": " -q"}.get(self.name, "")
 
     @property
     def _start(self) -> str:
@@ -138,7 +142,7 @@ class Runner(Frozen):
         return [file for file in code if re.search(r"(^|[/._-])(test|spec)[._-][^/]*$", file)] or code
 
     def command(self, files: Sequence[str]) -> str:
-        """Shell lines that run `files` and leave their report in the file $out/report."""
+        """Shell lines for the project's folder, which run `files` and write the file $out/report."""
         paths = shlex.join(f"./{file}" if file.startswith("-") else file for file in files)
         if self.name == "junit":
             filled = self.program.replace("{report}", '"$out/report"').replace("{files}", paths)
@@ -156,8 +160,9 @@ class Runner(Frozen):
         """Run those of `files` that hold tests."""
         if not (files := self.select(files)):
             return Report({}, f"None of the test files is one that {self.name} runs.")
+        files = [posixpath.relpath(f"/{file}", f"/{self.folder}") for file in files]
         start = f'{_FOLDER}; rm -rf "$out"; mkdir "$out"; cat >"$out/reporter.cjs"; pwd -P >"$out/root"'
-        script = f"{start}; sleep 0.02\n{self.command(files)}"
+        script = f"{start}; sleep 0.02; cd -- {shlex.quote(self.folder)} || exit\n{self.command(files)}"
         done = sandbox.run(script, timeout=timeout, stdin=_REPORTERS.get(self.name, "").encode())
         read = sandbox.shell.run(
             f'{_FOLDER}; cat "$out/root" "$out/report" 2>/dev/null', timeout=120, cap=MAX_REPORT_BYTES
