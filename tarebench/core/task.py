@@ -19,11 +19,20 @@ class Solution(Frozen):
     """What the simulated agent runs as tests, when the task offers no visible ones."""
 
 
+class Tree(Frozen):
+    """A git tree, and the folder of packs that holds it."""
+
+    store: Path
+    id: str
+
+
 class Task(Frozen):
     """A prompt, the workspace that it starts from, and what grading needs."""
 
     id: str
     prompt: str
+    prompt_flags: tuple[str, ...] = ()
+    """Reasons to doubt that the prompt is fair."""
     category: str = ""
     digest: str
     """A hash of all that defines the task, wherever it is stored."""
@@ -34,8 +43,12 @@ class Task(Frozen):
     environment: Environment | None = None
     """The dependencies of a mined task, which every kind of sandbox can install."""
     workdir: str = "/workspace"
+    tree: Tree | None = None
+    """Files unpacked into the workspace, with no history."""
     layers: tuple[Path, ...] = ()
     """Folders copied into the workspace, in order."""
+    setup: str = ""
+    """Shell lines run once in each new workspace, when its files are there."""
     prelude: str = ""
     """Shell lines run before each command, such as activating an environment."""
     test_command: str | None = None

@@ -17,8 +17,9 @@ from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.kinds import Kind
 from tarebench.core.kit import Kit
-from tarebench.core.task import Task
+from tarebench.core.task import Task, Tree
 from tarebench.sandbox.shell import Input, Result, Shell
+from tarebench.sandbox.trees import Trees
 
 _IN_MEMORY_BYTES = 4 << 20
 _NO_SPACE = b"No space left on device"
@@ -88,7 +89,15 @@ class Sandbox:
 
                 for entry in (entry for folder in folders for entry in sorted(folder.iterdir())):
                     tar.add(entry, entry.name, filter=plain)
-            return self.run("tar -xmf - --no-same-owner", timeout=600, stdin=archive).status == 0
+            return self._unpack(archive)
+
+    def put_tree(self, tree: Tree, only: Sequence[str] | None = None) -> bool:
+        """Lay a tree's files, or `only` those, over the workspace. False if something is in the way."""
+        with Trees(tree.store).archive(tree.id, only) as archive:
+            return self._unpack(archive)
+
+    def _unpack(self, archive: Input) -> bool:
+        return self.run("tar -xmf - --no-same-owner", timeout=600, stdin=archive).status == 0
 
 
 def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
@@ -126,8 +135,12 @@ class Sandboxes(Kind):
         with self.launch(task, mounts) as sandbox:
             self._open.add(sandbox)
             try:
-                if task.layers and not sandbox.put(task.layers):
+                if (task.tree and not sandbox.put_tree(task.tree)) or (
+                    task.layers and not sandbox.put(task.layers)
+                ):
                     raise Fault(Ending.ENGINE_FAULT, f"the files of {task.id} could not be unpacked with tar")
+                if task.setup:
+                    sandbox.must(task.setup)
                 yield sandbox
             finally:
                 self._open.discard(sandbox)

@@ -12,6 +12,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
 from tarebench.core.models import Stored, digest, read_yaml
 from tarebench.core.task import Solution, Task
+from tarebench.tasks import mined
 from tarebench.tasks.base import Suite
 
 
@@ -44,10 +45,14 @@ class FolderSuite(Suite):
             raise InputError(f"There is no folder of tasks at {folder}. Set suite.path to one.")
         if (folder / "task.yaml").is_file():
             return [read_task(folder)]
-        return [read_task(path) for path in folder.iterdir() if path.is_dir() and path.name[0] not in "_."]
+        folders = [path for path in folder.iterdir() if path.is_dir() and path.name[0] not in "_."]
+        # A mined suite keeps its starter experiment in conf/.
+        return [read_task(path) for path in folders if path.name != "conf" or (path / "task.yaml").exists()]
 
 
 def read_task(folder: Path) -> Task:
+    if mined.is_task(folder):
+        return mined.MinedSuite(folder.parent).load(folder.name)
     spec = read_yaml(TaskFile, folder / "task.yaml")
     if spec.base and not (folder / spec.base).is_dir():
         raise InputError(f"{folder / 'task.yaml'}: base names {spec.base}, which is not a folder.")
