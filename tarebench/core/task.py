@@ -47,8 +47,6 @@ class Task(Frozen):
     """Files unpacked into the workspace, with no history."""
     layers: tuple[Path, ...] = ()
     """Folders copied into the workspace, in order."""
-    setup: str = ""
-    """Shell lines run once in each new workspace, when its files are there."""
     prelude: str = ""
     """Shell lines run before each command, such as activating an environment."""
     test_command: str | None = None

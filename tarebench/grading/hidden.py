@@ -11,6 +11,7 @@ from pydantic import Field
 from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
 from tarebench.core.task import Task
+from tarebench.grading import named
 from tarebench.grading.base import Grade, Grader
 from tarebench.sandbox import Sandboxes, changes
 
@@ -34,6 +35,8 @@ class HiddenTests(Grader):
         return {"hidden_tests": hashlib.sha256(self._program.encode()).hexdigest()[:16]}
 
     def grade(self, task: Task, patch: bytes, sandboxes: Sandboxes) -> Grade:
+        if task.tree:
+            return named.grade(task, patch, sandboxes, self.timeout_s)
         answers, mark = task.answers, secrets.token_hex(16)
         command = answers["grade_command"]
         runner = shlex.join(["python", "-I", "-c", self._program, answers["runner"], *answers["tests"]])

@@ -139,8 +139,6 @@ class Sandboxes(Kind):
                     task.layers and not sandbox.put(task.layers)
                 ):
                     raise Fault(Ending.ENGINE_FAULT, f"the files of {task.id} could not be unpacked with tar")
-                if task.setup:
-                    sandbox.must(task.setup)
                 yield sandbox
             finally:
                 self._open.discard(sandbox)

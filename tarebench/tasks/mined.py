@@ -1,10 +1,8 @@
-"""How a mined suite is stored: <task>/{task.yaml, tests.json}, _trees/ and _environments/<name>/."""
+"""How a mined suite is stored: <task>/{task.yaml, tests.json}, _trees/ and _environments/<name>.yaml."""
 
 import base64
-import hashlib
 import json
 import shlex
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -13,31 +11,19 @@ import yaml
 from pydantic import Field
 
 from tarebench.core.errors import InputError
-from tarebench.core.kit import contents
-from tarebench.core.models import Frozen, Stored, digest, read_yaml, validate
+from tarebench.core.models import Stored, digest, read_yaml, validate
+from tarebench.core.recipe import Environment, Recipe
 from tarebench.core.task import Solution, Task, Tree
+from tarebench.sandbox.runners import Runner
 from tarebench.sandbox.trees import Trees
 
 TreeId = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
 
 
-class Environment(Frozen):
-    """Where a task's tests run, and how. With neither `image` nor a Dockerfile, in any sandbox."""
+class StoredRecipe(Stored):
+    """The contents of a file in _environments/."""
 
-    image: str | None = None
-    recipe: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
-    """A folder in _environments/. If it holds a Dockerfile, the image is built from it."""
-    workdir: str = "/workspace"
-    prelude: str = ""
-    """Shell lines run before each command, the agent's too."""
-    setup: str = ""
-    """Shell lines run once in each new workspace, with no network."""
-    runner: str
-    """What runs the tests at grading, and reports on each."""
-    test_command: str
-    """What the agent is told to run."""
-    grade_command: str | None = None
-    """What is run at grading, in place of the runner's own command."""
+    recipe: Recipe
 
 
 class MinedTask(Stored):
@@ -56,7 +42,9 @@ class MinedTask(Stored):
     """The reference is all that differs from `base_tree`, but for `hidden`."""
     hidden: tuple[str, ...]
     """The test files that differ. At grading they become as in `fixed_tree`, or are deleted."""
-    environment: Environment
+    runner: Runner
+    environment: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
+    """The name of a recipe. With none, the task runs in the default sandbox."""
     protect: tuple[str, ...] = ()
     """Further patterns of test configuration, whose changes are left out at grading."""
 
@@ -90,25 +78,26 @@ class MinedSuite:
         except (OSError, ValueError, RecursionError) as error:
             raise InputError(f"Cannot read {path}: {error}") from None
 
-    def add_recipe(self, source: Path) -> str:
-        """Copy in a folder from which an environment is made, and return its name for `recipe`."""
-        name = _hash_files(source)[:12]
-        target = self.folder / "_environments" / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.folder, prefix=".") as scratch:
-            draft = Path(shutil.copytree(source, Path(scratch, name)))
-            try:
-                draft.rename(target)
-            except OSError:
-                if not target.is_dir():
-                    raise
-        return name
+    def recipes(self) -> dict[str, Recipe]:
+        paths = sorted(self.folder.glob("_environments/*.yaml"))
+        return {path.stem: read_yaml(StoredRecipe, path).recipe for path in paths}
+
+    def add_environment(self, environment: Environment) -> str:
+        """Store a recipe and its tree unless they are there, and return the name that tasks give."""
+        recipe = environment.recipe
+        path = self.folder / "_environments" / f"{recipe.name}.yaml"
+        if not path.exists():
+            self.trees.add(environment.repository, recipe.tree)
+            path.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.folder, prefix=".") as scratch:
+                Path(scratch, "draft").write_text(_yaml(StoredRecipe(recipe=recipe)), encoding="utf-8")
+                Path(scratch, "draft").replace(path)
+        return recipe.name
 
     def write(self, name: str, spec: MinedTask, tests: NamedTests) -> None:
         """Add a task, whole or not at all, or replace its files."""
-        stated = {"schema": spec.version} | spec.model_dump(mode="json", exclude_defaults=True)
         files = {
-            "task.yaml": yaml.dump(stated, Dumper=_Readable, sort_keys=False, allow_unicode=True, width=110),
+            "task.yaml": _yaml(spec),
             "tests.json": json.dumps(tests.model_dump(mode="json"), indent=0) + "\n",
         }
         with tempfile.TemporaryDirectory(dir=self.folder, prefix=".") as scratch:
@@ -123,12 +112,12 @@ class MinedSuite:
 
     def compact(self) -> None:
         """Drop the trees and recipes that no task uses, and put the trees in one pack."""
-        specs = self.specs().values()
-        self.trees.keep_only(tree for spec in specs for tree in (spec.base_tree, spec.fixed_tree))
-        used = {spec.environment.recipe for spec in specs}
-        for recipe in self.folder.glob("_environments/*/"):
-            if recipe.name not in used:
-                shutil.rmtree(recipe)
+        specs, recipes = self.specs().values(), self.recipes()
+        used = {spec.environment for spec in specs}
+        for name in recipes.keys() - used:
+            (self.folder / "_environments" / f"{name}.yaml").unlink()
+        trees = [tree for spec in specs for tree in (spec.base_tree, spec.fixed_tree)]
+        self.trees.keep_only([*trees, *(recipe.tree for name, recipe in recipes.items() if name in used)])
 
     def load(self, name: str) -> Task:
         spec, tests = read_yaml(MinedTask, self.folder / name / "task.yaml"), self.tests(name)
@@ -138,10 +127,11 @@ class MinedSuite:
 
     def task(self, name: str, spec: MinedTask, tests: NamedTests | None = None) -> Task:
         """The task that `spec` describes. A candidate, whose tests are not yet known, need not be written."""
-        environment, tests = spec.environment, tests or NamedTests()
-        recipe = self.folder / "_environments" / environment.recipe if environment.recipe else None
-        if recipe and not recipe.is_dir():
-            raise InputError(f"The task {name} needs {recipe}. Copy the suite's whole folder.")
+        tests, recipe = tests or NamedTests(), None
+        if spec.environment:
+            recipe = read_yaml(
+                StoredRecipe, self.folder / "_environments" / f"{spec.environment}.yaml"
+            ).recipe
         changes = self.trees.changes(spec.base_tree, spec.fixed_tree)
         fix = {path: how for path, how in changes.items() if path not in spec.hidden}
         # What only describes the task is left out, so that clearing a flag breaks no lock.
@@ -152,22 +142,25 @@ class MinedSuite:
             prompt=spec.prompt,
             prompt_flags=spec.prompt_flags,
             category=spec.category,
-            digest=digest([stated, tests.fail_to_pass, tests.pass_to_pass, recipe and _hash_files(recipe)]),
-            image=environment.image,
-            build=recipe if recipe and (recipe / "Dockerfile").is_file() else None,
-            workdir=environment.workdir,
+            digest=digest(
+                [
+                    stated,
+                    tests.fail_to_pass,
+                    tests.pass_to_pass,
+                    recipe and recipe.model_dump(exclude_defaults=True),
+                ]
+            ),
+            environment=recipe and Environment(recipe=recipe, repository=self.trees.folder),
             tree=Tree(store=self.trees.folder, id=spec.base_tree),
-            setup=environment.setup,
-            prelude=environment.prelude,
-            test_command=environment.test_command,
+            test_command=spec.runner.test_command,
             answers={
                 "fixed_tree": spec.fixed_tree,
                 "hidden_files": [path for path in spec.hidden if changes.get(path) != "D"],
                 "deleted_files": [path for path in spec.hidden if changes.get(path) == "D"],
                 "fix_files": list(fix),
                 "protect": spec.protect,
+                "runner": spec.runner.model_dump(),
             }
-            | environment.model_dump(include={"runner", "grade_command"})
             | tests.model_dump(include={"fail_to_pass", "pass_to_pass"}),
             solution=Solution(
                 script=_apply_command(self.reference(spec)),
@@ -187,10 +180,9 @@ class _Readable(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def _hash_files(folder: Path) -> str:
-    return digest(
-        {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in contents(folder).items()}
-    )
+def _yaml(stored: Stored) -> str:
+    stated = {"schema": stored.version} | stored.model_dump(mode="json", exclude_defaults=True)
+    return yaml.dump(stated, Dumper=_Readable, sort_keys=False, allow_unicode=True, width=110)
 
 
 def _apply_command(patch: bytes) -> str:

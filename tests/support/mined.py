@@ -2,9 +2,11 @@
 
 import subprocess
 
-from tarebench.tasks.mined import Environment, MinedSuite, MinedTask, NamedTests
+from tarebench.sandbox.runners import Runner
 
-PYTEST = Environment(runner="pytest", test_command="python -m pytest -q")
+from tarebench.tasks.mined import MinedSuite, MinedTask, NamedTests
+
+PYTEST = Runner(name="pytest")
 
 
 def git(repository, *arguments):
@@ -29,7 +31,7 @@ def commit(repository, files):
     git(repository, "commit", "-qm", "Change")
 
 
-def add_task(folder, repository, name="fix", *, fail_to_pass, pass_to_pass=(), environment=PYTEST):
+def add_task(folder, repository, name="fix", *, fail_to_pass, pass_to_pass=(), runner=PYTEST):
     """Make a task of the last commit, whose hidden files are those with `test` in their path."""
     suite = MinedSuite(folder)
     base, fixed = suite.trees.add(repository, "HEAD^"), suite.trees.add(repository, "HEAD")
@@ -39,7 +41,7 @@ def add_task(folder, repository, name="fix", *, fail_to_pass, pass_to_pass=(), e
         base_tree=base,
         fixed_tree=fixed,
         hidden=hidden,
-        environment=environment,
+        runner=runner,
     )
     suite.write(name, spec, NamedTests(fail_to_pass=fail_to_pass, pass_to_pass=pass_to_pass))
     return suite.load(name)

@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 
 import pytest
+from tarebench.core.recipe import Environment, Recipe
 
 from tarebench.core.errors import InputError
 from tarebench.sandbox import SANDBOXES
@@ -84,16 +85,18 @@ def test_the_digest_covers_what_decides_a_trial_and_no_more(suite, tmp_path):
         suite.write("fix", spec.model_copy(update=changed), tests)
         return suite.load("fix").digest
 
-    (tmp_path / "recipe").mkdir()
-    (tmp_path / "recipe" / "Dockerfile").write_text("FROM a")
-    built = spec.environment.model_copy(update={"recipe": suite.add_recipe(tmp_path / "recipe")})
+    recipe = Recipe(language="python", install="pip install a", tree=spec.base_tree, key="k")
+    built = suite.add_environment(Environment(recipe=recipe, repository=tmp_path / "repo"))
     digests = [
         digest(),
         digest(prompt="Other"),
         digest(NamedTests(fail_to_pass=["b"])),
         digest(environment=built),
     ]
-    (suite.load("fix").build / "Dockerfile").write_text("FROM b")
+    suite.compact()
+    assert suite.load("fix").environment.recipe == recipe
+    stored = suite.folder / "_environments" / f"{built}.yaml"
+    stored.write_text(stored.read_text().replace("install a", "install b"))
     assert len({*digests, suite.load("fix").digest}) == 5
     assert digest(prompt_flags=("thin",), prompt_by="me") == digests[0]
 
