@@ -3,7 +3,6 @@
 import subprocess
 
 from tarebench.sandbox.runners import Runner
-
 from tarebench.tasks.mined import MinedSuite, MinedTask, NamedTests
 
 PYTEST = Runner(name="pytest")

@@ -5,9 +5,9 @@ import shutil
 from contextlib import closing
 
 import pytest
-from tarebench.core.recipe import Environment, Recipe
 
 from tarebench.core.errors import InputError
+from tarebench.core.recipe import Environment, Recipe
 from tarebench.sandbox import SANDBOXES
 from tarebench.tasks import SUITES
 from tarebench.tasks.mined import MinedSuite, NamedTests
