@@ -121,13 +121,17 @@ class Repository:
             elif in_hunk := in_hunk or line.startswith(b"@@"):
                 yield path, line
 
-    def words_in(self, commit: str, words: Sequence[str]) -> set[str]:
-        """Those of `words` that some text file holds at `commit`."""
-        patterns = [part for word in words for part in ("-e", word)]
-        if not patterns:
-            return set()
-        options = ("-ohwIF", "--no-color", "--no-line-number", "--no-column")
-        return set(self._run("grep", *options, *patterns, commit, "--").stdout.decode().splitlines())
+    def grep(self, commit: str, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """The lines that hold any of `texts` at `commit`, each with its file's path."""
+        if not texts:
+            return
+        patterns = [part for text in texts for part in ("-e", text)]
+        options = ("-IF", "--threads=1", "--no-color", "--no-line-number", "--no-column")
+        with self._start("grep", *options, "--null", *patterns, commit, "--") as git:
+            assert git.stdout
+            for found in git.stdout:
+                path, _, line = found.removeprefix(f"{commit}:".encode()).partition(b"\0")
+                yield os.fsdecode(path), line.decode(errors="replace")
 
     def _ask(self, question: str, *options: str) -> Iterator[bytes]:
         """One long-lived process answers for each set of options, since a start costs more than an answer."""

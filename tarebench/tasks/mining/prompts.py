@@ -1,0 +1,53 @@
+"""A mined task's prompt, and what a model is shown in order to write one."""
+
+from dataclasses import dataclass
+
+from tarebench.core.text import plain
+from tarebench.tasks.mining.commits import Candidate
+from tarebench.tasks.mining.flags import Change
+from tarebench.tasks.mining.history import Repository
+
+COMMIT_MESSAGE = "commit message"
+
+_CONTEXT_LINES = 8
+_MESSAGE_CHARS = 4000
+_DIFF_CHARS = 24_000
+"""Of the code, and as many of the tests. With the message, that bounds the cost of a prompt."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    author: str
+    """`COMMIT_MESSAGE`, or the model that wrote it."""
+    flags: tuple[str, ...]
+    missing_names: tuple[str, ...]
+
+    @classmethod
+    def checked(cls, text: str, author: str, change: Change) -> "Prompt":
+        return cls(text.strip() + "\n", author, change.flags(text), change.missing_names(text))
+
+
+def from_message(repository: Repository, candidate: Candidate) -> Prompt:
+    return Prompt.checked(candidate.message, COMMIT_MESSAGE, Change.of(repository, candidate))
+
+
+def describe(repository: Repository, candidate: Candidate, change: Change) -> str:
+    """The message, the diffs of code and tests, and the new names. Other files may hold secrets."""
+    kinds = {file.path: file.kind for file in candidate.files}
+    diffs, shown = {"code": "", "test": ""}, None
+    for path, line in repository.diff(candidate.commit, candidate.parent, _CONTEXT_LINES):
+        if (kind := kinds[path]) in diffs and len(diffs[kind]) <= _DIFF_CHARS:
+            diffs[kind] += ("" if path == shown else f"File: {plain(path)}\n") + line.decode(errors="replace")
+            shown = path
+    parts = {
+        "message": _cut(candidate.message, _MESSAGE_CHARS),
+        "fix": _cut(diffs["code"], _DIFF_CHARS),
+        "tests": _cut(diffs["test"], _DIFF_CHARS),
+        "new_names": _cut("\n".join(change.names), _MESSAGE_CHARS),
+    }
+    return "\n".join(f"<{name}>\n{text.rstrip()}\n</{name}>" for name, text in parts.items())
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}\n[the rest is left out]"
