@@ -3,11 +3,12 @@
 import hashlib
 import io
 import json
+import logging
 import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
 
@@ -17,7 +18,10 @@ from tarebench.core.json_size import TooManyValuesError, check_values
 from tarebench.core.models import digest, validate
 from tarebench.core.records import TaskInfo
 from tarebench.core.task import Solution, Task
+from tarebench.core.text import count
 from tarebench.tasks.base import Suite
+
+log = logging.getLogger(__name__)
 
 _ENVIRONMENT = "/opt/miniconda3/envs/testbed"
 # What `conda activate` would set, without starting conda for every command.
@@ -34,6 +38,10 @@ the issue below. Changes to tests and to their configuration are discarded befor
 </issue>"""
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n|\Z)")
 _ADDED_IN_5 = ("image", "eval_script", "log_parser", "eval_type")
+
+Difficulty = Literal["easy", "medium", "hard"]
+# Verified's annotators estimated how long an engineer would take.
+_DIFFICULTY = {"<15 min fix": "easy", "15 min - 1 hour": "medium", "1-4 hours": "hard", ">4 hours": "hard"}
 
 
 class Instance(BaseModel):
@@ -69,20 +77,38 @@ class SweBenchSuite(Suite):
     revision: str = "main"
     size: int = Field(default=300, ge=1)
     """How many rows the hub's data set has, so that a plan needs no download."""
+    difficulty: tuple[Difficulty, ...] = ()
+    """The levels to keep, or none for all. Only Verified's rows state one."""
+    size_by_difficulty: dict[Difficulty, int] = Field(default_factory=dict)
+    exclude: tuple[str, ...] = ()
+    """Instances to leave out, such as one that cannot be graded."""
+    never_run: bool = False
+    """No instance has been graded with tarebench, even on a stand-in image. Users are warned."""
 
     _source: dict[str, str] = PrivateAttr(default_factory=dict)
+    _warned: bool = PrivateAttr(default=False)
+
+    @field_validator("difficulty", "exclude", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else () if value is None else value
 
     def read(self) -> list[Task]:
+        self._warn()
         files, source = ([self.path.expanduser()], {}) if self.path else self._download()
-        content, tasks = hashlib.sha256(), []
+        content = hashlib.sha256()
+        rows: list[tuple[str, Any]] = []
         for file in files:
             try:
                 data = file.read_bytes()
             except OSError as error:
                 raise InputError(f"suite.path: {file} cannot be read: {error.strerror}.") from None
             content.update(data)
-            tasks += [_task(row, where) for where, row in _rows(file, data)]
+            rows += _rows(file, data)
         self._source = source | {"sha256": content.hexdigest()}
+        tasks = [_task(row, where) for where, row in rows if self._keeps(row, where)]
+        if rows and not tasks:
+            raise InputError(f"suite.difficulty and suite.exclude leave none of the {count(len(rows), 'row')}.")
         return tasks
 
     def source(self) -> dict[str, str]:
@@ -91,8 +117,44 @@ class SweBenchSuite(Suite):
     def outline(self) -> list[TaskInfo]:
         if self.path:
             return super().outline()
-        names = sorted(set(self.only)) or [f"task-{number}" for number in range(1, self.size + 1)]
+        self._warn()
+        if not self.difficulty:
+            size = self.size - len(set(self.exclude))
+        elif set(self.difficulty) <= set(self.size_by_difficulty):
+            size = sum(self.size_by_difficulty[level] for level in set(self.difficulty))
+        else:
+            raise InputError(f"suite.difficulty: {self.name} states none. Use suite=swebench_verified.")
+        names = sorted(set(self.only)) or [f"task-{number}" for number in range(1, size + 1)]
         return [TaskInfo(id=name, digest="") for name in names[: self.limit]]
+
+    def _keeps(self, row: Any, where: str) -> bool:
+        if not isinstance(row, dict):
+            return True
+        name, level = row.get("instance_id"), _DIFFICULTY.get(str(row.get("difficulty")))
+        if self.difficulty and not level:
+            raise InputError(
+                f"suite.difficulty: {where} states no difficulty as SWE-bench Verified does. "
+                "Use the rows of suite=swebench_verified."
+            )
+        if name in self.exclude:
+            reason = "suite.exclude names it too"
+        elif self.difficulty and level not in self.difficulty:
+            reason = f"it is {level}, which suite.difficulty leaves out"
+        else:
+            return True
+        if name in self.only:
+            raise InputError(f"suite.only names {name!r}, but {reason}.")
+        return False
+
+    def _warn(self) -> None:
+        if self.never_run and not self._warned:
+            self._warned = True
+            log.warning(
+                "%s has never been run with tarebench. Before you spend money, see that its tasks can be "
+                "graded here: tarebench run +experiment=grader_controls suite=%s",
+                self.name,
+                self.name,
+            )
 
     def _download(self) -> tuple[list[Path], dict[str, str]]:
         require("huggingface_hub", "swebench")
@@ -156,7 +218,7 @@ def _task(columns: Any, where: str) -> Task:
     if missing := [name for name in _ADDED_IN_5 if not columns.get(name)]:
         raise InputError(
             f"{where} has no {', '.join(missing)}, so it is older than swebench 5. Use the present rows of "
-            "SWE-bench/SWE-bench_Lite: leave suite.path and suite.revision unset, or download them again."
+            "the hub: leave suite.path and suite.revision unset, or download them again."
         )
     row = validate(Instance, columns, where)
     return Task(
@@ -166,7 +228,7 @@ def _task(columns: Any, where: str) -> Task:
         digest=digest([row.model_dump(), _PROMPT]),
         image=row.image,
         workdir="/testbed",
-        prelude=_PRELUDE,
+        prelude=_PRELUDE if "conda activate" in row.eval_script else "",
         answers=columns | row.model_dump(),
         solution=_solution(row),
     )

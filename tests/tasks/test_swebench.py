@@ -42,8 +42,8 @@ for spec in json.loads(sys.argv[1]):
 """
 
 
-def spec(**settings):
-    return yaml.safe_load(shipped("conf", "suite", "swebench_lite.yaml").read_text()) | settings
+def spec(name="lite", **settings):
+    return yaml.safe_load(shipped("conf", "suite", f"swebench_{name}.yaml").read_text()) | settings
 
 
 def load(folder, content, name="rows.jsonl"):
@@ -188,3 +188,43 @@ def test_rows_from_the_hub_record_their_revision_and_hash(tmp_path):
     }
     assert "suite.split=tset" in bad_split
     assert "set suite.path" in bad_name
+
+
+@pytest.mark.slow
+def test_verified_is_filtered_by_difficulty_and_a_plan_counts_the_same_tasks(data):
+    pytest.importorskip("pyarrow", reason="needs the swebench extra")
+    file = data / "swebench" / "verified_test.parquet"
+    for levels, count in ((None, 500), ("easy", 194), (["medium", "hard", "hard"], 306), ("hard", 45)):
+        settings = spec("verified", difficulty=levels)
+        tasks = SUITES.build(settings | {"path": file}).load()
+        assert len(tasks) == len(SUITES.build(settings).outline()) == count
+    assert {task.answers["difficulty"] for task in tasks} == {"1-4 hours", ">4 hours"}
+    assert all("CONDA_PREFIX" in task.prelude for task in tasks)
+
+
+def test_multilingual_loads_without_its_ungradable_row_and_warns_once(data, caplog):
+    pytest.importorskip("pyarrow", reason="needs the swebench extra")
+    suite = SUITES.build(spec("multilingual", path=data / "swebench" / "multilingual_test.parquet"))
+    tasks = suite.load()
+    assert len(suite.outline()) == len(tasks) == 299
+    assert caplog.text.count("swebench_multilingual has never been run") == 1
+    assert len(SUITES.build(spec("multilingual")).outline()) == 299
+    assert caplog.text.count("swebench_multilingual has never been run") == 2
+    assert all(task.solution.test_command and not task.prelude for task in tasks)
+
+
+@pytest.mark.parametrize(
+    ("row", "settings", "message"),
+    [
+        ({}, {"difficulty": "hard"}, "line 1 states no difficulty"),
+        ({}, {"difficulty": "hard", "path": None}, "swebench_lite states none"),
+        ({}, {"difficulty": "tough"}, "'easy', 'medium' or 'hard'"),
+        ({"difficulty": "<15 min fix"}, {"difficulty": "hard"}, "leave none of the 1 row"),
+        ({"difficulty": "<15 min fix"}, {"difficulty": "hard", "only": ["acme__anvil-1"]}, "it is easy"),
+        ({}, {"exclude": "acme__anvil-1", "only": ["acme__anvil-1"]}, "suite.exclude names it too"),
+    ],
+)
+def test_a_filter_that_cannot_apply_is_refused(tmp_path, row, settings, message):
+    (tmp_path / "rows.jsonl").write_text(json.dumps(ROW | row))
+    with pytest.raises(InputError, match=message):
+        SUITES.build(spec(path=tmp_path / "rows.jsonl") | settings).outline()
