@@ -108,7 +108,9 @@ class SweBenchSuite(Suite):
         self._source = source | {"sha256": content.hexdigest()}
         tasks = [_task(row, where) for where, row in rows if self._keeps(row, where)]
         if rows and not tasks:
-            raise InputError(f"suite.difficulty and suite.exclude leave none of the {count(len(rows), 'row')}.")
+            raise InputError(
+                f"suite.difficulty and suite.exclude leave none of the {count(len(rows), 'row')}."
+            )
         return tasks
 
     def source(self) -> dict[str, str]:
