@@ -1,9 +1,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from datetime import date
 
-import anthropic
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,17 +9,8 @@ from hypothesis import strategies as st
 from tarebench.core.endings import Ending
 from tarebench.core.prices import Usage
 from tarebench.wire.anthropic.streams import StreamReader, events
-from tests.support.metered import ASK, CATALOG, metered
+from tests.support.metered import ASK, CATALOG, ask, metered
 from tests.support.upstream import call, error, message, stream_of, usage
-
-
-def ask(m, stream=False, **request):
-    with suppress(anthropic.APIError):
-        if not stream:
-            return m.client.messages.create(**ASK | request)
-        with m.client.messages.stream(**ASK | request) as reply:
-            return reply.get_final_message()
-    return None
 
 
 @pytest.mark.parametrize("stream", [False, True])

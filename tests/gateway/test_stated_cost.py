@@ -1,6 +1,5 @@
 from tarebench.core.endings import Ending
-from tests.gateway.test_metering import ask
-from tests.support.metered import metered
+from tests.support.metered import ask, metered
 from tests.support.upstream import message, usage
 
 

@@ -10,9 +10,8 @@ import pytest
 from tarebench.core.endings import Ending
 from tarebench.gateway.exchange import keep_alive_connector
 from tarebench.holdout.store import Holdout
-from tests.gateway.test_metering import ask
 from tests.support.live import live
-from tests.support.metered import ASK, metered
+from tests.support.metered import ASK, ask, metered
 from tests.support.upstream import error, message, page, usage
 
 FULL = usage(output=ASK["max_tokens"])

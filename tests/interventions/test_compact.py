@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tarebench.interventions.commands import sorts
-from tests.interventions.test_cutters import LISTING, LOG, bash, cut
+from tests.support.cutting import LISTING, LOG, bash, cut
 
 CASES = Path(__file__).with_name("failing_test_output")
 

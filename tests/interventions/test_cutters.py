@@ -4,6 +4,7 @@ import pytest
 
 from tarebench.interventions import INTERVENTIONS
 from tarebench.interventions.commands import sorts
+from tests.support.cutting import LISTING, LOG, bash, cut
 from tests.support.upstream import call
 
 TESTS = "\n".join(
@@ -17,16 +18,6 @@ TESTS = "\n".join(
         "1 failed, 100 passed",
     ]
 )
-LOG = "\n".join(f"ERROR order {n} lost" if n % 20 == 10 else f"12:00:{n} INFO served {n}" for n in range(200))
-LISTING = "\n".join([*(f"src/file{n}.py" for n in range(500)), "ls: cannot open 'x'"])
-
-
-def bash(command):
-    return call("bash", command=command)
-
-
-def cut(kind, command, text, **settings):
-    return INTERVENTIONS.build({"kind": kind, **settings}).cut(text, bash(command))
 
 
 @pytest.mark.parametrize(

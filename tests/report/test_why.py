@@ -6,7 +6,7 @@ import pytest
 from tarebench.analysis import summarize
 from tarebench.publish.site.pages import run_page
 from tarebench.report.benchmark import document
-from tests.analysis.test_causes import planted, summary_of
+from tests.support.causes import planted, summary_of
 
 
 @pytest.mark.parametrize(

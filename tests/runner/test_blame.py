@@ -3,9 +3,9 @@
 import anthropic
 import pytest
 
-from tests.runner.test_faults import FIX
-from tests.runner.test_proxies import SENDING, TRIM, proxy
+from tests.support.faults import FIX
 from tests.support.metered import ASK, metered
+from tests.support.proxies import SENDING, TRIM, proxy
 from tests.support.upstream import call, error, message
 
 AFTER_CANARY = "        if 'Use no tools' not in str(request):\n"

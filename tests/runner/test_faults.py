@@ -6,21 +6,17 @@ import resource
 import select
 import socket
 import socketserver
-import subprocess
-import sys
 import tempfile
 import threading
 import time
-from collections import Counter
 from contextlib import suppress
 from itertools import cycle
 
 import pytest
 
 from tarebench.tasks import new
+from tests.support.faults import FIX, assert_nothing_lost, start
 from tests.support.upstream import call, error, message, usage
-
-FIX = "printf 'from statistics import median\\n' > averages.py"
 
 
 @pytest.fixture
@@ -37,25 +33,6 @@ def paid(upstream, tmp_path):
         new.from_template(tmp_path / f"suite/task{number}")
     upstream.answer, upstream.commands = answer, ["true", FIX]
     return [*upstream.paid, f"suite.path={tmp_path}/suite", "arms.truncate=null", "budget_usd=50"]
-
-
-def start(tmp_path, *overrides, **options):
-    command = [
-        sys.executable,
-        "-m",
-        "suites.run",
-        "+experiment=quickstart",
-        f"out={tmp_path}/out",
-        *overrides,
-    ]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
-
-
-def assert_nothing_lost(result, upstream, trials=8):
-    graded = Counter(outcome.trial for outcome in result.outcomes if outcome.solved)
-    assert result.code == 0 and list(graded.values()) == [1] * trials
-    assert len(result.calls) >= len(upstream.seen)
-    assert result.summary["spend_usd"] - 1e-9 <= upstream.dollars <= result.summary["spend_upper_usd"] + 1e-9
 
 
 def test_kills_at_random_moments_lose_nothing_and_leave_nothing(run, upstream, paid, docker, tmp_path):

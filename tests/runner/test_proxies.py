@@ -3,19 +3,9 @@ import re
 
 import pytest
 
-from tarebench.core.installed import shipped
 from tarebench.runner.canary import CANARY
 from tarebench.traces import read_trace
-
-GUIDE = shipped("docs/reference/agents.md").read_text()
-FILES = dict(re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", GUIDE, re.MULTILINE | re.DOTALL))
-TRIM = FILES["tools/trim.py"]
-SENDING = "        upstream = "
-
-
-def proxy(name, **settings):
-    spec = {"kind": "proxy", "files": name, "command": f"python3 $KIT/{name}", "env": {"KEEP": 10**6}}
-    return spec | settings
+from tests.support.proxies import FILES, GUIDE, SENDING, TRIM, proxy
 
 
 def test_the_guides_example_runs_and_a_proxy_that_only_forwards_never_acts(cli, building, tmp_path):

@@ -9,9 +9,9 @@ import pytest
 
 from tarebench.store import Run
 from tarebench.tasks import new
-from tests.runner.test_faults import FIX, assert_nothing_lost, start
-from tests.runner.test_proxies import TRIM, proxy
+from tests.support.faults import FIX, assert_nothing_lost, start
 from tests.support.programs import CALL
+from tests.support.proxies import TRIM, proxy
 from tests.support.strained import Pings, Strained
 from tests.support.upstream import call, error, message, usage
 

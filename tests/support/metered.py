@@ -1,9 +1,9 @@
 """A gateway with one open session, and the real SDK pointed at it."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
-from anthropic import Anthropic
+from anthropic import Anthropic, APIError
 
 from tarebench.core.experiment import Limits, Trial
 from tarebench.core.prices import Catalog
@@ -46,3 +46,12 @@ def metered(url, *interventions, budget=None, provider=None, **limits):
             rows=rows,
             ended=lambda: [row for row in rows if row.state == "ended"],
         )
+
+
+def ask(m, stream=False, **request):
+    with suppress(APIError):
+        if not stream:
+            return m.client.messages.create(**ASK | request)
+        with m.client.messages.stream(**ASK | request) as reply:
+            return reply.get_final_message()
+    return None
