@@ -6,7 +6,6 @@ A command calls `add_outputs`, then `check_outputs` before it does any work, and
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console, RenderableType
@@ -14,8 +13,7 @@ from rich.console import Console, RenderableType
 from tarebench.cli.options import add_json
 from tarebench.cli.output import complain, show
 from tarebench.core.errors import InputError
-from tarebench.core.text import plain
-from tarebench.report.document import Document, is_command
+from tarebench.report.document import Document
 from tarebench.report.markdown import to_markdown
 
 
@@ -50,8 +48,6 @@ def present(
     shown = view.brief() if isinstance(view, Document) and not args.full else view
     if args.markdown:
         print(to_markdown(_as_document(shown)), end="")
-    elif isinstance(shown, Document) and not args.json:
-        _print(shown)
     else:
         show(data, shown, as_json=args.json)
     if args.html:
@@ -64,21 +60,6 @@ def present(
         except OSError as error:
             raise InputError(f"Cannot write {args.html}: {error.strerror}.") from None
         complain(f"Wrote {args.html}")
-
-
-def _print(report: Document) -> None:
-    """The command that ends an opening is printed on one line, so that it can be copied."""
-    *lines, last = report.opening.what_next or [""]
-    if not is_command(last):
-        show(None, report, as_json=False)
-        return
-    opening = report.opening._replace(what_next=lines)
-    show(
-        None, replace(report, opening=opening, sections=(), notes=(), warnings=(), verdict=""), as_json=False
-    )
-    print(f"\n  {plain(last)}\n")
-    rest = Document("", report.sections, report.notes, report.warnings, report.verdict)
-    show(None, rest, as_json=False)
 
 
 def _as_document(view: RenderableType) -> Document:

@@ -138,7 +138,7 @@ def test_the_commands_on_a_page_work(cli, tmp_path):
     later = cli("report", folder).out
     resume, _ = commands()
     assert "its budget did not cover" in " ".join(later.split())
-    assert f"\n  tarebench {shlex.join(resume)}\n" in later and "budget_usd=1" in resume
+    assert f"  tarebench {shlex.join(resume)}\n" in later and "budget_usd=1" in resume
     assert cli(*resume).code == 0
 
     larger, again = commands()
