@@ -16,6 +16,9 @@ from tarebench.core.records import Call, Manifest, Outcome
 from tarebench.store.rows import R, Rows, read, write_whole
 from tarebench.traces import append_private
 
+_PRIVATE = ("transcripts", "patches", "grades")
+"""Like traces, the files in these folders hold the user's code, so only their owner may read them."""
+
 
 class Run:
     """A run's folder."""
@@ -92,12 +95,12 @@ class Run:
     def keep_ungraded(self, outcome: Outcome, patch: bytes) -> None:
         """Save an agent's finished work, so that a fault or a kill from here on costs no money."""
         saved = self.path / self.artifact("patches", outcome.trial, outcome.attempt, "diff")
-        write_whole(saved, patch)
+        write_whole(saved, patch, private=True)
         # After a power cut, an outcome that had outlived its calls would look cheap.
         for path in filter(Path.exists, (self.call_rows.path, saved)):
             with path.open("rb") as file:
                 os.fsync(file.fileno())
-        write_whole(self._ungraded(outcome.trial), outcome.model_dump_json().encode())
+        write_whole(self._ungraded(outcome.trial), outcome.model_dump_json().encode(), private=True)
 
     def ungraded(self, trial: Trial) -> Outcome | None:
         path = self._ungraded(trial)
@@ -110,7 +113,7 @@ class Run:
         return self.path / self.artifact("patches", trial, "ungraded", "json")
 
     def write(self, name: str | Path, data: bytes) -> None:
-        write_whole(self.path / name, data)
+        write_whole(self.path / name, data, private=Path(name).parts[0] in _PRIVATE)
 
     def write_json(self, name: str | Path, data: Json) -> None:
         self.write(name, json.dumps(data, indent=1, allow_nan=False).encode() + b"\n")

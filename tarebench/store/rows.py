@@ -65,9 +65,10 @@ class Rows(Generic[R]):
             file.write(line)
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that a reader never finds half of it."""
+def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Replace a file in one step, so that nobody finds half of it. Only its owner reads a `private` one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.touch(0o600 if private else 0o666)
     draft.write_bytes(data)
     draft.replace(path)
