@@ -119,3 +119,17 @@ def test_the_page_plots_the_change_and_markdown_opens_with_it(cli, tmp_path):
     assert page.index("withdrawn") < page.index('id="over-time"') and page.count('class="point"') == 6
     assert "Bootstrap" in cli("ab", "--sessions", "all.csv", "--full").out
     assert json.loads(cli("ab", "--sessions", "all.csv", "--json").out)["withheld"] == "effect_changed"
+
+
+@pytest.mark.parametrize(
+    ("ratio", "decision", "withheld"), [(0.6, "unknown", "above_cap"), (1.6, "reject", None)]
+)
+def test_a_cap_below_most_sessions_does_not_pass_for_no_effect(ratio, decision, withheld):
+    summary = report(sessions(ratio=ratio), cap_usd=5)
+    assert (summary.decision, summary.withheld) == (decision, withheld)
+    assert "true effect" not in said(summary)[1] and "no session for more than $5.00" in said(summary)[1]
+
+
+def test_sessions_that_all_cost_nothing_are_not_adopted():
+    summary = report(sessions(ratio=0))
+    assert summary.decision == "unknown" and "No treated session cost anything" in said(summary)[0]

@@ -26,14 +26,15 @@ def decide(
     if side(ratio) < 0 and ratio.high is not None:
         if _with_excess(frame, cap, ratio.high, cheaper=True) >= 1:
             return "inconclusive", "unknown", "above_cap"
-        # A session that fails early is cheap, and is no saving.
-        return "cheaper", "adopt" if checked.endings_match else "unknown", None
+        # A session that fails early is cheap, and is no saving. Nor is a cost that went unrecorded.
+        sound = checked.endings_match and frame["cost_usd"][~frame["held"]].any()
+        return "cheaper", "adopt" if sound else "unknown", None
     if ratio.low is None or ratio.low <= WORTHWHILE:
         return "inconclusive", "unknown", None
     low = _with_excess(frame, cap, ratio.low, cheaper=False)
     if side(ratio) > 0:
         return ("dearer", "reject", None) if low > 1 else ("inconclusive", "unknown", "above_cap")
-    return "inconclusive", "reject" if low > WORTHWHILE else "unknown", None
+    return ("inconclusive", "reject", None) if low > WORTHWHILE else ("inconclusive", "unknown", "above_cap")
 
 
 def _with_excess(frame: pd.DataFrame, cap: float, end: float, *, cheaper: bool) -> float:

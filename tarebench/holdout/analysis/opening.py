@@ -39,6 +39,8 @@ def _what_to_do(summary: HoldoutSummary) -> Iterator[str]:
         yield "Can't tell. The effect has changed over time, so any earlier verdict is withdrawn."
     elif summary.withheld == "above_cap":
         yield "Can't tell. The spend above the cap could reverse the result, so the verdict is withheld."
+    elif _free(summary):
+        yield "Can't tell. No treated session cost anything, so they may have failed or gone unrecorded."
     else:
         yield {
             "cheaper": "Can't tell. Treated sessions are cheaper, but they end differently.",
@@ -48,6 +50,15 @@ def _what_to_do(summary: HoldoutSummary) -> Iterator[str]:
     if not summary.anytime_valid:
         yield "This is exploratory, since the cap, method or window was chosen afterwards."
     yield "A holdout has no grades, so it does not know whether the work got better or worse."
+
+
+def _free(summary: HoldoutSummary) -> bool:
+    return summary.cost == "cheaper" and not summary.arms["treated"].cost_usd
+
+
+def _cap_matters(summary: HoldoutSummary) -> bool:
+    arms = summary.arms.values()
+    return summary.withheld == "above_cap" or any(arm.above_cap_usd > 0.1 * arm.cost_usd for arm in arms)
 
 
 def _why(summary: HoldoutSummary) -> Iterator[str]:
@@ -71,15 +82,15 @@ def _why(summary: HoldoutSummary) -> Iterator[str]:
         means = treated.mean_capped_usd, holdout.mean_capped_usd
         first, second = (dollars(mean, among=means) for mean in means)
         yield f"A treated session cost {first} on average, and a held-out one {second}.{_range(summary)}"
-    if summary.withheld == "above_cap":
+    if summary.decision != "unknown":
+        yield from _turns(summary)
+    yield from _saved(summary)
+    if _cap_matters(summary):
         yield (
             f"That counts no session for more than {dollars(summary.settings.cap_usd)}. Above that, treated "
             f"sessions spent {dollars(treated.above_cap_usd)} "
             f"and held-out ones {dollars(holdout.above_cap_usd)}."
         )
-    if summary.decision != "unknown":
-        yield from _turns(summary)
-    yield from _saved(summary)
     yield from _wide(summary)
 
 
@@ -99,7 +110,8 @@ def _range(summary: HoldoutSummary) -> str:
         return ""
     found = telling(summary.headline)
     if found.low is not None and found.high is not None:
-        return f" The true effect is between {_change(found.low)} and {_change(found.high)}."
+        effect = "Up to the cap, the effect" if _cap_matters(summary) else "The true effect"
+        return f" {effect} is between {_change(found.low)} and {_change(found.high)}."
     if found.high is not None:
         return f" At worst it is {_change(found.high)}, and the best case is not known yet."
     if found.low is not None:
@@ -164,6 +176,8 @@ def _what_next(summary: HoldoutSummary) -> Iterator[str]:
         yield f"Find what changed in the tool or the work. For a verdict on it as it is today, {_NEW_STORE}."
     elif summary.withheld == "above_cap":
         yield f"Look into the dearest sessions. To count them in full, {_NEW_STORE}, with a higher --cap-usd."
+    elif _free(summary):
+        yield "Check that treated sessions get answers, and that their cost is recorded."
     elif summary.cost == "cheaper":
         yield f"A session that fails early is cheap, so compare the endings below. {_CHECK_QUALITY}"
     elif summary.cost == "not_attributable":
