@@ -25,7 +25,7 @@ function chosen(index, task) {
   const wanted = fields.has("arm") ? fields.getAll("arm") : usual.map(trial => trial.arm);
   return {
     repeat,
-    repeats: repeats.map(each => [each, `${each + 1}${mixed(of(each)) ? ", arms disagree" : ""}`]),
+    repeats: repeats.map(each => [each, `${each}${mixed(of(each)) ? ", arms disagree" : ""}`]),
     names: index.arms.filter(arm => wanted.includes(arm)),
   };
 }
@@ -148,7 +148,7 @@ function overview(arm) {
   const { trial, name } = arm;
   const heading = html("h2", { class: arm.colour }, name);
   if (!trial) return [heading, notes(arm.notes)];
-  const attempts = arm.attempts.map((each, at) => [each.attempt, `${at + 1}: ${words(each.ending)}, ${each.dollars_text}`]);
+  const attempts = arm.attempts.map(each => [each.attempt, `${each.attempt}: ${words(each.ending)}, ${each.dollars_text}`]);
   const file = (label, text, render) => (text
     ? lazy({}, label, () => render(text))
     : html("p", { class: "small absent" }, `${label}: ${text == null ? "not recorded" : "empty"}`));
