@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from scipy.special import ndtri, stdtrit
 
-from tarebench.analysis.decision import SMALLEST_SAVING
+from tarebench.analysis.decision import SMALLEST_SAVING, solves_more
 from tarebench.analysis.summary import Contrast
 from tarebench.core.estimate import Estimate
 from tarebench.stats.interval import MIN_TASKS
@@ -77,7 +77,9 @@ def noise(contrast: Contrast, bootstrap_alpha: float) -> Noise | None:
         passing = min(within, whole * _passing_share(repeats))
     else:
         passing = whole * _passing_share(repeats)
-    distance = max(-math.log(ratio.value), math.log(ratio.value / (1 - SMALLEST_SAVING)))
+    # An arm that solves more is not rejected for saving too little, so it must be shown cheaper or dearer.
+    floor = 1 if solves_more(contrast) else 1 - SMALLEST_SAVING
+    distance = max(-math.log(ratio.value), math.log(ratio.value / floor), 1e-6)
     return Noise(whole - passing, passing * repeats, distance, contrast.alpha)
 
 

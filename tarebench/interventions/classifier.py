@@ -88,7 +88,7 @@ def _sensitive(prompt: str) -> bool:
         if any(_words(pattern).search(text) for pattern in cues()["sensitive"].values()):
             return True
         for word, ordinary in cues()["ambiguous"].items():
-            # Each use needs an excuse of its own, or one harmless deletion would cover any other.
+            # Each use needs a reason of its own, or one harmless deletion would cover any other.
             if len(_words(word).findall(text)) > len(_words(ordinary).findall(text)):
                 return True
     return False

@@ -3,7 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tarebench.analysis.decision import SMALLEST_SAVING, failed_gates, solve_rate_range, solves_fewer
+from tarebench.analysis.decision import (
+    SMALLEST_SAVING,
+    failed_gates,
+    solve_rate_range,
+    solves_fewer,
+    solves_more,
+)
 from tarebench.analysis.summary import Contrast, Decision, Effect, Summary, UnknownReason
 from tarebench.analysis.verdict_text import figure, gate_lines, percent, points, qualifications
 from tarebench.core.text import count, dollars
@@ -42,7 +48,7 @@ def what_to_do(summary: Summary) -> list[str]:
         if contrast.primary:
             groups[contrast.decision, contrast.unknown_because].append(contrast)
     lines = [_line(summary, group) for group in groups.values()]
-    narrow = any(each.cost_scope == "these_tasks" for each in summary.contrasts)
+    narrow = any("these_tasks" in (each.cost_scope, each.quality_scope) for each in summary.contrasts)
     if narrow and any(decision != "unknown" for decision, _ in groups):
         lines.append(f"This holds for these {summary.tasks:,} tasks, and may not for others.")
     return lines
@@ -52,9 +58,10 @@ def _line(summary: Summary, group: list[Contrast]) -> str:
     first, (*others, last) = group[0], (_name(summary, each) for each in group)
     names = f"{', '.join(others)} and {last}" if others else last
     if first.decision == "unknown":
-        seen = (
-            f" So far it {_cost(first)}." if not others and first.unknown_because == "wide_intervals" else ""
-        )
+        seen = ""
+        if not others and first.unknown_because == "wide_intervals":
+            shown = f", and it {_solves(first)}" if _solve_words(first) else ""
+            seen = f" So far it {_cost(first)}{shown}."
         return f"Can't tell yet for {names}. {_open(summary, group)}{seen}"
     if first.decision == "trade_off":
         if others:
@@ -93,7 +100,9 @@ def _name(summary: Summary, contrast: Contrast) -> str:
 def _cost(contrast: Contrast) -> str:
     """Such as "costs 17% more per solved task than plain"."""
     ratio = contrast.cost_per_solved_ratio.value
-    if not ratio:
+    if ratio == 0:
+        return f"costs less per solved task than {contrast.control}, which solved nothing"
+    if ratio is None:
         return f"has no cost per solved task to compare with that of {contrast.control}"
     if ratio >= 10:
         return f"costs {ratio:,.0f} times as much per solved task as {contrast.control}"
@@ -170,15 +179,20 @@ def effect_cells(effect: Effect) -> list[str]:
     return [text.replace(" (", "\n(") for text in found]
 
 
+def _solve_words(contrast: Contrast) -> list[str]:
+    return ["solves fewer"] * solves_fewer(contrast) + ["solves more"] * solves_more(contrast)
+
+
 def _grounds(summary: Summary, contrast: Contrast) -> str:
-    fewer = ["solves fewer"] * solves_fewer(contrast)
+    solves = _solve_words(contrast)
     if contrast.decision == "unknown":
-        return ", ".join([_UNKNOWN[contrast.unknown_because][0], *fewer])
+        unclear = solves and contrast.unknown_because == "wide_intervals"
+        return ", ".join(["cost unclear" if unclear else _UNKNOWN[contrast.unknown_because][0], *solves])
     found = [contrast.cost] if contrast.cost in ("cheaper", "dearer") else []
-    words = [*found, *fewer, *["solves more"] * (solve_rate_range(contrast)[0] > 0)]
+    words = [*found, *solves]
     if contrast.voided_by and contrast.cost != "dearer":
         words.append("fails a gate" if failed_gates(summary, contrast) else "gate undecided")
-    elif contrast.cost == "cheaper" and contrast.quality == "inconclusive" and not fewer:
+    elif contrast.cost == "cheaper" and contrast.quality == "inconclusive" and not solves_fewer(contrast):
         words.append("may solve fewer")
     grounds = ", ".join(words) or _TOO_LITTLE
     # The opening gives a lone trade-off's break-even.

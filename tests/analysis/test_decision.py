@@ -171,6 +171,6 @@ def test_with_repeats_the_brief_report_gives_both_scopes_and_says_which_decides(
     summary = analyze(rows, design=Design(control="plain", **design))
     (section,) = document(summary, full=False).find("scopes")
     assert [row[1] for row in section.rows] == shown and section.notes[0].startswith(note)
-    assert ("for these 10 tasks" in said(summary)) == ("on_these_tasks" in design)
+    assert ("for these 10 tasks" in said(summary)) == bool(design)
     change = summary.contrasts[0].cost_per_trial_change_usd
     assert -0.55 < change.low < change.value < change.high < -0.45
