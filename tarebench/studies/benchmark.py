@@ -3,6 +3,7 @@
 The analysis is imported where it is used, so that the first trial does not wait for pandas and scipy.
 """
 
+import logging
 from pathlib import Path
 
 from rich.console import RenderableType
@@ -20,6 +21,9 @@ from tarebench.store.predictions import write_predictions
 from tarebench.studies import public
 from tarebench.studies.base import Report
 from tarebench.studies.paid import PaidStudy
+from tarebench.tasks.prompt_flags import warning
+
+log = logging.getLogger(__name__)
 
 
 class Benchmark(PaidStudy):
@@ -33,6 +37,8 @@ class Benchmark(PaidStudy):
         return super().run(config)
 
     def carry_out(self, setup: BenchmarkSetup, run: Run) -> Report:
+        if setup.provider.paid and (doubts := warning(setup.tasks)):
+            log.warning(doubts)
         stop = run_trials(setup, run, ENGINES.build(setup.config.engine, "engine"))
         from tarebench.analysis import summarize
 

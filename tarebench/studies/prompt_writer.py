@@ -24,9 +24,10 @@ from tarebench.gateway import Gateway, Ledger, Session
 from tarebench.setup.base import PROVIDERS
 from tarebench.store import Run
 from tarebench.tasks.mining.commits import Candidate
-from tarebench.tasks.mining.flags import LEAKS_FIX, OMITS_NAME, Change
+from tarebench.tasks.mining.flags import Change
 from tarebench.tasks.mining.history import Repository
 from tarebench.tasks.mining.prompts import COMMIT_MESSAGE, Prompt, describe, from_message
+from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME
 from tarebench.wire import DEFAULT_WIRE, encode
 
 FOLDER = "prompt-writer"
@@ -97,7 +98,7 @@ class _ModelWriter(PromptWriter):
             return prompt
         if session.ending in (Ending.BUDGET, Ending.COST_LIMIT):
             self._unaffordable += 1
-        elif session.ending:
+        elif session.ending and not (session.ending == Ending.REQUEST_REJECTED and self._written):
             said = (session.detail or session.ending).rstrip(".")
             raise InputError(
                 f"No prompt could be written: {said}. The tasks so far are kept.\n{self.summary()}"

@@ -10,8 +10,7 @@ from pathlib import PurePosixPath
 from tarebench.tasks.mining.commits import Candidate
 from tarebench.tasks.mining.history import Repository
 from tarebench.tasks.mining.paths import classify
-
-THIN, LEAKS_FIX, OMITS_NAME = "thin", "leaks_fix", "omits_name"
+from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME, THIN
 
 _FEWEST_WORDS = 12
 _FEWEST_WORDS_WITH_A_CASE = 7

@@ -19,7 +19,8 @@ _TEST_FILE = re.compile(
 )
 _SOURCE_FILE = re.compile(
     r".*\.(?:py|pyi|pyx|pxd|[cm]?[jt]s|[jt]sx|vue|svelte|go|rs|rb|php|java|kt|scala|groovy|clj|cs|fs|swift|m|mm"
-    r"|c|h|cc|hh|cpp|hpp|cxx|cu|exs?|erl|hs|ml|lua|pl|pm|r|R|jl|dart|zig|sh|bash|sql)"
+    r"|c|h|cc|hh|cpp|hpp|cxx|cu|exs?|erl|hs|ml|lua|pl|pm|r|R|jl|dart|zig|sh|bash|sql)",
+    re.DOTALL,
 )
 _OTHER_FOLDER = re.compile(r"^(?:docs?|_?examples?|samples?|demos?|website|bench(?:marks?)?|\.[^/]+)/")
 _VENDORED = re.compile(r"(^|/)(?:vendor|node_modules|third_party)/")
@@ -35,8 +36,8 @@ def classify(path: str) -> FileKind:
     name = path.rpartition("/")[2]
     if _VENDORED.search(path) and not _TEST_FOLDER.search(_VENDORED.split(path)[0] + "/"):
         return "other"
+    if _OTHER_FOLDER.match(path):
+        return "other"
     if _TEST_FOLDER.search(path) or _TEST_FILE.fullmatch(name):
         return "test"
-    if _OTHER_FOLDER.match(path) or _SETTINGS_FILE.fullmatch(name):
-        return "other"
-    return "code" if _SOURCE_FILE.fullmatch(name) else "other"
+    return "code" if _SOURCE_FILE.fullmatch(name) and not _SETTINGS_FILE.fullmatch(name) else "other"
