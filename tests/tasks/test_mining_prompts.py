@@ -5,7 +5,7 @@ from tarebench.core.errors import InputError
 from tarebench.store import Run
 from tarebench.studies.prompt_writer import FOLDER, prompt_writer
 from tarebench.tasks.mining.commits import Search, find_candidates
-from tarebench.tasks.mining.flags import Change
+from tarebench.tasks.mining.flags import Change, is_thin
 from tarebench.tasks.mining.history import Repository
 from tests.support.history import History
 from tests.support.upstream import Upstream, error, message, usage
@@ -26,8 +26,8 @@ CHANGES = {
         "basket.test.js": "const b = require('./lib/basket');\nexpect(Object.keys(b.isEmpty()));\n",
     },
     "go": {
-        "mux.go": 'func (m *Mux) Find(path string) bool {\n\treturn strings.HasPrefix(path, "/")\n}\n',
-        "mux_test.go": 'func TestIt(t *testing.T) {\n\tm.Find("/")\n\tstrings.HasPrefix("a", "b")\n}\n',
+        "mux.go": 'func (m *Mux) Find(path string) bool {\n\treturn strings.HasPrefix(path, "notFound")\n}\n',
+        "mux_test.go": 'func TestIt(t *testing.T) {\n\tm.Find("notFound")\n\tstrings.HasPrefix(a)\n}\n',
     },
 }
 FAIR = (
@@ -75,7 +75,7 @@ def test_the_names_that_tests_need_are_found_in_each_language(mined):
     assert {name: Change.of(*each).names for name, each in mined.items()} == {
         "python": ("discount", "too large a share"),
         "js": ("basket", "isEmpty"),
-        "go": ("Find",),
+        "go": ("Find", "notFound"),
     }
 
 
@@ -91,6 +91,13 @@ def test_the_names_that_tests_need_are_found_in_each_language(mined):
 )
 def test_flags(mined, text, flags):
     assert Change.of(*mined["python"]).flags(text) == flags
+
+
+def test_chores_do_not_fill_a_prompt_and_any_script_does():
+    assert is_thin(
+        "Add hooks\n\n* Add tests for the new events\n\n* Fix a typo in it\n\n* Answer one more review"
+    )
+    assert not is_thin("购物车为空时计算总价会抛出异常，应当返回零而不是让整个页面崩溃")
 
 
 def test_without_a_model_the_message_is_kept(writer, mined, upstream, tmp_path):

@@ -16,9 +16,12 @@ _FEWEST_WORDS = 12
 _FEWEST_WORDS_WITH_A_CASE = 7
 _COPIED_TOKENS = 7
 _LONGEST_LINE = 500
+_MOST_LINES = 5000
 _MOST_NAMES = 200
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
+_WORD_OF_PROSE = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d](?:[\w.'/-]*\w)?")
+"""Chinese and Japanese have no spaces, and about two characters a word."""
 _STRING_OR_COMMENT = re.compile(
     r'''"""[\s\S]*?"""|/\*[\s\S]*?\*/|(?:(?<!\S)#(?!\w+\b[ (=;])|//).*|^\s*\*(?: .*)?$'''
     r"""|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`\n]*)`""",
@@ -40,8 +43,12 @@ _OWN = re.compile(
 _PUBLIC = re.compile(r"\b(?:def|class|function|func|fn)\s+(?:\([^()]*\)\s*)?([A-Za-z]\w*)")
 _USED = re.compile(r"\.(\w+)|\b(\w+)(?:\(|=(?!=)|: )|\b([A-Z]\w+|[a-z]+[A-Z_]\w+)")
 _IMPORT = re.compile(r"^.*\b(?:import|require)\b.*", re.MULTILINE)
-_CODE_LIKE = re.compile(r"\w*(?:[a-z][A-Z]|_[a-zA-Z])\w*|\w+(?=\()|(?<=\w\w\.)[A-Za-z]\w{3,}")
+_CODE_LIKE = re.compile(r"\b\w*(?:[a-z][A-Z]|_[a-zA-Z])\w*|\b\w+(?=\()|(?<=\w\w\.)[A-Za-z]\w{3,}")
 _NOISE = re.compile(r"https?://\S+|[\w/.-]*#\d+|^\w+(?:\([^()]*\))?!?: ", re.MULTILINE)
+_CHORE = re.compile(
+    r"(?=.{0,90}$).*\b(?:tests?|readme|docs?|documentation|jsdoc|typos?|wording|comments?|lint\w*|ruff|rename"
+    r"|changelog|review|typings?|examples?|pre-commit|first cut|proof of concept|wip)\b.*"
+)
 _CASE = re.compile(r"\b(?:when|if|should|instead|unless|without|no longer|not|don't|only)\b", re.IGNORECASE)
 _EDIT = re.compile(
     r"(?:^[*\- ]*|[.:,] |\bso |\bby )((?:us|thread|replac|implement|rewrit|refactor|mov|hav)(?:e|ing)? .*)"
@@ -69,7 +76,8 @@ class Change:
         kinds = {file.path: file.kind for file in candidate.files}
         for path, line in repository.diff(candidate.commit, candidate.parent):
             text = line[1:_LONGEST_LINE].decode(errors="replace").rstrip()
-            lines.setdefault((kinds[path], line[:1]), []).append(text)
+            if len(kept := lines.setdefault((kinds[path], line[:1]), [])) < _MOST_LINES:
+                kept.append(text)
         added, removed, tests = (
             "\n".join(lines.get(key, ())) for key in (("code", b"+"), ("code", b"-"), ("test", b"+"))
         )
@@ -106,7 +114,10 @@ class Change:
 
 def is_thin(prompt: str) -> bool:
     """Few distinct words. Fewer will do if they state a case, as in "Don't crash when the file is empty"."""
-    words = {word for word in _NOISE.sub("", prompt).lower().split() if any(map(str.isalpha, word))}
+    title, *paragraphs = _NOISE.sub("", prompt).lower().split("\n\n")
+    # A squash lists every commit of its branch, such as "Fix a typo".
+    said = [title, *(part for part in paragraphs if not _CHORE.fullmatch(part.strip()))]
+    words = {word for part in said for word in _WORD_OF_PROSE.findall(part)}
     return len(words) < (_FEWEST_WORDS_WITH_A_CASE if _CASE.search(prompt) else _FEWEST_WORDS)
 
 
@@ -131,7 +142,7 @@ def _absent(repository: Repository, parent: str, names: list[str], texts: list[s
     for path, line in repository.grep(parent, [*names, *texts]):
         if classify(path) != "other":
             present |= set(_WORD.findall(_code(line[:_LONGEST_LINE]))) | {t for t in texts if t in line}
-    return tuple(each for each in (*names, *texts) if each not in present)
+    return tuple(each for each in dict.fromkeys((*names, *texts)) if each not in present)
 
 
 def _code(source: str) -> str:
@@ -139,9 +150,9 @@ def _code(source: str) -> str:
 
 
 def _texts(source: str) -> set[str]:
-    """The fixed parts of its strings, if they are messages, command-line options or headers."""
+    """The fixed parts of its strings, if they are messages, command-line options, headers or keys."""
     parts = (p.strip(" .:'\"") for s in _all(_STRING_OR_COMMENT, source) for p in _PLACEHOLDER.split(s))
-    shaped = re.compile(r"\S*\w\w\S* .*\w\w.*|--\w[\w-]+|[A-Z]\w*(?:[-_][A-Z]\w*)+")
+    shaped = re.compile(r"\S*\w\w\S* .*\w\w.*|--\w[\w-]+|[A-Z]\w*(?:[-_][A-Z]\w*)+|[a-z]+[A-Z_]\w+")
     return {part for part in parts if len(part) >= 8 and part.isprintable() and shaped.fullmatch(part)}
 
 

@@ -23,6 +23,7 @@ _SETTINGS = (
     "core.packedGitLimit=32m",
     "core.packedGitWindowSize=4m",
     "core.deltaBaseCacheLimit=16m",
+    "core.fsmonitor=false",
     "log.showSignature=false",
     "i18n.logOutputEncoding=UTF-8",
     "protocol.allow=never",
@@ -76,7 +77,7 @@ class Repository:
 
     def resolve(self, revision: str) -> str:
         found = self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        if found.returncode:
+        if found.returncode or found.stdout.startswith(b"^"):
             lacking = "commits" if revision == "HEAD" else f"branch, tag or commit {revision!r}"
             raise InputError(f"{self.path} has no {lacking}.")
         return found.stdout.decode().strip()
@@ -154,8 +155,15 @@ class Repository:
             git.kill()
 
     def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        pipe, command = subprocess.PIPE, ["git", *self._options, *arguments]
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_variables())
+        return subprocess.Popen(
+            ["git", *self._options, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_variables(),
+            # Were Ctrl-C to end it, a sound commit would look unreadable.
+            start_new_session=True,
+        )
 
     def _run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         return subprocess.run(["git", *self._options, *arguments], capture_output=True, env=_variables())

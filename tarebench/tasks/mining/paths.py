@@ -22,7 +22,7 @@ _SOURCE_FILE = re.compile(
     r"|c|h|cc|hh|cpp|hpp|cxx|cu|exs?|erl|hs|ml|lua|pl|pm|r|R|jl|dart|zig|sh|bash|sql)",
     re.DOTALL,
 )
-_OTHER_FOLDER = re.compile(r"^(?:docs?|_?examples?|samples?|demos?|website|bench(?:marks?)?|\.[^/]+)/")
+_OTHER_FOLDER = re.compile(r"^(?:docs?|_?examples?|samples|demos|website|bench(?:marks?)?|\.[^/]+)/")
 _VENDORED = re.compile(r"(^|/)(?:vendor|node_modules|third_party)/")
 _SETTINGS_FILE = re.compile(
     r"(?:setup|noxfile)\.py|\..*|.*\.min\.js|(?i:gulpfile|gruntfile)\..*"
