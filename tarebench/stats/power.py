@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tarebench.stats.interval import MIN_TASKS, Floats, edge
-from tarebench.stats.rates import solve_rate_change
+from tarebench.stats.rates import solve_rate_change, solve_rate_changes
 from tarebench.stats.simulate import World, draw
 from tarebench.stats.spending import levels
 
@@ -190,12 +190,8 @@ class _Look:
         self.change = truth + ((gains - losses).sum(axis=1) / pairs.sum() - truth) * self._shrink
         # Copies of the drawn tasks give the interval the width that it has at full size.
         copies = np.arange(self._tasks) % len(pairs)
-        all_pairs = pairs[copies]
-        value, low, high = np.transpose(
-            [
-                solve_rate_change(b[copies], c[copies], all_pairs, level, fixed_tasks=layout.narrows_quality)
-                for b, c in zip(gains, losses, strict=True)
-            ]
+        value, low, high = solve_rate_changes(
+            gains[:, copies], losses[:, copies], pairs[copies], level, fixed_tasks=layout.narrows_quality
         )
         self._low, self._high = self.change + (low - value), self.change + (high - value)
 

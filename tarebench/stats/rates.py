@@ -65,3 +65,29 @@ def solve_rate_change(
 
     low = min(edge(rejects, change, -1.0), change - unseen * (1 + change))
     return Interval(change, low, max(edge(rejects, change, 1.0), change + unseen * (1 - change)))
+
+
+def solve_rate_changes(
+    gains: Floats, losses: Floats, pairs: Floats, alpha: float = 0.05, *, fixed_tasks: bool = False
+) -> tuple[Floats, Floats, Floats]:
+    """The value and ends of `solve_rate_change` for many experiments at once, each a row of the counts."""
+    b, c, n, tasks = gains.sum(axis=1), losses.sum(axis=1), float(pairs.sum()), len(pairs)
+    change = (b - c) / n
+    critical = squared = float(ndtri(alpha / 2)) ** 2
+    unseen = squared / (tasks + squared) if n > tasks and not fixed_tasks else 0.0
+    if n > tasks:
+        if tasks == 1:
+            return change, np.full_like(change, -1.0), np.ones_like(change)
+        between = np.square(gains - losses - pairs * change[:, None]).sum(axis=1) * tasks / (tasks - 1)
+        within = (b + c - n * change**2) * n / (n - 1)
+        effect = np.where(within > 1e-9, between / np.maximum(within, 1e-9), np.where(b + c, n / tasks, 1))
+        critical = float(stdtrit(tasks - 1, alpha / 2)) ** 2 * np.maximum(1.0, effect)
+    kept, rejected = change, np.array([[-1.0], [1.0]])
+    for _ in range(25):
+        delta = (kept + rejected) / 2
+        slope = (2 * n - b + c) * delta - b - c
+        loss = (np.sqrt(np.maximum(0.0, slope**2 + 8 * n * c * delta * (1 - delta))) - slope) / (4 * n)
+        rejects = (b - c - n * delta) ** 2 > critical * n * (2 * loss + delta * (1 - delta))
+        kept, rejected = np.where(rejects, kept, delta), np.where(rejects, delta, rejected)
+    low = np.minimum(rejected[0], change - unseen * (1 + change))
+    return change, low, np.maximum(rejected[1], change + unseen * (1 - change))
