@@ -16,7 +16,7 @@ effort: null  # the provider's default
 arms: {}
 analysis: {}  # the control is the first arm, unless named here
 
-limits: {steps: 50, seconds: 1800, cost_usd: 1.0}
+limits: {}  # steps, seconds and cost_usd; by default those of the agent and tasks, in workloads.yaml
 repeats: 1
 seed: 0
 retries: 2

@@ -21,6 +21,13 @@ FIRST_TASKS = 20
 """What to run when the intervals give nothing to scale."""
 LASTING_SHARE = 0.2
 """Of the noise in one repeat of a task, where there are no repeats to measure it by."""
+SPARE = 1.5
+"""A budget is this many times the likely cost."""
+
+
+def budget_for(likely: float, held: float) -> int:
+    """Whole dollars, with what is `held`: the room that the scheduler keeps for the last block."""
+    return math.ceil(SPARE * likely + held)
 
 
 class Size(NamedTuple):

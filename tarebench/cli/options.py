@@ -19,6 +19,18 @@ def add_overrides(parser: ArgumentParser, described: str = _OVERRIDES) -> None:
     add_config_dir(parser)
 
 
+def add_arms(parser: ArgumentParser) -> None:
+    """The words in `args.arm` go to `compose` with the overrides."""
+    parser.add_argument(
+        "--arm",
+        action="append",
+        default=[],
+        type="--arm={}".format,
+        metavar="NAME",
+        help="compare this arm, from conf/arm or the experiment, with the control; repeat it for more",
+    )
+
+
 def add_config_dir(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--config-dir", type=_folder, metavar="DIR", help="your own conf folder (default: ./conf)"

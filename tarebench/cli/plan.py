@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tarebench.cli.options import add_overrides, number
+from tarebench.cli.options import add_arms, add_overrides, number
 from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.config import compose
 from tarebench.core.errors import InputError
@@ -17,6 +17,7 @@ _TEXTS = {"pilot": "RUN_OR_FILE", "pilot_model": "MODEL"}
 
 def arguments(parser: ArgumentParser) -> None:
     add_overrides(parser)
+    add_arms(parser)
     add_outputs(parser)
     group = parser.add_argument_group(
         "assumptions", "Write a share as 0.2 or 20%, and a negative one as --change=-2%."
@@ -27,7 +28,7 @@ def arguments(parser: ArgumentParser) -> None:
             default=SUPPRESS,
             type=str if name in _TEXTS else number,
             metavar=_TEXTS.get(name, "N"),
-            help=f"{field.description}" + ("" if name in _TEXTS else f" (default: {field.default})"),
+            help=f"{field.description}" + ("" if name in _TEXTS else f" (default: {_default(name)})"),
         )
 
 
@@ -40,10 +41,19 @@ def main(args: Namespace) -> int:
         name, problem = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
         hint = " Write a share as 0.2 or 20%." if name in ("saving", "change", "power", "solve_rate") else ""
         raise InputError(f"{_option(name)}: {problem}.{hint}") from None
-    config = compose(args.overrides, args.config_dir)
+    overrides = (*args.overrides, *args.arm)
+    config = compose(overrides, args.config_dir)
+    # A file may be sent to others, so only the terminal gets a command with this machine's paths.
+    if not (args.markdown or args.html):
+        config = config.model_copy(update={"overrides": overrides})
     report = STUDIES.build(config.study, "study").plan(config, assumed)
     present(args, report.data, report.view)
     return 0
+
+
+def _default(name: str) -> str:
+    varies = name.endswith("_tokens") or name in ("turns", "task_sd", "run_sd")
+    return "by agent and tasks" if varies else str(Assumptions.model_fields[name].default)
 
 
 def _option(name: str) -> str:

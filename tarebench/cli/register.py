@@ -5,7 +5,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tarebench.cli.options import add_json, add_overrides
+from tarebench.cli.options import add_arms, add_json, add_overrides
 from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.core.text import plain
@@ -16,13 +16,14 @@ from tarebench.studies import STUDIES
 
 def arguments(parser: ArgumentParser) -> None:
     add_overrides(parser)
+    add_arms(parser)
     parser.add_argument("--amend", metavar="REASON", help="add an amendment to the experiment's lock")
     parser.add_argument("--superseded-by", metavar="NAME", help="with --amend: the experiment in its place")
     add_json(parser)
 
 
 def main(args: Namespace) -> int:
-    config = compose(args.overrides, args.config_dir)
+    config = compose([*args.overrides, *args.arm], args.config_dir)
     folder = (args.config_dir or Path("conf")) / "prereg"
     if args.superseded_by == config.name:
         raise InputError("--superseded-by names the experiment itself. Name the one in its place.")

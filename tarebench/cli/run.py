@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from tarebench.cli.options import add_overrides
+from tarebench.cli.options import add_arms, add_overrides
 from tarebench.cli.output import complain
 from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.cli.require import add_require, check_possible, exit_code
@@ -23,13 +23,14 @@ from tarebench.studies.paid import PaidStudy
 
 def arguments(parser: ArgumentParser) -> None:
     add_overrides(parser)
+    add_arms(parser)
     parser.add_argument("--exploratory", action="store_true", help="the same as exploratory=true")
     add_outputs(parser)
     add_require(parser)
 
 
 def main(args: Namespace) -> int:
-    overrides = (*args.overrides, *(["exploratory=true"] if args.exploratory else []))
+    overrides = (*args.overrides, *args.arm, *(["exploratory=true"] if args.exploratory else []))
     config = compose(overrides, args.config_dir).model_copy(update={"overrides": overrides})
     if blank := next((word for word in overrides if word.endswith(f"={BLANK}")), None):
         raise InputError(f"{blank}: put your own value in place of the dots.")

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import hydra
 import yaml
@@ -14,11 +15,13 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import InterpolationResolutionError, OmegaConfBaseException
 
+from tarebench.config.arms import ARM, arm_overrides, own_arms, run_name
 from tarebench.config.source import UserFiles
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError, suggest
+from tarebench.core.experiment import Limits
 from tarebench.core.installed import shipped, user_folders
-from tarebench.core.models import validate
+from tarebench.core.models import Json, validate
 
 _GROUPS = ("experiment", "agent", "suite", "provider", "sandbox", "engine")
 _HEADERS = "provider.headers"
@@ -40,28 +43,47 @@ def compose(
     """
     folders = user_folders(conf_dir)
     _refuse_clashes(folders)
-    arguments = [_prepare(override, folders) for override in overrides]
-    chosen = [argument.partition("=")[2] for argument in arguments if argument.startswith("+experiment=")]
-    if len(chosen) > 1 or (needs_experiment and not chosen):
+    arms = sorted({word.removeprefix(ARM) for word in overrides if word.startswith(ARM)})
+    arguments = [_prepare(word, folders) for word in overrides if not word.startswith(ARM)]
+    named = [argument for argument in arguments if argument.startswith("+experiment=")]
+    if len(named) > 1 or (needs_experiment and not named and not arms):
         known = ", ".join(choices("experiment", conf_dir))
         raise InputError(f"Name one experiment, as +experiment=NAME. Choose from: {known}.")
+    name = named[0].partition("=")[2] if named else "compare"
+    if arms:
+        experiment = _composed(named, folders, resolve=False)
+        arguments[:0] = arm_overrides(arms, *own_arms(experiment), _choices("arm", folders))
+    data = _composed(arguments, folders)
+    if "experiment" in data:
+        raise InputError(f"The first line of the experiment {name!r} must be: # @package _global_")
+    name = data["name"] or name
+    if arms and not any(argument.startswith("++name=") for argument in arguments):
+        name = run_name(str(name), arms)
+    if arms and isinstance(data["arms"], dict):
+        # The control comes first, wherever its settings came from.
+        data["arms"] = dict(sorted(data["arms"].items(), key=lambda arm: arm[0] != own_arms(data)[0]))
+    return validate(Config, {**data, "name": name, "conf_dirs": folders}, "config")
+
+
+def _composed(arguments: list[str], folders: tuple[Path, ...], *, resolve: bool = True) -> Json:
     Plugins.instance().register(UserFiles)
     search = json.dumps([f"{UserFiles.scheme()}://{folder}" for folder in folders], ensure_ascii=False)
     try:
         with warnings.catch_warnings(), hydra.initialize_config_dir(str(shipped("conf")), version_base="1.3"):
             warnings.simplefilter("ignore")
             composed = hydra.compose("config", [*arguments, f"hydra.searchpath={search}"])
-        data = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+        # A limit that a file refers to must have its value now, before the agent and tasks are known.
+        for limit in re.findall(r"(?<!\\)\$\{limits\.(\w+)\}", str(OmegaConf.to_container(composed))):
+            if limit in Limits.model_fields and OmegaConf.select(composed, f"limits.{limit}") is None:
+                OmegaConf.update(composed, f"limits.{limit}", getattr(Limits(), limit), force_add=True)
+        data = OmegaConf.to_container(composed, resolve=resolve, throw_on_missing=resolve)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, RecursionError) as error:
         # Hydra quotes an override that it cannot merge.
         text = _brief(error)
         if _HEADERS in text and not isinstance(error, InterpolationResolutionError):
             raise InputError(_BAD_HEADERS) from None
         raise InputError(f"The configuration does not compose: {text}") from None
-    assert isinstance(data, dict)
-    if "experiment" in data:
-        raise InputError(f"The first line of the experiment {chosen[0]!r} must be: # @package _global_")
-    return validate(Config, {**data, "name": data["name"] or chosen[0], "conf_dirs": folders}, "config")
+    return cast(Json, data)
 
 
 def _choices(group: str, folders: tuple[Path, ...]) -> set[str]:

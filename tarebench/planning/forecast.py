@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 from tarebench.analysis.trial_rows import TrialRows
 from tarebench.core.design import Design
@@ -11,11 +11,13 @@ from tarebench.core.experiment import Arm
 from tarebench.core.models import Json
 from tarebench.core.text import count, dollars
 from tarebench.planning.assumptions import Assumptions
-from tarebench.planning.cost import estimate_cost
+from tarebench.planning.cost import LikelyTrial, assumed_for, estimate_cost, likely_trials, limit_warnings
 from tarebench.planning.pilot import Pilot, measure
+from tarebench.planning.recommend import Recommendation, choose
 from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.power import MAX_REPEATS, Forecast, Layout, needed
+from tarebench.stats.search import Found
 from tarebench.stats.simulate import World
 from tarebench.store import Run
 
@@ -23,22 +25,60 @@ SMALL_PILOT = 20
 _NOT_FIGURES = {"pilot", "pilot_model"}
 
 
-def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
+class _Inputs(NamedTuple):
+    layout: Layout
+    assumed: Assumptions
+    """Those of the control."""
+    sources: dict[str, str]
+    trials: dict[str, LikelyTrial]
+    pilot: Pilot
+    notes: list[str]
+
+
+def recommend(setup: BenchmarkSetup, stated: Assumptions) -> Recommendation | None:
+    """The best design for the experiment's budget, or None if its suite is too small for any.
+
+    >>> recommend(BenchmarkSetup.of(config), Assumptions(saving=0.25)).overrides
+    """
+    inputs = _inputs(setup, stated)
+    return _recommend(setup, inputs, Forecast(_world(inputs.assumed), inputs.layout).chances().saves)
+
+
+def _recommend(setup: BenchmarkSetup, inputs: _Inputs, chance: float) -> Recommendation | None:
+    world = _world(inputs.assumed)
+    if not _saves(world, inputs.layout):
+        return None
+    return choose(setup, inputs.trials, world, Found(inputs.layout, chance), inputs.assumed.power)
+
+
+def _inputs(setup: BenchmarkSetup, stated: Assumptions) -> _Inputs:
     experiment, design = setup.experiment, setup.experiment.analysis
-    tasks, arms = len(setup.suite.outline()), list(experiment.arms)
     pilot, piloted, notes = _read(stated, setup)
     learnt = {"consistency" if name == "task_share" else name: value for name, value in pilot.noise.items()}
     given = stated.model_dump(exclude=_NOT_FIGURES, exclude_unset=True)
-    assumed = stated.model_copy(update=learnt | given)
-    primary = design.primary(arms)
+    known = stated.model_copy(update=learnt | given)
     layout = Layout(
-        tasks,
+        len(setup.suite.outline()),
         experiment.repeats,
-        alpha=design.alpha / len(primary),
+        alpha=design.alpha / len(design.primary(experiment.arms)),
         floor=_floor(design),
         on_these_tasks=design.on_these_tasks,
         **design.model_dump(include={"margin", "looks", "spending", "futility", "fixed_tasks"}),
     )
+    return _Inputs(
+        layout,
+        assumed_for(experiment.arms[design.control], setup, known),
+        dict.fromkeys(learnt, "pilot") | dict.fromkeys(given, "stated"),
+        likely_trials(setup, known, pilot.trial_usd, piloted),
+        pilot,
+        notes,
+    )
+
+
+def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
+    experiment, design = setup.experiment, setup.experiment.analysis
+    layout, assumed, sources, trials, pilot, notes = inputs = _inputs(setup, stated)
+    tasks, arms, primary = layout.tasks, list(experiment.arms), design.primary(experiment.arms)
     blocks = tasks * experiment.repeats
     data = {
         "schema": 1,
@@ -48,7 +88,7 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
         "tasks": tasks,
         "repeats": experiment.repeats,
         "trials": blocks * len(arms),
-        **estimate_cost(setup, blocks, assumed, pilot.trial_usd, piloted),
+        **estimate_cost(setup, blocks, trials),
         "contrasts": [pair.model_dump() for pair in primary],
         "alpha": design.alpha,
         "margin": design.margin,
@@ -58,15 +98,17 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
         **_power(_world(assumed), layout, assumed.power),
         "pilot_tasks": pilot.tasks,
         "assumptions": {
-            name: {
-                "value": value,
-                "source": "stated" if name in given else "pilot" if name in learnt else "default",
-            }
+            name: {"value": value, "source": sources.get(name, "default")}
             for name, value in assumed.model_dump(exclude=_NOT_FIGURES).items()
         },
     }
     blockers = list(_blockers(layout, len(primary)))
-    return data | {"reachable": not blockers, "warnings": [*blockers, *_cautions(data, design), *notes]}
+    found = _recommend(setup, inputs, data["chances"]["saves"])
+    return data | {
+        "recommended": found and found.model_dump(mode="json"),
+        "reachable": not blockers,
+        "warnings": [*blockers, *limit_warnings(setup, trials), *_cautions(data, design), *notes],
+    }
 
 
 def _read(stated: Assumptions, setup: BenchmarkSetup) -> tuple[Pilot, dict[str, Arm], list[str]]:
@@ -116,11 +158,15 @@ def _floor(design: Design) -> float:
     return max((floor for floor in floors if floor is not None), default=-1.0)
 
 
+def _saves(world: World, layout: Layout) -> bool:
+    """With no true saving within the margin, a larger sample only makes `saves` rarer."""
+    return world.ratio < 1 and world.change > max(-layout.margin, layout.floor)
+
+
 def _power(world: World, layout: Layout, power: float) -> Json:
     forecast = Forecast(world, layout)
     cheaper, non_inferior, saves, share = forecast.chances()
-    # With no true saving within the margin, a larger sample only makes `saves` rarer.
-    saving = world.ratio < 1 and world.change > max(-layout.margin, layout.floor)
+    saving = _saves(world, layout)
     return {
         "chances": {"cheaper": cheaper, "non_inferior": non_inferior, "saves": saves},
         "share_run": share,
@@ -146,14 +192,9 @@ def _blockers(layout: Layout, contrasts: int) -> Iterator[str]:
             f"{math.ceil(1 - math.log2(level))}{', counting each repeat' if layout.on_these_tasks else ''}."
         )
     if (least := layout.least_margin() or 1) >= layout.margin:
-        fixed = (replace(layout, repeats=repeats, fixed_tasks=True) for repeats in range(2, MAX_REPEATS + 1))
-        enough = next((each for each in fixed if (each.least_margin() or 1) < layout.margin), None)
-        more = f", or set repeats={enough.repeats} or more" if enough else ""
-        if enough and not layout.narrows_quality:
-            more += " with analysis.fixed_tasks=true, which claims quality for these tasks alone"
         yield (
             f"Even identical outcomes cannot show the margin of {layout.margin * 100:g} points: they show "
-            f"{least * 100:.1f}. Widen analysis.margin, add tasks{more}."
+            f"{least * 100:.1f}. So this design is very unlikely to adopt any arm."
         )
 
 
@@ -168,8 +209,6 @@ def _cautions(data: Json, design: Design) -> Iterator[str]:
             f"budget_usd={budget:g} is likely to stop the run {when}. It takes about {dollars(wanted)}, "
             f"since a block starts only while {dollars(reserve)} is left."
         )
-    if capped := [name for name, arm in data["by_arm"].items() if arm["capped"]]:
-        yield f"A likely trial of {', '.join(capped)} is cut short by limits.cost_usd={limit:g}."
     if data["repeats"] > MAX_REPEATS:
         yield f"The chances are those of {MAX_REPEATS} repeats. More add little."
     for gate in design.gates:

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from tarebench.core.models import Json
 from tarebench.core.text import count, dollars
-from tarebench.report.document import Document, Section
+from tarebench.report.document import Document, Opening, Section
 from tarebench.stats.power import MAX_REPEATS, MAX_TASKS
+from tarebench.stats.search import WIDEST_MARGIN
 
 _TOKENS = ("turns", "prompt_tokens", "output_tokens", "tool_tokens")
 
 
-def render(plan: Json) -> Document:
+def render(plan: Json, command: str = "") -> Document:
+    """`command` runs the recommended design."""
     size = [count(plan["tasks"], "task"), count(len(plan["arms"]), "arm"), count(plan["repeats"], "repeat")]
     heading = f"{plan['experiment']}: {' × '.join(size)} = {count(plan['trials'], 'trial')}"
     arms = plan["by_arm"]
@@ -25,13 +27,37 @@ def render(plan: Json) -> Document:
     lists = {"cost": _dollars(plan), "power": _power(plan), "assumptions": _assumptions(plan)}
     sections = [Section("arms", "", ["Arm", "Model", "From", "A trial", "Likely"], rows, 3)]
     sections += [Section(id, rows=[list(line) for line in lines], labels=2) for id, lines in lists.items()]
-    return Document(heading, sections, warnings=plan["warnings"])
+    opening = Opening(list(_what_to_do(plan, command)))
+    return Document(heading, sections, warnings=plan["warnings"], opening=opening)
+
+
+def _what_to_do(plan: Json, command: str) -> Iterator[str]:
+    saving, change = (plan["assumptions"][name]["value"] for name in ("saving", "change"))
+    if not (found := plan["recommended"]):
+        if saving and change > -plan["margin"]:
+            yield (
+                f"Get more tasks, or compare fewer arms. This suite is unlikely to show a saving of "
+                f"{saving * 100:g}% at any price, even if an arm may solve {WIDEST_MARGIN * 100:g} fewer "
+                "tasks in 100. If you expect a larger saving, plan for it with --saving."
+            )
+        return
+    yield from found["text"]
+    if found["overrides"]:
+        yield "Add these overrides to plan or run. The figures below are without them."
+        yield " ".join(found["overrides"])
+        if command:
+            yield command
 
 
 def _dollars(plan: Json) -> Iterator[tuple[str, str]]:
     free = "" if plan["billed"] else " Simulated: nothing is billed."
     early = f" Looks cut that to {plan['share_run']:.0%} on average at best, if the assumptions hold."
     yield "Likely", f"{dollars(plan['likely_usd'])}.{free}{early if plan['share_run'] < 0.995 else ''}"
+    if bases := dict.fromkeys(arm["basis"] for arm in plan["by_arm"].values() if arm["basis"]):
+        yield "Based on", f"The tokens of {'; '.join(bases)}. Yours may be far off, so run a pilot first."
+    limits = plan["limits"]
+    steps, usd = count(limits["steps"], "call"), dollars(limits["cost_usd"], exact=True)
+    yield "Limits", f"A trial is stopped at {steps}, {limits['seconds']:g} s or {usd}."
     worst = (
         f"{dollars(plan['worst_usd'])}, if every trial reaches limits.cost_usd={plan['trial_limit_usd']:g}. "
         "A trial's last call can exceed that limit, and a broken call is billed on top."

@@ -19,8 +19,6 @@ from tarebench.store.invocation import Invocation, has_blanks
 
 FILL_IN = "with your own values in place of the dots"
 
-_SPARE = 1.5
-"""A budget is this many times the likely cost."""
 _STOPS = {
     Ending.BUDGET: "its budget did not cover the next task",
     Ending.INTERRUPTED: "it was interrupted",
@@ -60,7 +58,7 @@ class Origin:
         """Whole dollars, with the room that the scheduler holds back for the last block."""
         experiment = self.manifest.experiment
         held = experiment.limits.cost_usd * len(experiment.arms) + self.invocation.largest_call_usd
-        return math.ceil(spent + _SPARE * likely + held)
+        return next_step.budget_for(likely, spent + held)
 
     def command(self, lead: str, folder: Path, *changes: str) -> list[str]:
         """The sentence that leads to a command, and the command."""

@@ -27,6 +27,7 @@ from tarebench.interventions import INTERVENTIONS, SpawnRequest
 from tarebench.interventions.router import Router
 from tarebench.sandbox import Sandboxes, preferred
 from tarebench.setup.base import Setup
+from tarebench.setup.workloads import default_limits
 from tarebench.store import Run
 from tarebench.tasks import SUITES, Suite
 
@@ -63,6 +64,9 @@ class BenchmarkSetup(Setup[Manifest]):
         fields = config.model_dump(include={"name", "hypothesis", "limits", "repeats", "seed", "retries"})
         analysis = {"control": next(iter(arms))} | config.analysis
         suite = SUITES.build(config.suite, "suite")
+        if "limits" not in was:
+            stated = config.limits.model_dump(exclude_unset=True)
+            fields["limits"] = default_limits(arms.values(), suite) | stated
         experiment = validate(Experiment, {**fields, "arms": arms, "analysis": analysis}, "config")
         setup = cls(
             config=config,

@@ -42,7 +42,7 @@ def best(world: World, layout: Layout, power: float, blocks: int | None = None) 
 
 
 def smallest(world: World, layout: Layout, power: float, blocks: int | None = None) -> Found | None:
-    """In the layout's scope: the narrowest margin from its own upwards, and the fewest blocks that show it."""
+    """In the layout's scope: the narrowest margin from its own up, and the fewest blocks that show it."""
     sizes = _sizes(layout.tasks, blocks)
     if not sizes:
         return None

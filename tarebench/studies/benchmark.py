@@ -12,11 +12,14 @@ from tarebench.core.config import Config
 from tarebench.core.models import Json
 from tarebench.core.privacy import scrub
 from tarebench.planning.assumptions import Assumptions
+from tarebench.planning.cost import likely_trials, limit_warnings
+from tarebench.prereg import registration
 from tarebench.runner.engine import ENGINES
 from tarebench.runner.scheduler import Stop
 from tarebench.runner.trials import run_trials
 from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.store import Run
+from tarebench.store.invocation import Invocation
 from tarebench.store.predictions import write_predictions
 from tarebench.studies import public
 from tarebench.studies.base import Report
@@ -39,6 +42,9 @@ class Benchmark(PaidStudy):
     def carry_out(self, setup: BenchmarkSetup, run: Run) -> Report:
         if setup.provider.paid and (doubts := warning(setup.tasks)):
             log.warning(doubts)
+        if setup.provider.paid:
+            for binding in limit_warnings(setup, likely_trials(setup, Assumptions(), {}, {})):
+                log.warning("Warning: %s, in a new run.", binding)
         stop = run_trials(setup, run, ENGINES.build(setup.config.engine, "engine"))
         from tarebench.analysis import summarize
 
@@ -51,8 +57,15 @@ class Benchmark(PaidStudy):
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         from tarebench.planning import forecast, report
 
-        data = forecast.plan(self.setup(config), assumed)
-        return Report(data, report.render(data))
+        locked = registration.locked_settings(config)
+        data = forecast.plan(self.setup(config, locked), assumed)
+        changes = data["recommended"]["overrides"] if data["recommended"] else []
+        if locked and changes:
+            data["warnings"].append(
+                "This experiment has a lock. To change its design, amend the lock or add exploratory=true."
+            )
+        command = Invocation.of(config).command(config.folder, *changes, shared=False)
+        return Report(data, report.render(data, command if config.overrides else ""))
 
     def render(self, summary: Json) -> RenderableType:
         from tarebench.analysis import Summary

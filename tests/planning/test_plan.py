@@ -12,6 +12,7 @@ from tarebench.planning import forecast as planning
 def plan(cli, monkeypatch):
     """The command's JSON. The searches take most of a plan's time, and have their own tests."""
     monkeypatch.setattr(planning, "needed", lambda *_: None)
+    monkeypatch.setattr(planning, "choose", lambda *_: None)
     for search in ("smallest_saving", "smallest_margin"):
         monkeypatch.setattr(planning.Forecast, search, lambda *_: None)
 
@@ -75,7 +76,7 @@ def test_each_arm_is_priced_by_its_own_model(plan):
             "No cost verdict is possible with 6 tasks",
             False,
         ),
-        ("suite.limit=24", "they show 13.8. Widen analysis.margin, add tasks, or set repeats=4", False),
+        ("suite.limit=24", "cannot show the margin of 5 points: they show 13.8.", False),
         ("suite.limit=80 budget_usd=1.5", "stop the run at once", True),
         ("suite.limit=80 limits.cost_usd=0.01", "cut short by limits.cost_usd", True),
     ],
