@@ -10,8 +10,7 @@ from tarebench.core.models import Frozen
 class Assumptions(Frozen):
     """A field that is set overrules the pilot, and the pilot overrules a default.
 
-    The default noise is rounded from one published run of 300 SWE-bench Lite tasks. The default trial
-    costs about twice as much as that run's.
+    The defaults here are those of a short loop. conf/workloads.yaml has those of other agents and tasks.
     """
 
     pilot: Path | None = Field(None, description="a run's folder or a file of rows, for costs and noise")

@@ -30,6 +30,7 @@ from tarebench.core.text import count, dollars
 from tarebench.report import causes
 from tarebench.report.decision import decisions, what_to_do
 from tarebench.report.document import Document, Opening, Section, cell
+from tarebench.report.limits import cut_short
 from tarebench.report.markdown import to_markdown
 from tarebench.report.next_step import Origin, what_next
 from tarebench.report.scopes import scopes
@@ -61,7 +62,7 @@ def document(summary: Summary, full: bool = True, origin: Origin | None = None) 
         _heading(summary),
         sections,
         notes,
-        summary.warnings,
+        [*summary.warnings, *cut_short(summary, origin.manifest.experiment.limits if origin else None)],
         summary.verdict,
         simulated,
         opening,

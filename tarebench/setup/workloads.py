@@ -6,7 +6,7 @@ from functools import cache
 from tarebench.core.experiment import Arm, Effort, Limits
 from tarebench.core.installed import shipped
 from tarebench.core.models import Frozen, Json, Stored, read_yaml
-from tarebench.tasks import Suite
+from tarebench.tasks import Suite, mined
 
 
 class Workload(Frozen):
@@ -48,8 +48,8 @@ def default_limits(arms: Iterable[Arm], suite: Suite) -> Json:
 def _whole_repositories(suite: Suite) -> bool:
     if suite.real or suite.kind in ("swebench", "harbor"):
         return True
-    # Each task of a mined suite has this file.
-    return bool(suite.path and any(suite.path.expanduser().glob("*/tests.json")))
+    folder = suite.path.expanduser() if suite.path else None
+    return bool(folder and any(map(mined.is_task, (folder, *folder.glob("*/")))))
 
 
 @cache

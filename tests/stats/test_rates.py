@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tarebench.stats.rates import mcnemar, solve_rate_change, wilson
+from tarebench.stats.rates import mcnemar, solve_rate_change, solve_rate_changes, wilson
 from tarebench.stats.spending import levels
 
 
@@ -58,3 +58,14 @@ def test_a_loss_at_the_margin_is_rarely_non_inferior_with_one_repeat(tasks, gain
 def test_looks_spend_the_whole_budget_and_no_more():
     assert levels(0.05, [0.5, 1]) == pytest.approx([0.0125, 0.0375])
     assert sum(levels(0.05, [0.2, 0.5, 0.9, 1], 1.5)) == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(("tasks", "repeats"), [(1, 3), (6, 1), (6, 2), (30, 5)])
+@pytest.mark.parametrize("fixed", [False, True])
+def test_many_intervals_at_once_are_the_single_ones(tasks, repeats, fixed):
+    counts = np.random.default_rng(0).multinomial(repeats, [0.1, 0.2, 0.7], (20, tasks)).astype(float)
+    counts[:3] = np.eye(3)[:, None] * repeats
+    gains, losses, pairs = counts[..., 0], counts[..., 1], np.full(tasks, float(repeats))
+    single = [solve_rate_change(b, c, pairs, fixed_tasks=fixed) for b, c in zip(gains, losses, strict=True)]
+    together = np.transpose(solve_rate_changes(gains, losses, pairs, fixed_tasks=fixed))
+    assert together == pytest.approx(np.array(single), abs=1e-6)
