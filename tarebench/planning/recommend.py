@@ -75,6 +75,8 @@ def choose(
         f"{'Run' if settings else 'Run it as it is:'} {size}, for {price}. If an arm truly saves "
         f"{(1 - world.ratio) * 100:.3g}%, the chance that the report says to adopt it is {found.chance:.0%}."
     )
+    if layout != now.layout:
+        lead += f" As the experiment stands, it is {now.chance:.0%}."
     return Recommendation(
         tasks=layout.tasks,
         repeats=layout.repeats,

@@ -177,7 +177,10 @@ def _adopting(summary: Summary, contrast: Contrast, tasks: int) -> str:
     saving = (contrast.cost_per_solved_ratio.value or 1) < math.sqrt(1 - SMALLEST_SAVING)
     if not saving or needed <= tasks or contrast.quality == "non_inferior":
         return ""
-    return f" To adopt it, showing that it solves about as many may take {_run(summary, Size(needed, 1))}."
+    return (
+        f" To adopt it, showing that it solves about as many may take {_run(summary, Size(needed, 1))}."
+        " The plan command, with this run as its --pilot, finds what a smaller budget can show."
+    )
 
 
 def _new_run(summary: Summary, origin: Origin, size: Size, *, several: bool) -> Iterator[str]:

@@ -58,7 +58,8 @@ class Benchmark(PaidStudy):
         from tarebench.planning import forecast, report
 
         locked = registration.locked_settings(config)
-        data = forecast.plan(self.setup(config, locked), assumed)
+        limits = {name: value for name, value in (locked or {}).items() if name == "limits"}
+        data = forecast.plan(self.setup(config, limits), assumed)
         changes = data["recommended"]["overrides"] if data["recommended"] else []
         if locked and changes:
             data["warnings"].append(
