@@ -21,7 +21,7 @@ from tarebench.holdout.montecarlo import report as montecarlo_report
 from tarebench.publish.site import axis
 from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
 from tarebench.report import benchmark, causes, html, migration
-from tarebench.report.document import Document
+from tarebench.report.document import Document, Section
 from tarebench.studies.estimates import replay_report
 
 _EXPRESSION = "\0"
@@ -70,6 +70,14 @@ REPORTS: dict[str, Callable[[Figures], Document]] = {
 }
 
 
+def _tables(s: Figures) -> dict[str, Section]:
+    """A benchmark's tables by title, for users' templates that began as copies of the first release's."""
+    found = dict[str, Section]()
+    for section in REPORTS["benchmark"](s).sections:
+        found.setdefault(section.title or next(iter(section.header), section.id), section)
+    return found
+
+
 def _cause_bars(why: Figures) -> list[tuple[str, Figures, Markup, bool]]:
     """Each part that is large enough to draw, and then their sum, in the report's words and decimals."""
     split = Why.model_validate(why.raw)
@@ -98,6 +106,7 @@ def environment(*folders: Path) -> Environment:
     env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
     env.globals |= {"reports": REPORTS, "html": html, "version": __version__}
     env.globals["cause_bars"] = _cause_bars
+    env.globals |= {"tables": _tables, "notes": lambda s: REPORTS["benchmark"](s).notes}
     env.globals["style"] = Markup(shipped("site", "style.css").read_text(encoding="utf-8"))
     # Global, so that a block rendered apart from its template has them too.
     for name in ("ui", "charts"):
