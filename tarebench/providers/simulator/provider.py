@@ -48,7 +48,7 @@ class SimulatedProvider(Provider, Behaviour, Trouble):
         self, experiment: Experiment | None, tasks: list[Task], catalog: Catalog, port: int = 0
     ) -> Simulator:
         arms = experiment.arms if experiment else {}
-        for name in sorted(set(self.effects) - set(arms)):
+        if (name := min(set(self.effects) - set(arms), default=None)) is not None:
             raise InputError(f"provider.effects names the unknown arm {name!r}. {suggest(name, arms)}")
         chances = {catalog.resolve(name): chance for name, chance in self.solve_chance_by_model.items()}
         behaviour = self.model_copy(update={"solve_chance_by_model": chances})

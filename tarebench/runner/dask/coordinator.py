@@ -56,7 +56,7 @@ class DaskEngine(Engine):
                 config.traces,
             )
             with closing(_Coordinator(client, context, worker_config)) as coordinator:
-                for problem in filter(None, client.run(worker.open_here, worker_config).values()):
+                if problem := next(filter(None, client.run(worker.open_here, worker_config).values()), None):
                     raise InputError(problem)
                 yield coordinator.submit
 

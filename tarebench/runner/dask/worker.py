@@ -96,7 +96,7 @@ class _DaskWorker:
         for part in parts:
             part.check()
         found = {name: version for part in parts for name, version in part.versions().items()}
-        for name in sorted(name for name in found if found[name] != manifest.versions.get(name)):
+        if name := min((name for name in found if found[name] != manifest.versions.get(name)), default=None):
             raise InputError(
                 f"its {name.partition('@')[0]} differs from the driver's. Install the same release and "
                 "extras, and start it in a folder with the same files."
