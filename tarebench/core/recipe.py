@@ -8,6 +8,16 @@ from pydantic import Field
 from tarebench.core.models import Frozen, digest
 
 Language = Literal["python", "node", "go", "dockerfile"]
+DEPENDENCY_FILES = (
+    *("pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "Pipfile", "environment.yml"),
+    *("package.json", "package-lock.json", "pnpm-*.yaml", ".npmrc", ".yarnrc*", "go.mod", "go.sum", "go.work"),
+    *("Cargo.toml", "rust-toolchain*", "Gemfile", "*.gemspec", "version.rb", "composer.json", "mix.exs"),
+    *("pom.xml", "mvnw", ".mvn/*", "*.gradle", "*.gradle.kts", "gradlew", "gradle/*", "gradle.properties"),
+    *("build.sbt", "*.csproj", "*.fsproj", "*.sln", "*.props", "global.json", "[nN]u[gG]et.[cC]onfig"),
+    *("Package.swift", "Package.resolved", "pubspec.yaml", "conanfile.*", "vcpkg.json", "*.cabal"),
+    *("*.lock", ".dockerignore"),
+)
+"""The files that a user's Dockerfile may read without naming them, at any depth."""
 
 
 class Recipe(Frozen):

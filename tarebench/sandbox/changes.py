@@ -27,12 +27,21 @@ if [ -e .git ]; then
 else
   force=-f
 fi
+# What a mined task's environment put in the workspace, such as node_modules, is no part of the project.
+installed=()
+if [ -n "$TAREBENCH_ENV" ]; then
+  echo node_modules >>"$TAREBENCH_STATE/exclude"
+  while IFS= read -r path; do
+    printf '/%s\n' "$path" >>"$TAREBENCH_STATE/exclude"
+    installed+=(":(exclude,literal)$path")
+  done <"$TAREBENCH_ENV/installed"
+fi
 git init -q --template=
 printf '%s\n' '[user]' 'name = agent' 'email = agent@localhost' '[gc]' 'auto = 0' \
   '[maintenance]' 'auto = false' '[core]' 'fsync = none' \
   "excludesFile = $TAREBENCH_STATE/exclude" >>.git/config
 # With a low threshold git writes one pack, which is far quicker than a file per object.
-git -c core.bigFileThreshold=1 -c core.compression=1 add -A $force
+git -c core.bigFileThreshold=1 -c core.compression=1 add -A ${force:+-f -- . "${installed[@]}"}
 if [ -s "$TAREBENCH_STATE/tracked" ]; then
   git update-index --add --remove -z --stdin <"$TAREBENCH_STATE/tracked" || true
 fi

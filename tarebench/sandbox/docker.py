@@ -17,6 +17,7 @@ from tarebench.core.errors import Fault, InputError
 from tarebench.core.installed import shipped
 from tarebench.core.kit import Kit, locate
 from tarebench.core.task import Task
+from tarebench.sandbox import environment_image, installing
 from tarebench.sandbox.base import Mount, Sandbox, Sandboxes
 from tarebench.sandbox.images import Images
 from tarebench.sandbox.shell import Shell
@@ -80,6 +81,9 @@ class DockerSandboxes(Sandboxes):
 
     def image_id(self, task: Task) -> str:
         with engine_faults():
+            if task.environment:
+                name = environment_image.build(self.client, self.images, task.environment, self.build_network)
+                return self.images.id(name)
             built = self.images.build(task.build) if task.build and not task.image else None
             return self.images.id(task.image or built or self.default_image)
 
@@ -112,12 +116,13 @@ class DockerSandboxes(Sandboxes):
     def start(self, owner: str, tasks: list[Task]) -> None:
         super().start(owner, tasks)
         self._sweep()
-        if task := next((task for task in tasks if not task.image and not task.build), None):
-            self.image_id(task)
+        for task in tasks:
+            if not task.image and not task.build:
+                self.image_id(task)
 
     @contextmanager
     def launch(self, task: Task, mounts: Sequence[Mount] = ()) -> Iterator[Sandbox]:
-        image, ours = self.image_id(task), not (task.image or task.build)
+        image, ours = self.image_id(task), not (task.image or task.build or task.environment)
         with engine_faults():
             container, stream = (
                 self._spare(image) if ours and not mounts else self._start(image, mounts, ours)
@@ -128,7 +133,10 @@ class DockerSandboxes(Sandboxes):
                 closing(stream._response),
                 closing(Shell(channel, framed=True, pids=self.confinement()["pids_limit"])) as shell,
             ):
-                yield Sandbox(shell, task.workdir, task.prelude, image, container)
+                lines = task.prelude
+                if task.environment:
+                    lines = f"{installing.prelude(task.environment.recipe, installing.ROOT, task.workdir)}\n{lines}"
+                yield Sandbox(shell, task.workdir, lines, image, container)
         except BaseException:
             self._remove(container)
             raise

@@ -55,6 +55,13 @@ class Images:
                 self._pulled[name] = time.monotonic()
             return self._ids[name]
 
+    def lock(self, name: str) -> threading.Lock:
+        """To be held while the image `name` is built."""
+        return self._locks[name]
+
+    def has(self, name: str) -> bool:
+        return name in self._ids or self._find(name) is not None
+
     def remove_unused(self, *, everything: bool = False) -> None:
         """If only so many are to be kept, remove the pulled images that were used longest ago."""
         if self._keep is None:
@@ -80,7 +87,7 @@ class Images:
         label = "_".join(re.findall("[a-z0-9]+", folder.name.lower())) or "image"
         name = f"tarebench/{label}:{content.hexdigest()[:16]}"
         with self._locks[name]:
-            if name not in self._ids and not self._find(name):
+            if not self.has(name):
                 log.info("Building the image %s. This happens once.", name)
                 try:
                     self._client.images.build(

@@ -14,6 +14,7 @@ from pathlib import Path
 from tarebench.core.errors import InputError
 from tarebench.core.kit import Kit, locate
 from tarebench.core.task import Task
+from tarebench.sandbox import environment_folder, installing
 from tarebench.sandbox.base import Mount, Sandbox, Sandboxes
 from tarebench.sandbox.shell import Shell
 
@@ -33,6 +34,8 @@ class LocalSandboxes(Sandboxes):
                 f"The task {imaged.id} runs in its own image, so it needs a Docker engine. "
                 "Start one (or set DOCKER_HOST) and use sandbox=docker."
             )
+        for environment in {task.environment for task in tasks if task.environment}:
+            environment_folder.build(environment, self._empty)
 
     def place(self, mount: Mount) -> str:
         if not isinstance(mount.source, Kit) or not mount.source.files:
@@ -42,6 +45,16 @@ class LocalSandboxes(Sandboxes):
 
     @contextmanager
     def launch(self, task: Task, mounts: Sequence[Mount] = ()) -> Iterator[Sandbox]:
+        with self._empty() as sandbox:
+            if task.environment:
+                root = environment_folder.build(task.environment, self._empty)
+                environment_folder.enter(sandbox, root)
+                sandbox.prelude = installing.prelude(task.environment.recipe, str(root), sandbox.workdir) + "\n"
+            sandbox.prelude += task.prelude
+            yield sandbox
+
+    @contextmanager
+    def _empty(self) -> Iterator[Sandbox]:
         root = Path(tempfile.mkdtemp(prefix="tarebench-")).resolve()
         for name in ("workspace", "home", "tmp"):
             (root / name).mkdir()
@@ -64,7 +77,7 @@ class LocalSandboxes(Sandboxes):
             )
         shell = Shell(ours, framed=False, cleanup=f"rm -rf {shlex.quote(str(root))}")
         try:
-            yield Sandbox(shell, str(root / "workspace"), task.prelude)
+            yield Sandbox(shell, str(root / "workspace"))
         finally:
             shell.close()
             process.wait()
