@@ -10,7 +10,16 @@ from tarebench.core.models import Frozen, digest
 Language = Literal["python", "node", "go", "dockerfile"]
 DEPENDENCY_FILES = (
     *("pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "Pipfile", "environment.yml"),
-    *("package.json", "package-lock.json", "pnpm-*.yaml", ".npmrc", ".yarnrc*", "go.mod", "go.sum", "go.work"),
+    *(
+        "package.json",
+        "package-lock.json",
+        "pnpm-*.yaml",
+        ".npmrc",
+        ".yarnrc*",
+        "go.mod",
+        "go.sum",
+        "go.work",
+    ),
     *("Cargo.toml", "rust-toolchain*", "Gemfile", "*.gemspec", "version.rb", "composer.json", "mix.exs"),
     *("pom.xml", "mvnw", ".mvn/*", "*.gradle", "*.gradle.kts", "gradlew", "gradle/*", "gradle.properties"),
     *("build.sbt", "*.csproj", "*.fsproj", "*.sln", "*.props", "global.json", "[nN]u[gG]et.[cC]onfig"),
@@ -44,4 +53,4 @@ class Environment(Frozen):
 
     recipe: Recipe
     repository: Path
-    """A git repository or a git bundle that holds the tree. It is read only if a build is needed."""
+    """A git repository, or a suite's `Trees`, which holds the tree. It is read only for a build."""

@@ -18,6 +18,7 @@ from tarebench.core.errors import Fault, InputError
 from tarebench.core.kinds import Kind
 from tarebench.core.kit import Kit
 from tarebench.core.task import Task, Tree
+from tarebench.sandbox.releases import HIDE_LATER_RELEASES
 from tarebench.sandbox.shell import Input, Result, Shell
 from tarebench.sandbox.trees import Trees
 
@@ -139,6 +140,8 @@ class Sandboxes(Kind):
                     task.layers and not sandbox.put(task.layers)
                 ):
                     raise Fault(Ending.ENGINE_FAULT, f"the files of {task.id} could not be unpacked with tar")
+                if task.environment:
+                    sandbox.must(HIDE_LATER_RELEASES)
                 yield sandbox
             finally:
                 self._open.discard(sandbox)

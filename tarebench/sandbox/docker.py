@@ -133,10 +133,9 @@ class DockerSandboxes(Sandboxes):
                 closing(stream._response),
                 closing(Shell(channel, framed=True, pids=self.confinement()["pids_limit"])) as shell,
             ):
-                lines = task.prelude
-                if task.environment:
-                    lines = f"{installing.prelude(task.environment.recipe, installing.ROOT, task.workdir)}\n{lines}"
-                yield Sandbox(shell, task.workdir, lines, image, container)
+                recipe = task.environment.recipe if task.environment else None
+                lines = installing.prelude(recipe, installing.ROOT, task.workdir) if recipe else ""
+                yield Sandbox(shell, task.workdir, lines + task.prelude, image, container)
         except BaseException:
             self._remove(container)
             raise

@@ -73,7 +73,7 @@ def is_dependency_file(path: str, dockerfile: str) -> bool:
 def _install(client: DockerClient, base: str, recipe: Recipe, tree: Path, name: str, net: str | None) -> None:
     own = recipe.language == "dockerfile"
     given = Settings() if own else package_settings.read(recipe.language, in_container=True)
-    folders = {source: target for source, target in given.paths.items() if os.path.isdir(source)}
+    folders = {source: target for source, target in given.paths.items() if Path(source).is_dir()}
     container = client.containers.create(
         base,
         entrypoint=["bash"],
@@ -117,7 +117,7 @@ def _remove_credentials(sandbox: Sandbox, given: Settings) -> None:
     search = f"grep -rlF -f - {ROOT} {WORKSPACE}"
     for login in given.logins:
         edit = shlex.quote("s/:\\/\\/" + re.sub(r"[][\\.*^$]", r"\\\g<0>", login) + "/:\\/\\//g")
-        sandbox.must(f"{search} -I | while IFS= read -r f; do sed -i {edit} \"$f\"; done", stdin=login.encode())
+        sandbox.must(f'{search} -I | while IFS= read -r f; do sed -i {edit} "$f"; done', stdin=login.encode())
     if secrets := [secret for secret in given.secrets if len(secret) >= _LONG_ENOUGH]:
         found = sandbox.run(search, timeout=600, stdin=os.fsencode("\n".join(secrets)))
         if found.status == 0:

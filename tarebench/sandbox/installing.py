@@ -16,6 +16,8 @@ from tarebench.core.models import digest
 from tarebench.core.recipe import Environment, Recipe
 from tarebench.sandbox.base import Sandbox
 from tarebench.sandbox.package_settings import Settings
+from tarebench.sandbox.releases import LIST_RELEASES
+from tarebench.sandbox.trees import Trees
 
 BASE_IMAGES = {"python": "python:3.12-bookworm", "node": "node:22-bookworm", "go": "golang:1.26-bookworm"}
 ROOT = "/opt/environment"
@@ -30,7 +32,7 @@ _ACTIVATE = {
     "GOTOOLCHAIN=local GOFLAGS=-modcacherw",
 }
 _OFFLINE = {
-    "python": "export UV_OFFLINE=1 UV_NO_SYNC=1 UV_PROJECT_ENVIRONMENT=\"$VIRTUAL_ENV\"",
+    "python": 'export UV_OFFLINE=1 UV_NO_SYNC=1 UV_PROJECT_ENVIRONMENT="$VIRTUAL_ENV"',
     "node": "export npm_config_offline=true npm_config_verify_deps_before_run=false",
     "go": "export GOPROXY=off GOSUMDB=off",
 }
@@ -60,34 +62,9 @@ with open(sysconfig.get_path("purelib") + "/workspace.pth", "w") as file:
     paths = ", ".join(f"os.path.normpath({workspace} + {'/' + root!r})" for root in roots)
     print(f"import os, sys; sys.path += [{paths}]", file=file)
 """
-# A dependency may itself depend on a published release of the project.
-_LIST_RELEASES = r"""
-const fs = require('fs'), path = require('path'), own = {}, copies = [];
-for (const file of fs.readFileSync(0, 'utf8').split('\n').filter(Boolean)) {
-  const folder = path.dirname(file), installed = folder.includes('/node_modules/');
-  try {
-    const { name, version } = JSON.parse(fs.readFileSync(file));
-    if (installed && folder.endsWith('/node_modules/' + name)) copies.push({ folder, name, version });
-    else if (!installed && !/fixture|example|test/.test(folder)) own[name] = folder;
-  } catch {}
-}
-const found = copies.filter(copy => own[copy.name]).map(copy => ({ ...copy, source: own[copy.name] }));
-if (found.length) fs.writeFileSync(process.env.TAREBENCH_ENV + '/releases.json', JSON.stringify(found));
-"""
-_REPLACE_RELEASES = r"""
-const fs = require('fs'), path = require('path');
-for (const { folder, source, version } of require(process.env.TAREBENCH_ENV + '/releases.json')) {
-  let own = '';
-  try { own = JSON.parse(fs.readFileSync(source + '/package.json')).version.split('-')[0]; } catch {}
-  if (String(version).localeCompare(own, 'en', { numeric: true }) < 0 || !fs.existsSync(folder)) continue;
-  fs.rmSync(folder, { recursive: true });
-  fs.symlinkSync(path.resolve(source), folder);
-}
-"""
 _FINISH = {
     "python": f"python -I -c {shlex.quote(_POINT_AT_WORKSPACE)}",
-    "node": f"find . -type f -name package.json | node -e {shlex.quote(_LIST_RELEASES)}\n"
-    "find . -path '*/node_modules/.cache' -prune -exec rm -rf {} +",
+    "node": f"{LIST_RELEASES}\nfind . -path '*/node_modules/.cache' -prune -exec rm -rf {{}} +",
     "go": r"""
 find . -name go.mod -not -path '*/testdata/*' -not -path '*/vendor/*' | while read -r file; do
   for folder in "$GOMODCACHE" "$GOMODCACHE/cache/download"; do
@@ -135,40 +112,23 @@ def prelude(recipe: Recipe, root: str, workspace: str, *, offline: bool = True) 
     """The shell lines that let a command use the environment in `root`."""
     where = f"export TAREBENCH_ENV={shlex.quote(root)} TAREBENCH_WORKSPACE={shlex.quote(workspace)}"
     tables = (_ACTIVATE, _OFFLINE) if offline else (_ACTIVATE,)
-    return "\n".join([where, *(table.get(recipe.language, "") for table in tables), "export TAREBENCH_PATH=$PATH"])
-
-
-def hide_later_releases(sandbox: Sandbox, recipe: Recipe) -> None:
-    """Point installed releases of the project at the workspace, unless they are older than it."""
-    if recipe.language == "node":
-        sandbox.must(f'[ ! -e "$TAREBENCH_ENV/releases.json" ] || node -e {shlex.quote(_REPLACE_RELEASES)}')
+    return "\n".join(
+        [where, *(table.get(recipe.language, "") for table in tables), 'export TAREBENCH_PATH="$PATH"\n']
+    )
 
 
 @contextmanager
 def checked_out(environment: Environment) -> Iterator[Path]:
-    """A temporary copy of the recipe's tree. `git archive` would leave out what is marked export-ignore."""
-    source, tree = environment.repository.resolve(), environment.recipe.tree
+    """A temporary copy of the recipe's tree."""
     with tempfile.TemporaryDirectory(prefix="tarebench-") as scratch:
-        folder = Path(scratch, "tree")
+        trees, folder = Trees(environment.repository), Path(scratch, "tree")
+        if not any(trees.folder.glob("pack/*.pack")):
+            trees = Trees(Path(scratch))
+            trees.add(environment.repository, environment.recipe.tree)
         folder.mkdir()
-        variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        variables |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-
-        def git(*arguments: str | Path) -> str:
-            done = subprocess.run(["git", *arguments], cwd=scratch, env=variables, capture_output=True)
-            if done.returncode:
-                raise InputError(f"git cannot read the tree {tree} in {source}: {os.fsdecode(done.stderr)}")
-            return os.fsdecode(done.stdout).strip()
-
-        # A repository of our own has none of the user's filters or sparse patterns.
-        git("init", "-q", "--template=", f"--object-format={'sha1' if len(tree) == 40 else 'sha256'}")
-        if source.is_file():
-            git("bundle", "unbundle", source)
-        else:
-            objects = git("-c", "safe.directory=*", "-C", source, "rev-parse", "--git-path", "objects")
-            Path(scratch, ".git/objects/info/alternates").write_bytes(os.fsencode(source / objects))
-        git("read-tree", tree)
-        git("checkout-index", "--all", "--prefix=tree/")
+        with trees.archive(environment.recipe.tree) as archive:
+            archive.seek(0)
+            subprocess.run(["tar", "-xf", "-", "--no-same-owner"], stdin=archive, cwd=folder, check=True)
         yield folder
 
 

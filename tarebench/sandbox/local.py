@@ -49,7 +49,7 @@ class LocalSandboxes(Sandboxes):
             if task.environment:
                 root = environment_folder.build(task.environment, self._empty)
                 environment_folder.enter(sandbox, root)
-                sandbox.prelude = installing.prelude(task.environment.recipe, str(root), sandbox.workdir) + "\n"
+                sandbox.prelude = installing.prelude(task.environment.recipe, str(root), sandbox.workdir)
             sandbox.prelude += task.prelude
             yield sandbox
 

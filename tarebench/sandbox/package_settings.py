@@ -78,7 +78,7 @@ def read(language: str, *, in_container: bool) -> Settings:
     settings = Settings()
 
     def place(path: str) -> str:
-        if not in_container or not os.path.exists(unquote(path)):
+        if not in_container or not Path(unquote(path)).exists():
             return path
         return settings.paths.setdefault(unquote(path), f"/run/settings/{len(settings.paths)}")
 
@@ -96,6 +96,8 @@ def read(language: str, *, in_container: bool) -> Settings:
     wanted = re.compile("|".join(filter(None, [_EVERYWHERE, _VARIABLES.get(language)])))
     for name, value in os.environ.items():
         if name in referred or wanted.fullmatch(name):
-            whole = os.path.isabs(value) and os.path.exists(value)
-            settings.variables[name] = place(value) if whole else _LOCAL_PATH.sub(lambda m: place(m[0]), value)
+            whole = value.startswith("/") and Path(value).exists()
+            settings.variables[name] = (
+                place(value) if whole else _LOCAL_PATH.sub(lambda m: place(m[0]), value)
+            )
     return settings

@@ -20,7 +20,7 @@ _STEPS = {
     "go": f"""COPY go /usr/local/go
 ENV PATH=/usr/local/go/bin:$PATH CGO_ENABLED=0
 RUN mkdir /tmp/m && cd /tmp/m && go mod init m && echo 'package m' >m_test.go \\
-  && GOCACHE={ROOT}/go-cache go test -vet=off && rm -r /tmp/m
+  && GOCACHE={ROOT}/go-cache go test && rm -r /tmp/m
 """,
 }
 
