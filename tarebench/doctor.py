@@ -108,7 +108,10 @@ def _models(provider: Provider, catalog: Catalog, models: list[str]) -> Iterator
         except InputError as error:
             yield Finding(check="prices", status="missing", detail=f"{model} cannot be used", fix=str(error))
     yield from _keys(provider, variables)
-    yield from _prices(catalog, {catalog.models[model].provider for model in models})
+    used = {model: catalog.models[model] for model in models}
+    yield from _prices(catalog, {model.provider for model in used.values() if not model.origin})
+    for name in (name for name, model in used.items() if model.origin):
+        yield Finding(check="prices", detail=f"{name}: from {used[name].origin}")
 
 
 def _failure(check: str, detail: str, step: Callable[[], object]) -> list[Finding]:

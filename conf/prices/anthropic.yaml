@@ -77,3 +77,27 @@ models:
     efforts: [low, medium, high, xhigh, max]
     forced_tool_choice: false
     binds_thinking: true
+
+  # The 5.6 models: input and output are from Anthropic's model pages. The cache rates are second-hand: they are
+  # resellers' figures, with which genai-prices 0.4.1 agrees. `us` and the request rules are assumed to be 5.5's.
+  claude-sonnet-5-6:
+    prices:
+      - {input: 2, output: 10, cache_read: 0.10, cache_write_5m: 2.50, cache_write_1h: 4}
+    factors: {batch: 0.5, us: 1.1}
+    web_search_usd: 0.01
+    context: 1000000
+    min_cacheable: 512
+    efforts: [low, medium, high, xhigh, max]
+    forced_tool_choice: false
+    binds_thinking: true
+
+  claude-opus-5-6:
+    prices:
+      - {input: 4, output: 20, cache_read: 0.20, cache_write_5m: 5, cache_write_1h: 8}
+    factors: {batch: 0.5, us: 1.1, fast: 2}
+    web_search_usd: 0.01
+    context: 1000000
+    min_cacheable: 512
+    efforts: [low, medium, high, xhigh, max]
+    forced_tool_choice: false
+    binds_thinking: true

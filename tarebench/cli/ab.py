@@ -5,14 +5,18 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from tarebench.cli.options import add_config_dir
 from tarebench.cli.reporting import add_outputs, check_outputs, present
 from tarebench.cli.tables import add_format, table_format
 from tarebench.core.errors import InputError
 from tarebench.core.estimate import Estimate
+from tarebench.core.installed import user_folders
 from tarebench.core.models import validate
+from tarebench.core.prices import Catalog
 from tarebench.holdout import analysis
 from tarebench.holdout.analysis import HoldoutSummary, Settings, report
 from tarebench.holdout.analysis.verdict_text import ratio_text, telling
+from tarebench.holdout.repricing import priced_sessions
 from tarebench.holdout.store import Holdout
 from tarebench.report.document import Opening
 
@@ -40,6 +44,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--window", type=_days, metavar="DAYS", help="a fixed-sample look at the days up to the last session"
     )
     parser.add_argument("--treatment", metavar="NAME", help="where there were several (default: the latest)")
+    add_config_dir(parser)
     add_outputs(parser)
     add_format(parser)
 
@@ -64,7 +69,8 @@ def main(args: Namespace) -> int:
         if args.store and not store.path.is_dir():
             raise InputError(f"There is no folder {args.store}. For a table, use --sessions FILE.")
         # The settings are read second, so that the cap is the one chosen before these sessions.
-        sessions, notes, stored = analysis.tidy(store.sessions()), [], store.settings
+        rows, notes = priced_sessions(store, Catalog.load(user_folders(args.config_dir)))
+        sessions, stored = analysis.tidy(rows), store.settings
         fixed = Settings(method=stored.method, cap_usd=stored.cap_usd)
         settings = fixed.model_copy(update=given)
     if args.window and (undated := int(sessions["started_at"].isna().sum())):

@@ -14,6 +14,7 @@ from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.records import Call
+from tarebench.core.spellings import billed
 from tarebench.gateway import exchange, meter
 from tarebench.gateway.admission import Admission, ClientLeft
 from tarebench.gateway.exchange import Relay
@@ -176,11 +177,11 @@ class TrialPolicy(Pipeline):
     def _note_answer(self, reply: Reply) -> None:
         self.session.history.answered(self._numbered, self._held_when_sent_s)
         self.session.broken.pop(self.thread, None)
-        served = meter.label(reply.message.get("model")) or self._model
+        served = billed(meter.label(reply.message.get("model")) or self._model, self._model)
         if not (known := self.catalog.find(served)):
             raise self.session.stop(
                 Ending.PROVIDER_REJECTED,
-                f"the provider served {served!r}, which has no price. Add it to a file in conf/prices/",
+                f"the provider served {served!r}, which has no price. {self.catalog.how_to_price(served)}",
             )
         self.upstream.served[self._model].add(known)
 

@@ -9,7 +9,7 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
@@ -50,8 +50,9 @@ _READ = f"""
     SELECT key AS session, arm, holdout_rate, started_at, model, client, treatment, ending,
         coalesce(folder, project) AS project,
         {", ".join(f"coalesce({name}, 0) AS {name}" for name in ("cost_usd", *_SUMS[:-1], *_MARKS[:-1]))},
-        unverified IS 0 AS real, coalesce(unpriced, 0) + coalesce(lost, 0) AS unpriced,
-        CASE WHEN unbounded + coalesce(wild, 0) = 0 THEN upper_usd + coalesce(most, 0) END AS upper_usd,
+        unverified IS 0 AS real, coalesce(unpriced, 0) + coalesce(lost, 0) AS unpriced_calls,
+        unbounded + coalesce(wild, 0) AS unbounded_calls,
+        upper_usd + coalesce(most, 0) AS known_upper_usd,
         coalesce(seen > ? AND (wraps > 0 OR NOT wrapped), 0) AS open
     FROM sessions LEFT JOIN totals ON totals.session = key LEFT JOIN (
         SELECT session, count(*) AS lost, sum(upper_usd) AS most, sum(unbounded) AS wild
@@ -93,6 +94,8 @@ class Entry(Stored):
     call: Call | None = None
     unbounded: bool = False
     """Nothing bounds the call's cost, as when its model has no price. Without a call: one went unseen."""
+    tiers: tuple[str, ...] | None = None
+    """Of a call whose model has no price: the speed, service tier and region that its reply stated."""
     model: str | None = None
     project: str | None = None
     ending: str | None = None
@@ -112,6 +115,12 @@ class Entry(Stored):
 def _record(db: sqlite3.Connection, settings: StoreSettings) -> StoreSettings:
     db.execute("INSERT INTO settings VALUES (?)", [settings.model_dump_json()])
     return settings
+
+
+def without_counts(row: Json) -> Json:
+    most, unbounded = row.pop("known_upper_usd"), row.pop("unbounded_calls")
+    row["unpriced"] = row.pop("unpriced_calls") > 0
+    return row | {"upper_usd": None if unbounded else most}
 
 
 def default_folder() -> Path:
@@ -147,17 +156,27 @@ class Holdout:
 
     def sessions(self) -> list[Json]:
         """In order of assignment. A call whose end was never logged makes its session unpriced."""
+        return list(map(without_counts, self.sessions_with_counts()))
+
+    def sessions_with_counts(self) -> list[Json]:
+        """With the counts of calls from which `without_counts` makes `unpriced` and `upper_usd`."""
         rows = self._read(_READ, time.time() - IDLE_S)
         settings = self.settings  # Read second, so that it covers every row.
         for number, row in enumerate(rows):
             row["before_cap"] = settings.choosing_cap or number < settings.cap_sessions
-            for flag in ("open", "unpriced", "notional", "simulated", "real"):
+            for flag in ("open", "notional", "simulated", "real"):
                 row[flag] = bool(row[flag])
         return rows
 
     def entries(self) -> list[Entry]:
         rows = self._read("SELECT row FROM entries ORDER BY rowid")
         return [parse(Entry, row["row"], str(self._file)) for row in rows]
+
+    def unbounded_entries(self, sessions: Collection[str]) -> Iterator[Entry]:
+        """The entries of these sessions that say `unbounded`, in order."""
+        query = """SELECT row FROM entries WHERE instr(row, '"unbounded":true') ORDER BY rowid"""
+        entries = (parse(Entry, row["row"], str(self._file)) for row in self._read(query))
+        return (entry for entry in entries if entry.session in sessions)
 
     def fix(self, **chosen: object) -> None:
         """Choose settings. Once there is a session, they can only be repeated."""

@@ -51,7 +51,11 @@ def _as_in_lock(plan: Json, lock: Lock, types: Json) -> Json:
     plan = without_added(plan, lock.terms, **types)
     prices = dict(plan["prices"])
     for name, was in lock.terms["prices"].items():
-        if name in prices and _from(lock.written, prices[name]) == _from(lock.written, was):
+        if not (now := prices.get(name)):
+            continue
+        # The catalogue changes with an upgrade, which is no choice of the experimenter's.
+        looked_up = "origin" in was and "origin" in now
+        if looked_up or _from(lock.written, now) == _from(lock.written, was):
             prices[name] = was
     return plan | {"prices": prices}
 
@@ -59,7 +63,7 @@ def _as_in_lock(plan: Json, lock: Lock, types: Json) -> Json:
 def _from(day: date, model: Json) -> Json:
     """A model's prices on `day` and after it. What it cost before then is no part of a lock."""
     by_day = {max(_since(price), str(day)): price for price in sorted(model["prices"], key=_since)}
-    return model | {"prices": [price | {"since": since} for since, price in by_day.items()]}
+    return model | {"origin": "", "prices": [price | {"since": since} for since, price in by_day.items()]}
 
 
 def _since(price: Json) -> str:

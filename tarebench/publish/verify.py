@@ -11,7 +11,7 @@ from pathlib import Path
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.core.models import Json, validate
-from tarebench.core.prices import Catalog
+from tarebench.core.prices import Catalog, Model
 from tarebench.publish import figures
 from tarebench.publish.checkin import altered, leaks, study_of
 from tarebench.publish.compare import close, mismatches
@@ -104,7 +104,10 @@ def _check_prices(result: PublishedResult, listed: Catalog, found: Findings) -> 
 
     found.fail_all(result.path / "calls.jsonl", mispriced())
     for name, day in sorted(used):
-        if name not in listed.models:
+        if stored.models[name].origin:
+            note = _catalogue_change(name, day, stored.models[name], listed)
+            found.notes += [note] if note and note not in found.notes else []
+        elif name not in listed.models or listed.models[name].origin:
             found.notes.append(f"conf/prices does not list {name}, so its stored price was taken on trust.")
         elif result.publication.status != "superseded":
             then, now = (
@@ -112,6 +115,17 @@ def _check_prices(result: PublishedResult, listed: Catalog, found: Findings) -> 
                 for catalog in (stored, listed)
             )
             found.fail_all(result.path / "manifest.json", mismatches(then, now, f"on {day} conf/prices has"))
+
+
+def _catalogue_change(name: str, day: date, stored: Model, listed: Catalog) -> str | None:
+    """The catalogue is not ours, and corrects its past prices, so a difference fails no result."""
+    known = listed.find(name)
+    if not known or min(price.since for price in listed.models[known].prices) > day:
+        return f"{name} has no price today, so its stored one, from {stored.origin}, was taken on trust."
+    today = listed.models[known]
+    then, now = (model.price(day).model_dump(exclude={"since"}) for model in (stored, today))
+    changes = "; ".join(mismatches(then, now, f"{today.origin or 'conf/prices'} now has"))
+    return f"The stored price of {name}, from {stored.origin}, differs: {changes}." if changes else None
 
 
 def _repeat(result: PublishedResult, rerun: Rerun, found: Findings) -> None:

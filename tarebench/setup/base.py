@@ -63,7 +63,8 @@ class Setup(ABC, Generic[M]):
     @staticmethod
     def shared(config: Config, earlier: Json | None) -> tuple[Config, Provider, Catalog, Json]:
         """The fields above. A setting that no file or override states keeps its earlier value."""
-        was, catalog = earlier or {}, Catalog.load(config.conf_dirs)
+        was = earlier or {}
+        catalog = Catalog.load(config.conf_dirs, was.get("prices"))
         config = kept(config, {name: was[name] for name in ("limits", "repeats", "seed") if name in was})
         return config, kept(PROVIDERS.build(config.provider, "provider"), was.get("provider")), catalog, was
 
@@ -145,7 +146,7 @@ class Setup(ABC, Generic[M]):
             "provider": self.provider_settings,
             "upstream": self.provider.upstream(self.models(), self.catalog),
             "versions": versions,
-            "prices": self.catalog,
+            "prices": self.catalog.closed(),
             "registration": registration,
             "rerun": self.config.command,
         }
@@ -153,7 +154,9 @@ class Setup(ABC, Generic[M]):
     @classmethod
     def locked_prices(cls, catalog: Catalog, models: Iterable[str]) -> Json:
         return {
-            name: model.model_dump(mode="json", include=cls.locked_price_fields, exclude_defaults=True)
+            name: model.model_dump(
+                mode="json", include={*cls.locked_price_fields, "origin"}, exclude_defaults=True
+            )
             for name in sorted(models)
             if (model := catalog.models.get(name))
         }

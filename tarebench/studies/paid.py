@@ -42,7 +42,11 @@ class PaidStudy(Study):
     def run(self, config: Config) -> Report:
         run = Run(config.folder)
         was = to_resume(run, self.setup_type.manifest_type)
-        earlier = self.setup_type.settings_of(was) if was else registration.locked_settings(config)
+        if was:
+            prices = was.prices.model_dump(mode="json")["models"]
+            earlier: Json | None = self.setup_type.settings_of(was) | {"prices": prices}
+        else:
+            earlier = registration.locked_settings(config)
         setup = self.setup(config, earlier)
         if problems := dict.fromkeys(setup.problems()):
             raise InputError("\n".join(problems))

@@ -28,7 +28,7 @@ arms:
         ("arms.truncate.interventions.0.kind=truncat", "Did you mean 'truncate'?"),
         ("analysis.control=contrl", "Did you mean 'control'?"),
         ("provider=antropic", "Did you mean 'anthropic'?"),
-        ("model=claude-sonnet-5-6", "has no price"),
+        ("model=claude-sonnet-55-6", "has no price"),
         ("model=claude-haiku-4-5 effort=low", "Set effort=null"),
         ("workers=0", "workers: Input should be greater"),
         ("budget_usd=lots", "budget_usd: Input should be a valid number"),

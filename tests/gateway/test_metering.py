@@ -142,7 +142,7 @@ def test_an_unreachable_provider_costs_nothing(upstream):
 
 def test_an_unpriced_model_is_never_sent(upstream):
     with metered(upstream.url) as m:
-        ask(m, model="claude-sonnet-5-6")
+        ask(m, model="claude-sonnet-55-6")
     assert not upstream.seen and "has no price" in m.session.detail
 
 

@@ -58,3 +58,26 @@ def test_a_large_saving_at_equal_quality_reads_saves_at_the_shipped_size(name):
     ]
     summary = analyze(pd.DataFrame(rows), design=experiment.analysis)
     assert all(contrast.saves for contrast in summary.contrasts if contrast.primary)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "suite", "tasks"),
+    [
+        ("routing_four_arm", ["suite=swebench_verified", "suite.difficulty=hard"], 45),
+        ("output_cutting", ["suite=swebench_multilingual"], 299),
+    ],
+)
+def test_it_plans_on_a_public_suite(cli, name, suite, tasks):
+    result = cli("plan", f"+experiment={name}", *suite, "repeats=1")
+    assert result.code == 0 and f"{tasks} tasks × 4 arms" in result.out
+    assert ("never been run" in result.err) == (tasks == 299)
+
+
+@pytest.mark.slow
+def test_routing_and_cutting_run_on_a_folder_of_the_users(run, cli):
+    assert cli("tasks", "new", "mine/first").code == 0
+    certain = ["provider=simulated", "provider.solve_chance=1", "provider.delegate_chance=1"]
+    result = run(*certain, "suite.path=mine", "repeats=1", experiment="output_cutting", sandbox="local")
+    assert result.code == 0 and [outcome.solved for outcome in result.outcomes] == [True] * 4
+    assert "if they compose" in result.out

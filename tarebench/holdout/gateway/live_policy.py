@@ -16,6 +16,7 @@ from tarebench.gateway.client import Client
 from tarebench.gateway.exchange import Relay
 from tarebench.gateway.pipeline import PendingTurn, Pipeline
 from tarebench.gateway.replies import Reply
+from tarebench.holdout import repricing
 from tarebench.holdout.gateway import transport
 from tarebench.holdout.gateway.client_request import ClientRequest
 from tarebench.holdout.gateway.recorder import SessionRecorder
@@ -94,15 +95,18 @@ class LivePolicy(Pipeline):
             return call.model_copy(update={"state": "ended"})
 
     async def record(self, call: Call, reply: Reply) -> None:
-        for name in {charge.model for charge in call.charges} - set(self.catalog.models):
+        unpriced = {charge.model for charge in call.charges} - set(self.catalog.models)
+        for name in unpriced:
             self._unbounded = True
             self._recorder.say_once(
-                f"{name} has no price, so its sessions count as unpriced. Add it to a file in conf/prices/."
+                f"{name} has no price, so its sessions count as unpriced until you add one. Its tokens are "
+                f"recorded. {self.catalog.how_to_price(name)}"
             )
         await self._recorder.note(
             self._session,
             call=call,
             unbounded=self._unbounded and call.cost_usd is None,
+            tiers=repricing.tiers(reply.message) if unpriced else None,
             simulated=call.simulated,
             subagent_tokens=min(call.usage.prompt + call.usage.output, 10**12) if call.by_subagent else 0,
         )

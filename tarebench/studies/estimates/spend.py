@@ -108,7 +108,7 @@ class _Transcripts:
 def _metered(file: Path, catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
     try:
         manifest = Run(file.parent).manifest
-        catalog = Catalog(models=catalog.models | manifest.prices.models)
+        catalog = catalog.model_copy(update={"models": catalog.models | manifest.prices.models})
         arms = {name: arm.model for name, arm in manifest.experiment.arms.items()}
         evidence: Rung = "B" if manifest.upstream == "real" else manifest.upstream
     except InputError:

@@ -5,6 +5,7 @@ from datetime import date
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model, Usage
 from tarebench.core.records import Charge
+from tarebench.core.spellings import billed
 
 # The provider's own preamble for tools, which is not in the request.
 _UNSEEN_TOKENS = 2000
@@ -32,12 +33,12 @@ def worst_case(request: Json, body: bytes, model: Model, day: date) -> float:
 
 def charges(message: Json, sent_model: str, catalog: Catalog) -> tuple[Charge, ...]:
     try:
-        return _charges(message, str(message.get("model") or sent_model), catalog)
+        return _charges(message, str(message.get("model") or sent_model), sent_model, catalog)
     except (LookupError, TypeError, ValueError, AttributeError):
         return ()
 
 
-def _charges(message: Json, served: str, catalog: Catalog) -> tuple[Charge, ...]:
+def _charges(message: Json, served: str, sent: str, catalog: Catalog) -> tuple[Charge, ...]:
     usage = message["usage"]
     unbilled = (
         message.get("stop_reason") == "refusal"
@@ -48,7 +49,7 @@ def _charges(message: Json, served: str, catalog: Catalog) -> tuple[Charge, ...]
     found = []
     # The top-level counts leave out compaction, advisor and fallback passes.
     for counts in usage.get("iterations") or [usage]:
-        name = str(counts.get("model") or served)
+        name = billed(str(counts.get("model") or served), sent)
         model = catalog.find(name) or ascii(name)[1:-1][:100]
         factors = catalog.models[model].factors if model in catalog.models else {}
         factor = 0.0 if unbilled else 1.0
