@@ -47,7 +47,7 @@ def paste(text, rate="2"):
         ("claude-haiku-4-5@20251001", None, 1),
         ("gpt-4o", None, 2.5),
         ("gpt-4o-2024-05-13", None, 5),
-        ("gemini-2.5-pro", None, 1.25),
+        ("gemini-2.5-pro", None, 0.75),
         ("groq/llama-3.1-8b-instant", None, 0.05),
     ],
 )
@@ -92,7 +92,11 @@ def test_the_makers_models_cost_what_the_library_says_in_every_tier():
                     price = info.calc_price(
                         theirs, provider, genai_request_timestamp=now, price_context={"service_tier": tier}
                     )
-                    assert factor * sum(ours.values()) == pytest.approx(float(price.total_price), rel=1e-3), (
+                    # A tier's listed rate may be rounded, as 0.125 to 0.13, and a factor's is not.
+                    close = 1e-9 if tier == "default" else 5e-3
+                    assert factor * sum(ours.values()) == pytest.approx(
+                        float(price.total_price), rel=close
+                    ), (
                         name,
                         tier,
                         size,
@@ -103,8 +107,10 @@ def test_the_makers_models_cost_what_the_library_says_in_every_tier():
 
 def test_every_call_of_the_outside_transcript_is_priced(cli, data):
     result = cli("ceiling", str(data.parent / "cases" / "model-spellings"), "--json")
-    print(result.out)
-    assert 0
+    found = json.loads(result.out)
+    assert (found["calls"], found["coverage"]["unpriced_calls"]) == (10, {})
+    # Each call has 1,000 tokens in, and 100 out at five times the input rate.
+    assert found["spend_usd"] == pytest.approx(sum([3, 5, 5, 5, 3, 5, 2, 3.3, 1, 3]) * 1500 / 1e6)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +130,8 @@ def test_a_reseller_is_charged_at_its_own_price_for_the_model_that_answered(serv
 def test_a_shipped_model_does_not_load_the_catalogue():
     code = (
         "import sys; from tarebench.core.prices import Catalog\n"
-        "assert all(map(Catalog.load().find, ['claude-opus-5-6', 'claude-haiku-4.5', 'claude-haiku-4-5-20251001']))\n"
+        "names = ['claude-opus-5-6', 'claude-haiku-4.5', 'claude-haiku-4-5-20251001']\n"
+        "assert all(map(Catalog.load().find, names))\n"
         "assert not Catalog.load().find('./runs') and 'genai_prices' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

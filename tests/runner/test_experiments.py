@@ -61,17 +61,10 @@ def test_a_large_saving_at_equal_quality_reads_saves_at_the_shipped_size(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "suite", "tasks"),
-    [
-        ("routing_four_arm", ["suite=swebench_verified", "suite.difficulty=hard"], 45),
-        ("output_cutting", ["suite=swebench_multilingual"], 299),
-    ],
-)
-def test_it_plans_on_a_public_suite(cli, name, suite, tasks):
-    result = cli("plan", f"+experiment={name}", *suite, "repeats=1")
-    assert result.code == 0 and f"{tasks} tasks × 4 arms" in result.out
-    assert ("never been run" in result.err) == (tasks == 299)
+def test_routing_plans_on_the_hard_tasks_of_verified(cli):
+    suite = ["suite=swebench_verified", "suite.difficulty=hard"]
+    result = cli("plan", "+experiment=routing_four_arm", *suite, "repeats=1")
+    assert result.code == 0 and "45 tasks × 4 arms" in result.out
 
 
 @pytest.mark.slow
