@@ -92,6 +92,11 @@ def test_the_makers_models_cost_what_the_library_says_in_every_tier():
                     price = info.calc_price(
                         theirs, provider, genai_request_timestamp=now, price_context={"service_tier": tier}
                     )
+                    listed = info.get_prices(now, {"service_tier": tier}).input_mtok
+                    if size > 1000 and model.price(now.date()).long_prompt and not hasattr(listed, "tiers"):
+                        # The library gives this tier no long-prompt rate, and we keep the surcharge.
+                        assert tier != "default" and factor * sum(ours.values()) > price.total_price
+                        continue
                     # A tier's listed rate may be rounded, as 0.125 to 0.13, and a factor's is not.
                     close = 1e-9 if tier == "default" else 5e-3
                     assert factor * sum(ours.values()) == pytest.approx(
