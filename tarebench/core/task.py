@@ -48,7 +48,7 @@ class Task(Frozen):
     layers: tuple[Path, ...] = ()
     """Folders copied into the workspace, in order."""
     prelude: str = ""
-    """Shell lines run before each command, such as activating an environment."""
+    """Shell lines run before each command, such as activating an environment. They know $workspace."""
     test_command: str | None = None
     """The visible tests, which the agent may run."""
     answers: Json = Field(default_factory=dict, repr=False)

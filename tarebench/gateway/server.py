@@ -38,7 +38,7 @@ class Gateway(Server):
     def __init__(self, provider: Provider, catalog: Catalog, ledger: Ledger) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="tarebench-")
         super().__init__(socket=Path(self._folder.name, "api.sock"))
-        self._provider, self._catalog, self._ledger = provider, catalog, ledger
+        self.provider, self._catalog, self._ledger = provider, catalog, ledger
         self._sessions: dict[str, Session] = {}
         self._interrupted = False
         self.app.cleanup_ctx.append(self._connect)
@@ -67,8 +67,8 @@ class Gateway(Server):
             session.stop(Ending.INTERRUPTED)
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
-        async with connect(self._provider.http_proxy) as http:
-            self._upstream = Upstream(http, self._provider, Admission(self._ledger, self._all_waited))
+        async with connect(self.provider.http_proxy) as http:
+            self._upstream = Upstream(http, self.provider, Admission(self._ledger, self._all_waited))
             yield
         self._folder.cleanup()
 

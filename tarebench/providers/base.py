@@ -19,6 +19,7 @@ from tarebench.wire import Wire
 
 KNOWN_HOSTS = {"api.anthropic.com"}
 SIMULATED_HEADER = "x-tarebench-simulated"
+REFERENCE_FILE = '"$TAREBENCH_STATE/reference"'
 
 _COSTLY_RETRIES = 4
 _SUBSCRIPTION_TOKENS = ("sk-ant-oat", "sk-ant-ort")
@@ -124,6 +125,10 @@ class Provider(Kind):
         if not self.base_url:
             raise InputError("provider.base_url is not set.")
         return Endpoint(base_url=self.base_url, key_env=self.key_env)
+
+    def reference_file(self, task: Task) -> str | None:
+        """What the sandbox gets as REFERENCE_FILE. Only the simulator needs one, for a long fix."""
+        return None
 
     def route(self, model: str, catalog: Catalog) -> Route:
         endpoint = self.endpoint(model, catalog)

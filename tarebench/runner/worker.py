@@ -14,6 +14,7 @@ from tarebench.core.records import Outcome
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway
 from tarebench.grading import Grader
+from tarebench.providers.base import REFERENCE_FILE
 from tarebench.runner.agent_run import AgentRun
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandboxes
@@ -85,6 +86,8 @@ class Worker:
                     "or start a new run with out=DIR"
                 )
             self._grader.begin(job.task, sandbox)
+            if script := self._gateway.provider.reference_file(job.task):
+                sandbox.must(f"cat >{REFERENCE_FILE}", stdin=script.encode(errors="replace"))
             trace = TraceWriter(partial(self._run.append_trace, trial, attempt)) if self._traces else None
             agent_run = AgentRun(
                 manifest, trial, attempt, job.task, environment, sandbox, self._gateway, trace=trace

@@ -57,7 +57,7 @@ class Sandbox:
     def run(self, command: str, *, timeout: float = 120, cap: int = 100_000, stdin: Input = b"") -> Result:
         workdir = shlex.quote(self.workdir)
         enter = f"[ -d {workdir} ] || mkdir -p {workdir}; cd {workdir} || exit"
-        script = f"{self.prelude}\n{enter}; eval {shlex.quote(command)}"
+        script = f"workspace={workdir}\n{self.prelude}\n{enter}; eval {shlex.quote(command)}"
         result = self.shell.run(script, timeout=timeout, cap=cap, stdin=stdin)
         if _NO_SPACE in result.output:
             self.check_disk()

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from tarebench.sandbox.base import Sandbox
 
 MAX_PATCH_BYTES = 8 << 20
+# The ceiling keeps git from taking a repository above a local workspace for the workspace's own.
+GIT_APPLY = 'GIT_CEILING_DIRECTORIES="${PWD%/*}" git apply --whitespace=nowarn'
 
 # The repository is made anew, because an image's own history may hold the fix. A private copy of it
 # is what the patch is taken against, so the agent may commit, reset or delete .git as it likes.
@@ -79,8 +81,11 @@ def take(sandbox: Sandbox) -> bytes | None:
 
 
 def apply(sandbox: Sandbox, patch: bytes, leave_out: Iterable[str] = ()) -> bool:
-    """Apply `patch`, but for files at any depth that match a pattern in `leave_out`."""
-    excludes = [f"--exclude={prefix}{pattern}" for pattern in leave_out for prefix in ("", "*/")]
-    # The ceiling keeps git from taking a repository above a local workspace for the workspace's own.
-    command = f'GIT_CEILING_DIRECTORIES="${{PWD%/*}}" git apply --whitespace=nowarn {shlex.join(excludes)} -'
-    return not patch or sandbox.run(command, stdin=patch).status == 0
+    """Apply `patch`, but for files that match a pattern in `leave_out`."""
+    excludes = [f"--exclude={glob}" for pattern in leave_out for glob in globs(pattern)]
+    return not patch or sandbox.run(f"{GIT_APPLY} {shlex.join(excludes)} -", stdin=patch).status == 0
+
+
+def globs(pattern: str) -> list[str]:
+    """A pattern matches at any depth, unless it starts with a slash."""
+    return [pattern[1:]] if pattern.startswith("/") else [pattern, f"*/{pattern}"]

@@ -60,6 +60,12 @@ class Trees:
         paths = [f":(exclude,literal){name}" for name in leave_out]
         return self._git(old, "diff-tree", "-p", "--binary", "--ignore-submodules", old, new, "--", *paths)
 
+    def read(self, tree: str, path: str) -> bytes | None:
+        """A file's content, or None if the tree has no such file."""
+        found = self._git(tree, "cat-file", "--batch", stdin=os.fsencode(f"{tree}:{path}\n"))
+        header, _, content = found.partition(b"\n")
+        return content[:-1] if header.split()[-2] == b"blob" else None
+
     @contextmanager
     def archive(self, tree: str, only: Sequence[str] | None = None) -> Iterator[IO[bytes]]:
         """A tar file of the tree, or of `only` these paths in it."""

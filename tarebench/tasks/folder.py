@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import shlex
+import sys
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -12,6 +13,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
 from tarebench.core.models import Stored, digest, read_yaml
 from tarebench.core.task import Solution, Task
+from tarebench.sandbox.runners import Name, Runner
 from tarebench.tasks import mined
 from tarebench.tasks.base import Suite
 
@@ -29,7 +31,11 @@ class TaskFile(Stored):
     remove: tuple[str, ...] = ()
     """Files that the reference solution deletes."""
     image: str | None = None
-    runner: Literal["unittest", "pytest"] = "unittest"
+    runner: Literal["unittest"] | Name = "unittest"
+    program: str = ""
+    """How a runner that reports on each test is started, if not in the usual way."""
+    required: Literal["all", "passing_with_reference"] = "all"
+    """Which of pytest's tests must pass. In other languages it is those that pass with the reference."""
     grade_command: str | None = None
     """In place of `runner`, for other languages: the task is solved if this exits 0."""
     protect: tuple[str, ...] = ()
@@ -60,7 +66,8 @@ def read_task(folder: Path) -> Task:
     workspace = {name: path for layer in layers for name, path in files_in(layer).items()}
     hidden, solution = files_in(folder / "hidden"), files_in(folder / "solution")
     tests = [name for name in hidden if any(map(PurePosixPath(name).match, ("test*.py", "*_test.py")))]
-    if not tests and not spec.grade_command:
+    runner = _runner(spec, folder, list(hidden), bool(solution or spec.remove))
+    if not tests and not spec.grade_command and not runner:
         raise InputError(f"{folder} has no hidden tests: add hidden/test_hidden.py, or set grade_command.")
     hashes = [
         {name: hash_of(path) for name, path in files.items()} for files in (workspace, hidden, solution)
@@ -74,15 +81,56 @@ def read_task(folder: Path) -> Task:
         digest=digest([spec.model_dump(mode="json", exclude={"base"}, exclude_defaults=True), hashes]),
         image=spec.image,
         layers=tuple(layers),
+        prelude=_prelude(spec, [*workspace, *solution]),
         test_command=spec.test_command,
-        answers={"hidden": [str(folder / "hidden")] if hidden else [], "tests": tests}
-        | spec.model_dump(include={"runner", "grade_command", "protect"}),
+        answers={
+            "hidden": [str(folder / "hidden")] if hidden else [],
+            "hidden_files": list(hidden),
+            "tests": tests,
+            "solution": str(folder / "solution"),
+            "fix_files": [*solution, *spec.remove],
+            "runner": runner.model_dump() if runner else spec.runner,
+        }
+        | spec.model_dump(include={"grade_command", "protect"}),
         solution=Solution(
             script="\n".join(script), files=tuple(name for name in solution if name in workspace)
         )
         if script
         else None,
     )
+
+
+def _runner(spec: TaskFile, folder: Path, hidden: list[str], has_reference: bool) -> Runner | None:
+    """The runner whose report is read, if the task is graded by named tests."""
+    where = folder / "task.yaml"
+    if spec.runner in ("unittest", "pytest") and spec.required == "all" and not spec.program:
+        return None
+    if spec.runner == "unittest":
+        raise InputError(f"{where}: `required` and `program` need another runner. Set `runner: pytest`.")
+    if spec.grade_command:
+        raise InputError(f"{where}: grade_command takes the place of a runner. To start one, use `program`.")
+    if spec.runner == "junit" and not spec.program:
+        raise InputError(f"{where}: `runner: junit` needs `program`, a command that writes JUnit XML.")
+    if not has_reference:
+        raise InputError(f"{folder} has no solution/, which shows which of the tests must pass.")
+    runner = Runner(
+        name=spec.runner, program=spec.program or ("python -m pytest" * (spec.runner == "pytest"))
+    )
+    if not runner.select(hidden):
+        raise InputError(f"{folder / 'hidden'} has no tests that {spec.runner} runs.")
+    return runner
+
+
+def _prelude(spec: TaskFile, files: list[str]) -> str:
+    """Let the agent's shell find what grading finds."""
+    if spec.runner in ("jest", "vitest", "mocha"):
+        return 'export PATH="$workspace/node_modules/.bin:$PATH:/node_modules/.bin"'
+    sources = (name.split("/")[1] for name in files if name.startswith("src/") and name.endswith(".py"))
+    modules = {name.removesuffix(".py") for name in sources}
+    # A src/ that is itself a package is imported by that name, and one module may hide a standard one.
+    if spec.grade_command or not modules or modules & {"__init__", *sys.stdlib_module_names}:
+        return ""
+    return 'export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$workspace/src"'
 
 
 def files_in(folder: Path) -> dict[str, Path]:

@@ -12,6 +12,7 @@ import yaml
 from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json
+from tarebench.sandbox.runners import Name, Runner
 
 MAX_TREE_BYTES = 200 << 20
 _TEST_PATH = re.compile(
@@ -75,12 +76,9 @@ def from_commit(folder: Path, repository: Path, commit: str) -> list[str]:
         "prompt": git("log", "-1", "--format=%B", fix, problem=unreadable).decode(errors="replace").strip()
         + "\n",
     }
-    python = any(name.endswith(".py") for name in hidden)
-    spec |= (
-        {"test_command": "python -m pytest -q", "runner": "pytest"}
-        if python
-        else {"grade_command": "make test"}
-    )
+    listed = git("ls-tree", "--name-only", fix, problem=unreadable).splitlines()
+    package = git("show", f"{fix}:package.json", problem=unreadable) if b"package.json" in listed else b""
+    spec |= _how_tests_run(hidden, package.decode(errors="replace"))
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         draft = Path(scratch, "task")
@@ -96,6 +94,27 @@ def from_commit(folder: Path, repository: Path, commit: str) -> list[str]:
         (draft / "task.yaml").write_text(text, encoding="utf-8")
         draft.rename(folder)
     return hidden
+
+
+def _how_tests_run(hidden: list[str], package: str) -> Json:
+    """The keys of task.yaml for these test files, given the text of package.json."""
+    if any(name.endswith(".py") for name in hidden):
+        return {
+            "test_command": "python -m pytest -q",
+            "runner": "pytest",
+            "required": "passing_with_reference",
+        }
+    signs: dict[Name, bool] = {
+        "go": True,
+        "vitest": '"vitest' in package,
+        "jest": '"jest' in package,
+        "mocha": '"mocha' in package,
+        "node": "--test" in package,
+    }
+    for runner in (Runner(name=name) for name, found in signs.items() if found):
+        if runner.select(hidden):
+            return {"test_command": runner.test_command, "runner": runner.name}
+    return {"grade_command": "make test"}
 
 
 def _check_out(git_dir: Path, revision: str, names: list[str] | None, target: Path) -> None:

@@ -11,6 +11,7 @@ from tarebench.core.installed import shipped
 from tarebench.importers.trajectories import read_trajectories
 from tarebench.runner.canary import CANARY
 from tarebench.traces import read_trace
+from tests.support.mined import awkward_suite
 from tests.support.programs import RTK
 
 HOOK = """#!/bin/sh
@@ -71,6 +72,17 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
     ]
     assert "Turns served by" in result.out
     assert any(version.startswith("2.1.358 ") for version in result.run.manifest.versions.values())
+
+
+def test_claude_code_applies_any_reference_that_the_simulator_gives(experiment, tmp_path):
+    settings = (
+        "provider.delegate_chance=0",
+        "provider.solve_chance=1",
+        f"suite.path={awkward_suite(tmp_path)}",
+    )
+    result = experiment({"control": {}}, "agent=claude_code", *settings)
+    assert result.code == 0, result.err
+    assert [(outcome.ending, outcome.solved) for outcome in result.outcomes] == [("finished", True)] * 2
 
 
 def test_a_call_that_claude_code_denies_does_not_pass_unseen(experiment):

@@ -43,6 +43,7 @@ def test_a_fix_commit_becomes_a_task_with_its_tests_hidden(cli, tmp_path):
     commit Start
     echo 'RATE = 2' > tax.py; rm old.py
     printf 'import tax\ndef test_rate(): assert tax.RATE == 2\n' > tests/test_tax.py
+    printf 'import pytest\ndef test_windows(): pytest.skip()\n' >> tests/test_tax.py
     commit 'Raise the rate'; touch README; commit 'No test'
     """
     subprocess.run(["bash", "-ec", history], cwd=tmp_path, check=True)

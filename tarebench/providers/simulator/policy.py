@@ -14,6 +14,7 @@ from pydantic import Field
 from tarebench.core.experiment import Experiment, Trial
 from tarebench.core.models import Frozen, Json, digest
 from tarebench.core.task import Solution, Task
+from tarebench.providers.base import REFERENCE_FILE
 from tarebench.wire.anthropic.messages import blocks, effort_of, of_type, text_of
 from tarebench.wire.anthropic.tags import key_in
 
@@ -25,6 +26,7 @@ _HANDLE = re.compile(r"handle=([0-9a-f]{8})")
 _PART = re.compile(r"\(Part (\d+) of (\d+)\.\)")
 _CLOSING = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 _LOOK_UP = "Find where the tests are and list the files. Do not edit anything."
+_LONGEST_COMMAND = 16_000
 _THINKING_WORDS = {"low": 10, "medium": 40, "high": 100, "xhigh": 160, "max": 240}
 
 
@@ -145,9 +147,8 @@ class Policy:
         test = run((task and task.test_command) or solution.test_command or "git status --short")
         extras = [run("git log --stat | head -n 40"), run("ls -1A"), run("git status"), search]
         explore = [listing, search, *reads, *rng.sample(extras, rng.randint(0, 2)), test]
-        fix = run(
-            solution.script if solves else f"echo '# Looked at this.' >> {files[0] if files else 'NOTES'}"
-        )
+        right = solution.script if can_be_typed(solution.script) else f"bash {REFERENCE_FILE}"
+        fix = run(right if solves else f"echo '# Looked at this.' >> {files[0] if files else 'NOTES'}")
 
         if "submit_plan" in tools:
             return [
@@ -161,6 +162,14 @@ class Policy:
         if task and delegate and shared.random() < self._behaviour.delegate_chance:
             return [listing, *([(delegate, spawn)] for spawn in _spawns(task, tools[delegate])), test]
         return [*explore, fix, test]
+
+
+def can_be_typed(script: str) -> bool:
+    """Whether a reply, and any agent's shell tool, can carry the script as it is."""
+    return (
+        len(script.encode(errors="replace")) <= _LONGEST_COMMAND
+        and re.sub("[\n\t]", "", script).isprintable()
+    )
 
 
 def _spawns(task: Task, tool: Json) -> list[Json]:

@@ -9,7 +9,7 @@ from tarebench.core.experiment import Experiment
 from tarebench.core.prices import Catalog
 from tarebench.core.task import Task
 from tarebench.providers.base import SIMULATED_HEADER, Provider, Route
-from tarebench.providers.simulator.policy import Behaviour, Policy
+from tarebench.providers.simulator.policy import Behaviour, Policy, can_be_typed
 from tarebench.providers.simulator.server import Simulator, Trouble
 
 
@@ -43,6 +43,9 @@ class SimulatedProvider(Provider, Behaviour, Trouble):
 
     def upstream(self, models: set[str], catalog: Catalog) -> Literal["simulated"]:
         return "simulated"
+
+    def reference_file(self, task: Task) -> str | None:
+        return task.solution.script if task.solution and not can_be_typed(task.solution.script) else None
 
     def simulator(
         self, experiment: Experiment | None, tasks: list[Task], catalog: Catalog, port: int = 0
