@@ -6,14 +6,24 @@ from collections.abc import Iterable
 from tarebench.sandbox.base import Sandbox
 
 MAX_PATCH_BYTES = 8 << 20
-# The ceiling keeps git from taking a repository above a local workspace for the workspace's own.
-GIT_APPLY = 'GIT_CEILING_DIRECTORIES="${PWD%/*}" git apply --whitespace=nowarn'
+# Plain files are compared and patched byte for byte, whatever a .gitattributes among them says of line ends.
+_AS_STORED = "as_stored='* -text -ident -filter -working-tree-encoding'"
+GIT_APPLY = f"""{_AS_STORED}
+if [ ! -e .git ]; then
+  export GIT_DIR="$TAREBENCH_STATE/apply" GIT_WORK_TREE="$PWD"
+  mkdir -p "$GIT_DIR"/{{info,objects,refs}}
+  echo 'ref: refs/heads/main' >"$GIT_DIR/HEAD"
+  echo "$as_stored" >"$GIT_DIR/info/attributes"
+fi
+git apply --whitespace=nowarn"""
 
 # The repository is made anew, because an image's own history may hold the fix. A private copy of it
 # is what the patch is taken against, so the agent may commit, reset or delete .git as it likes.
 # Projects work out their version from the nearest tag, the distance to it, the branch and whether the clone
 # is shallow. So those stay, with empty commits to make up the distance.
-_BEGIN = r"""
+_BEGIN = (
+    _AS_STORED
+    + r"""
 set -e
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 export GIT_AUTHOR_DATE=2000-01-01T00:00:00Z GIT_COMMITTER_DATE=2000-01-01T00:00:00Z
@@ -39,6 +49,7 @@ if [ -n "$TAREBENCH_ENV" ]; then
   done <"$TAREBENCH_ENV/installed"
 fi
 git init -q --template=
+[ -z "$force" ] || { mkdir -p .git/info; echo "$as_stored" >.git/info/attributes; }
 printf '%s\n' '[user]' 'name = agent' 'email = agent@localhost' '[gc]' 'auto = 0' \
   '[maintenance]' 'auto = false' '[core]' 'fsync = none' \
   "excludesFile = $TAREBENCH_STATE/exclude" >>.git/config
@@ -62,6 +73,7 @@ cp -Rp .git "$TAREBENCH_STATE/start"
 # The agent's `git log --stat` or `git diff` would otherwise hold a huge file in memory twice.
 printf '%s\n' 'bigFileThreshold = 64m' >>.git/config
 """
+)
 _TAKE = r"""
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STATE/start" GIT_WORK_TREE="$PWD"
 git -c core.bigFileThreshold=1m add -A --ignore-errors >/dev/null 2>&1

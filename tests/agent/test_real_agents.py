@@ -77,12 +77,16 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
 def test_claude_code_applies_any_reference_that_the_simulator_gives(experiment, tmp_path):
     settings = (
         "provider.delegate_chance=0",
-        "provider.solve_chance=1",
         f"suite.path={awkward_suite(tmp_path)}",
     )
-    result = experiment({"control": {}}, "agent=claude_code", *settings)
+    result = experiment(
+        {"control": {"agent": {"kind": "builtin"}}, "other": {}},
+        "agent=claude_code",
+        "suite.limit=2",
+        *settings,
+    )
     assert result.code == 0, result.err
-    assert [(outcome.ending, outcome.solved) for outcome in result.outcomes] == [("finished", True)] * 2
+    assert [(outcome.ending, outcome.solved) for outcome in result.outcomes] == [("finished", True)] * 4
 
 
 def test_a_call_that_claude_code_denies_does_not_pass_unseen(experiment):
