@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from tarebench.core.config import Config
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json, digest
 
@@ -31,7 +32,23 @@ def arm_overrides(
     dropped = [f"++arms.{name}=null" for name in own if name not in (*names, control)]
     plain = [] if own else [f"++arms.{control}={{}}"]
     # What the experiment says of itself is about other arms.
-    return [*added, *dropped, *plain, f"++analysis.control='{control}'", "++hypothesis=''", "++next=''"]
+    cleared = ["++hypothesis=''", "++next=''", "++analysis.contrasts=[]"]
+    cleared += ["++analysis.composition=null", "++analysis.tiers=null"] if dropped else []
+    return [*added, *dropped, *plain, *cleared, f"++analysis.control='{control}'"]
+
+
+def with_chosen_arms(config: Config) -> Config:
+    """The control comes first, and a gate on an arm that is left out goes with it."""
+    analysis = dict(config.analysis)
+    arms = dict(sorted(config.arms.items(), key=lambda arm: arm[0] != analysis.get("control")))
+    gone = [name for name, arm in arms.items() if arm is None]
+    if isinstance(gates := analysis.get("gates"), list):
+        analysis["gates"] = [
+            gate
+            for gate in gates
+            if not (isinstance(gate, dict) and (gate.get("arm") in gone or gate.get("control") in gone))
+        ]
+    return config.model_copy(update={"arms": arms, "analysis": analysis})
 
 
 def run_name(experiment: str, names: Sequence[str]) -> str:

@@ -15,7 +15,7 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import InterpolationResolutionError, OmegaConfBaseException
 
-from tarebench.config.arms import ARM, arm_overrides, own_arms, run_name
+from tarebench.config.arms import ARM, arm_overrides, own_arms, run_name, with_chosen_arms
 from tarebench.config.source import UserFiles
 from tarebench.core.config import Config
 from tarebench.core.errors import InputError, suggest
@@ -59,10 +59,8 @@ def compose(
     name = data["name"] or name
     if arms and not any(argument.startswith("++name=") for argument in arguments):
         name = run_name(str(name), arms)
-    if arms and isinstance(data["arms"], dict):
-        # The control comes first, wherever its settings came from.
-        data["arms"] = dict(sorted(data["arms"].items(), key=lambda arm: arm[0] != own_arms(data)[0]))
-    return validate(Config, {**data, "name": name, "conf_dirs": folders}, "config")
+    config = validate(Config, {**data, "name": name, "conf_dirs": folders}, "config")
+    return with_chosen_arms(config) if arms else config
 
 
 def _composed(arguments: list[str], folders: tuple[Path, ...], *, resolve: bool = True) -> Json:

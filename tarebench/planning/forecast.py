@@ -14,6 +14,7 @@ from tarebench.planning.assumptions import Assumptions
 from tarebench.planning.cost import LikelyTrial, assumed_for, estimate_cost, likely_trials, limit_warnings
 from tarebench.planning.pilot import Pilot, measure
 from tarebench.planning.recommend import Recommendation, choose
+from tarebench.report.limits import NOTABLE
 from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.power import MAX_REPEATS, Forecast, Layout, needed
@@ -139,6 +140,10 @@ def _read(stated: Assumptions, setup: BenchmarkSetup) -> tuple[Pilot, dict[str, 
             )
     if pilot.tasks < SMALL_PILOT:
         notes.append(f"The pilot has only {count(pilot.tasks, 'task')}, so its costs and noise are rough.")
+    if pilot.cut_short >= NOTABLE:
+        notes.append(
+            f"Limits cut short {pilot.cut_short:.0%} of the pilot's trials, so whole ones cost more."
+        )
     if not pilot.trial_usd:
         notes.append("The pilot has no costs, so they are assumed.")
     return pilot, arms, notes

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tarebench.analysis.table import column, pair, tidy
 from tarebench.core.errors import InputError
+from tarebench.report.limits import LIMIT_ENDINGS
 from tarebench.stats.interval import Floats
 
 
@@ -18,6 +19,8 @@ class Pilot:
     """The mean of each arm whose costs are known."""
     noise: dict[str, float]
     """Those settings of `stats.simulate.World` that the rows can show."""
+    cut_short: float = 0.0
+    """The share of its graded trials that a limit ended."""
 
 
 def measure(rows: pd.DataFrame) -> Pilot:
@@ -39,6 +42,7 @@ def measure(rows: pd.DataFrame) -> Pilot:
         tasks=len(names),
         trial_usd={str(arm): float(mean) for arm, mean in means.items()},
         noise=_grades(solved, task) | _costs(cost[priced], pd.factorize(task[priced])[0]),
+        cut_short=float(table.ending[table.solved.notna()].isin(list(LIMIT_ENDINGS)).mean()),
     )
 
 

@@ -49,13 +49,17 @@ def choose(
     whole = replace(now.layout, tasks=_all_tasks(setup, now.layout.tasks))
     notes: list[str] = []
     found: Found | None = now
-    if now.chance < power or (budget is not None and budget < likely(now) - block + held):
+    stops = budget is not None and budget < likely(now) - block + held
+    if now.chance < power or stops:
         blocks = int((budget - held) / (SPARE * block)) if budget is not None and block else None
         found = best(world, whole, power, blocks)
         if blocks is not None and not (found and found.layout.margin <= max(whole.margin, USUAL_MARGIN)):
             better = best(world, whole, power)
             if better and not found:
-                notes.append(f"{_usd(budget)} is too little for a likely answer.")
+                notes.append(
+                    f"{_usd(budget)} is too little to show this saving, so what follows needs a budget of "
+                    f"{_usd(budget_for(likely(better), held))}.{_larger_saving(world, whole, power, blocks)}"
+                )
                 found, budget = better, None
             elif better and found and better.layout.margin < found.layout.margin:
                 notes.append(
@@ -75,7 +79,9 @@ def choose(
         f"{'Run' if settings else 'Run it as it is:'} {size}, for {price}. If an arm truly saves "
         f"{(1 - world.ratio) * 100:.3g}%, the chance that the report says to adopt it is {found.chance:.0%}."
     )
-    if layout != now.layout:
+    if stops:
+        lead += " As the experiment stands, its budget is likely to stop it with no verdict."
+    elif layout != now.layout:
         lead += f" As the experiment stands, it is {now.chance:.0%}."
     return Recommendation(
         tasks=layout.tasks,
@@ -89,6 +95,15 @@ def choose(
         overrides=tuple(f"{key}={str(value).lower()}" for key, value in settings.items()),
         text=(*notes, lead, *_given_up(now.layout, layout)),
     )
+
+
+def _larger_saving(world: World, layout: Layout, power: float, blocks: int) -> str:
+    for saving in (0.3, 0.4, 0.5):
+        if 1 - saving < world.ratio and best(replace(world, ratio=1 - saving), layout, power, blocks):
+            return (
+                f" Yours can show a saving of {saving:.0%}: for that design, plan with --saving {saving:.0%}."
+            )
+    return ""
 
 
 def _all_tasks(setup: BenchmarkSetup, chosen: int) -> int:

@@ -4,19 +4,21 @@ from tarebench.analysis.summary import Summary
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Limits
 
-_NOTABLE = 0.05
+NOTABLE = 0.05
 """Of an arm's trials."""
-_SETTINGS = {Ending.STEP_LIMIT: "steps", Ending.TIME_LIMIT: "seconds", Ending.COST_LIMIT: "cost_usd"}
+LIMIT_ENDINGS = {Ending.STEP_LIMIT: "steps", Ending.TIME_LIMIT: "seconds", Ending.COST_LIMIT: "cost_usd"}
 
 
 def cut_short(summary: Summary, limits: Limits | None) -> list[str]:
     """With the run's `limits`, it says what to set them to."""
     arms = summary.arms
-    cut = {name: sum(arm.endings.get(ending, 0) for ending in _SETTINGS) for name, arm in arms.items()}
-    if not any(cut[name] and cut[name] >= _NOTABLE * arm.trials for name, arm in arms.items()):
+    cut = {name: sum(arm.endings.get(ending, 0) for ending in LIMIT_ENDINGS) for name, arm in arms.items()}
+    if not any(cut[name] and cut[name] >= NOTABLE * arm.trials for name, arm in arms.items()):
         return []
     counts = ", ".join(f"{cut[name]:,} of {arm.trials:,} in {name}" for name, arm in arms.items())
-    hit = [key for ending, key in _SETTINGS.items() if any(arm.endings.get(ending) for arm in arms.values())]
+    hit = [
+        key for ending, key in LIMIT_ENDINGS.items() if any(arm.endings.get(ending) for arm in arms.values())
+    ]
     remedy = "higher limits"
     if limits:
         remedy = " ".join(f"limits.{key}={3 * getattr(limits, key):.10g}" for key in hit)

@@ -73,7 +73,8 @@ def solve_rate_changes(
     """The value and ends of `solve_rate_change` for many experiments at once, each a row of the counts."""
     b, c, n, tasks = gains.sum(axis=1), losses.sum(axis=1), float(pairs.sum()), len(pairs)
     change = (b - c) / n
-    critical = squared = float(ndtri(alpha / 2)) ** 2
+    squared = float(ndtri(alpha / 2)) ** 2
+    critical = np.full_like(change, squared)
     unseen = squared / (tasks + squared) if n > tasks and not fixed_tasks else 0.0
     if n > tasks:
         if tasks == 1:

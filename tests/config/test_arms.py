@@ -6,6 +6,8 @@ import pytest
 
 from tarebench.config import compose
 from tarebench.core.errors import InputError
+from tarebench.planning.assumptions import Assumptions
+from tarebench.planning.forecast import plan
 from tarebench.setup.benchmark import BenchmarkSetup
 
 
@@ -31,6 +33,11 @@ def test_they_replace_all_of_an_experiments_arms_but_its_control():
     assert (found.name, found.hypothesis) == ("quickstart-mask-truncate", "")
 
 
+def test_the_analysis_of_an_arm_that_is_left_out_goes_with_it():
+    design = experiment("+experiment=output_cutting", "--arm=mask").analysis
+    assert ([gate.arm for gate in design.gates], design.composition, design.margin) == ([None], None, 0.14)
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [("rkt", "no arm 'rkt'. Choose from: compactor, .* rtk,"), ("control", "always there")],
@@ -54,3 +61,7 @@ def test_a_run_keeps_its_arms_and_reports_the_limits_that_bind(cli):
     assert (folder / "trials.jsonl").read_bytes() == rows
     [command] = [line for line in result.out.splitlines() if "tarebench run" in line]
     assert "--arm=mask" in command
+    warnings = plan(
+        BenchmarkSetup.of(compose(["--arm=mask", "suite.limit=1"])), Assumptions(pilot=folder, saving=0)
+    )["warnings"]
+    assert any("Limits cut short 100% of the pilot's trials" in each for each in warnings)

@@ -27,7 +27,7 @@ def plan(cli, *words):
     ("words", "narrow", "said"),
     [
         ("repeats=1 limits.cost_usd=1", True, "these 30 tasks only"),
-        ("budget_usd=20", True, "$20 is too little"),
+        ("budget_usd=100", True, "Yours can show a saving of"),
         ("suite.size=300 suite.limit=30 budget_usd=400", False, "other tasks like these"),
     ],
 )

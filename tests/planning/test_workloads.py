@@ -52,3 +52,11 @@ def test_a_mined_suite_has_the_limits_of_its_heaviest_agent_unless_they_are_stat
 def test_a_limit_that_a_setting_refers_to_has_that_value():
     setup, _ = planned(VERIFIED + " agent.env.TURNS=${limits.steps}")
     assert int(setup.experiment.arms["a"].agent["env"]["TURNS"]) == setup.experiment.limits.steps == 50
+
+
+@pytest.mark.slow
+def test_a_paid_run_is_warned_before_it_spends(cli, upstream):
+    words = f"provider.base_url={upstream.url} sandbox=local limits.steps=2 budget_usd=0.01"
+    result = cli("run", "--arm", "mask", *words.split())
+    assert "are likely to be cut short by limits.steps=2" in result.err
+    assert not upstream.seen
