@@ -175,6 +175,7 @@ def test_a_price_added_later_applies_to_recorded_live_calls(cli, tmp_path, upstr
     assert "no price for claude-new-9" in cli("ab", "--store", "store", "--json").out
     paste(g.said[0])
     assert costs() == [(0.014, False, False), (0.003, False, False), (0, True, True), (0.002, True, True)]
+    assert "no price for claude-new-9 at fast" in cli("ab", "--store", "store", "--json").out
     with Path("conf/prices/claude-new-9.yaml").open("a") as file:
         file.write("    factors: {fast: 2}\n")
     assert costs()[2] == (0.006, False, False)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
-from tarebench.core.records import Call
+from tarebench.core.records import Call, Charge
 from tarebench.core.text import count
 from tarebench.holdout.store import Holdout, without_counts
 
@@ -31,16 +31,23 @@ def priced_sessions(store: Holdout, catalog: Catalog) -> tuple[list[Json], list[
         row, call = waiting[entry.session], entry.call
         if not call or call.state != "ended" or call.known_usd or not call.charges:
             continue
-        if missing := {charge.model for charge in call.charges if not catalog.find(charge.model)}:
+        if missing := {charge.model for charge in call.charges if not catalog.find(_model(charge))}:
             lacking |= missing
-        elif (cost := _cost(call, entry.tiers or (), catalog)) is not None:
+        elif (cost := _cost(call, entry.tiers or (), catalog)) is None:
+            lacking.add(f"{_model(call.charges[-1])} at {' and '.join(entry.tiers or ['that date'])}")
+        else:
             row["cost_usd"] += cost
             if _whole(call):
                 row["known_upper_usd"] += cost - call.upper_usd
                 row["unpriced_calls"] -= 1
                 row["unbounded_calls"] -= 1
-                priced[call.charges[-1].model] += 1
+                priced[_model(call.charges[-1])] += 1
     return list(map(without_counts, sessions)), list(_notes(priced, lacking))
+
+
+def _model(charge: Charge) -> str:
+    """A wire marks a tier that has no price as `MODEL (service tier NAME)`."""
+    return charge.model.partition(" (")[0]
 
 
 def _whole(call: Call) -> bool:
@@ -51,7 +58,7 @@ def _whole(call: Call) -> bool:
 def _cost(call: Call, stated: Iterable[str], catalog: Catalog) -> float | None:
     total = 0.0
     for charge in call.charges:
-        name = catalog.resolve(charge.model)
+        name = catalog.resolve(_model(charge))
         factor = charge.factor
         # A charge whose model had a price then has its factor already.
         for tier in stated if factor == 1 else ():

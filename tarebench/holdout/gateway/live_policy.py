@@ -98,9 +98,12 @@ class LivePolicy(Pipeline):
         unpriced = {charge.model for charge in call.charges} - set(self.catalog.models)
         for name in unpriced:
             self._unbounded = True
+            fix = (
+                "Add the tier to the model's `factors`." if " (" in name else self.catalog.how_to_price(name)
+            )
             self._recorder.say_once(
                 f"{name} has no price, so its sessions count as unpriced until you add one. Its tokens are "
-                f"recorded. {self.catalog.how_to_price(name)}"
+                f"recorded. {fix}"
             )
         await self._recorder.note(
             self._session,
