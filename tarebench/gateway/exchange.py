@@ -130,6 +130,10 @@ async def _read_body(reply: Reply, chunks: AsyncIterator[bytes]) -> None:
     if not isinstance(message, dict):
         raise ValueError("the reply is not a message")
     reply.message = message
-    if not reply.wire.is_message(message):
+    if reply.wire.is_message(message):
+        reply.error = None
+        return
+    error, own = reply.wire.read_error(bytes(reply.body))
+    if not (error and own and reply.wire.status_of(error)):
         raise ValueError("the reply is not a message")
-    reply.error = None
+    reply.error, reply.own_error, reply.message = error, True, message if message.get("usage") else {}

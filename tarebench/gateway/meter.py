@@ -20,7 +20,7 @@ def ended(call: Call, request: Json, reply: Reply, latency: float, catalog: Cata
     if reply.free and not stated:
         cost: Json = _FREE
     else:
-        limit = reply.wire.max_output(request) or 0
+        limit = reply.wire.max_output(request)
         cost = settle(call, reply.message, whole=whole, max_tokens=limit, catalog=catalog, wire=reply.wire)
         if "cost_usd" not in cost:
             upper = max(cost.get("upper_usd", call.upper_usd), cost.get("known_usd", 0), stated or 0)
@@ -45,7 +45,7 @@ def ended(call: Call, request: Json, reply: Reply, latency: float, catalog: Cata
 def _stated(reply: Reply) -> float | None:
     """The dollars that the upstream says the call cost. A zero is what some send when they do not know."""
     usage = reply.message.get("usage")
-    figures = [usage.get("cost")] if isinstance(usage, dict) else []
+    figures = [_in_usage(usage)] if isinstance(usage, dict) else []
     # A stream's headers are written before its cost is known.
     if not reply.headers.get("content-type", "").startswith("text/event-stream"):
         figures.append(reply.headers.get(_COST_HEADER))
@@ -56,13 +56,28 @@ def _stated(reply: Reply) -> float | None:
     return None
 
 
+def _in_usage(usage: Json) -> object:
+    """With the user's own key at the model's provider, OpenRouter's `cost` is its fee alone."""
+    if usage.get("is_byok"):
+        with suppress(LookupError, TypeError):
+            return usage["cost"] + usage["cost_details"]["upstream_inference_cost"]
+        return None
+    return usage.get("cost")
+
+
 def label(value: object) -> str | None:
     """A name from the wire, cut to a size that a row can hold."""
     return None if value is None else str(value)[:100].encode(errors="replace").decode()
 
 
 def settle(
-    call: Call, message: Json, *, whole: bool, max_tokens: int, catalog: Catalog, wire: Wire = DEFAULT_WIRE
+    call: Call,
+    message: Json,
+    *,
+    whole: bool,
+    max_tokens: int | None,
+    catalog: Catalog,
+    wire: Wire = DEFAULT_WIRE,
 ) -> Json:
     """The cost fields of `call`, from a reply that came `whole` or was cut short."""
     if not (charges := wire.charges(message, call.sent_model, catalog)):
@@ -76,6 +91,8 @@ def settle(
         return {"charges": charges, "known_usd": known}
     if whole and wire.counts_output(message):
         return {"charges": charges, "cost_usd": known, "known_usd": known, "upper_usd": known}
+    if max_tokens is None:
+        return {"charges": charges, "known_usd": known}
     last = charges[-1]
     longest = last.model_copy(update={"usage": last.usage.model_copy(update={"output": max_tokens})})
     upper = known + max(0, longest.dollars(catalog, day) - last.dollars(catalog, day))

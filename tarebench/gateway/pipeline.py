@@ -22,7 +22,7 @@ from tarebench.gateway.client import Client
 from tarebench.gateway.exchange import Relay
 from tarebench.gateway.replies import Reply
 from tarebench.gateway.rewriter import Rewriter
-from tarebench.gateway.stream_merger import StreamMerger
+from tarebench.gateway.stream_merger import StreamMerger, without_usage
 from tarebench.wire import Wire, encode
 
 T = TypeVar("T")
@@ -55,6 +55,8 @@ class Pipeline(ABC):
     trial: Trial
     attempt: int
     thread: str
+    asks_usage: bool = field(default=True, init=False)
+    """Whether a stream's usage is asked for where the client did not ask."""
 
     async def answer(self, rewriter: Rewriter, turn: PendingTurn) -> Reply:
         """Send a rewritten request, and ask again for as long as the model calls added tools only.
@@ -89,6 +91,9 @@ class Pipeline(ABC):
 
     async def call(self, request: Json, purpose: str, relay: Relay | None) -> tuple[Call, Reply]:
         """One call upstream. It is logged before it leaves, and priced and logged again however it ends."""
+        relay = relay or self.client.relay
+        if self.asks_usage and (asking := self.wire.asking_usage(request)) is not request:
+            request, relay = asking, without_usage(relay, self.wire)
         body, reply, recorded = encode(request), exchange.unanswered(self.wire), False
         call = Call(
             id=secrets.token_hex(8),
@@ -114,7 +119,7 @@ class Pipeline(ABC):
         async def pass_on(_: Reply, chunk: bytes) -> None:
             if reply.error is None and self.records_before_last_chunk:
                 await record()
-            await (relay or self.client.relay)(reply, chunk)
+            await relay(reply, chunk)
 
         try:
             await self.post(request, body, reply, pass_on)

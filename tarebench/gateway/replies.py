@@ -47,27 +47,33 @@ class Reply:
         return f"{status}{error.get('type')}: {error.get('message')}"[:400].encode(errors="replace").decode()
 
     @property
+    def error_status(self) -> int | None:
+        """The status, or for an error that came under a 200, the one that it stands for."""
+        meant = self.wire.status_of(self.error) if self.error and self.own_error else None
+        return meant if meant and self.status == 200 else self.status
+
+    @property
     def free(self) -> bool:
         """Whether the request never left, or the provider itself refused it before it began a message."""
         error = self.error or {}
-        if self.status is None:
+        if (status := self.error_status) is None:
             return error.get("type") == "unreachable"
-        gave_up = self.wire.may_be_billed(error) or self.status in _GAVE_UP or 520 <= self.status <= 527
+        gave_up = self.wire.may_be_billed(error) or status in _GAVE_UP or 520 <= status <= 527
         return self.own_error and not self.message and not gave_up
 
     @property
     def stop(self) -> Ending | None:
         """The ending, if this error will meet every request until the user does something."""
-        if self.status == 402:
+        if (status := self.error_status) == 402:
             return Ending.USAGE_LIMIT
-        rejected = 300 <= (self.status or 0) < 400 or self.status in (401, 403, 404, 405)
+        rejected = 300 <= (status or 0) < 400 or status in (401, 403, 404, 405)
         return self.wire.ending(self.error or {}) or (Ending.PROVIDER_REJECTED if rejected else None)
 
     @property
     def retryable(self) -> bool:
         """Whether the fault lies with the provider or the network, and not with the request."""
-        asked = self.headers.get("x-should-retry") == "true"
-        return asked or self.status is None or self.status in (200, 408, 409, 429) or self.status >= 500
+        asked, status = self.headers.get("x-should-retry") == "true", self.error_status
+        return asked or status is None or status in (200, 408, 409, 429) or status >= 500
 
     passing = retryable  # Its released name.
 

@@ -43,7 +43,7 @@ class Gateway(Server):
         self._interrupted = False
         self.app.cleanup_ctx.append(self._connect)
         for wire in WIRES:
-            for path in (wire.path, *wire.free_paths):
+            for path in (wire.path, *wire.other_paths, *wire.free_paths):
                 self.app.router.add_post(path, partial(self._handle, wire))
 
     @contextmanager
@@ -105,13 +105,8 @@ class Gateway(Server):
             request = wire.parse(await http.read())
         except (ValueError, ConnectionError) as error:
             return refusal(400, "invalid_request_error", str(error), wire)
-        if wire.unbounded(request):
-            return refusal(
-                400,
-                "invalid_request_error",
-                "Tools that run at the provider are not allowed in a trial.",
-                wire,
-            )
+        if unbounded := wire.unbounded(request):
+            return refusal(400, "invalid_request_error", f"{unbounded} are not allowed in a trial.", wire)
         thread = ascii(thread_of(http) or MAIN_THREAD)[1:-1][:64]
         pipeline = TrialPolicy(
             client,

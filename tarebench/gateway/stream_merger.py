@@ -6,6 +6,18 @@ from tarebench.core.models import Json
 from tarebench.gateway.exchange import Relay
 from tarebench.gateway.replies import Reply
 from tarebench.wire import Wire
+from tarebench.wire.sse import Splitter
+
+
+def without_usage(relay: Relay, wire: Wire) -> Relay:
+    """A relay for a client that did not ask for the usage, and may fail on an event with only that."""
+    splitter = Splitter()
+
+    async def filtered(reply: Reply, chunk: bytes) -> None:
+        if shown := b"".join(event for event in splitter.feed(chunk) if not wire.is_usage_event(event)):
+            await relay(reply, shown)
+
+    return filtered
 
 
 class StreamMerger:

@@ -100,7 +100,7 @@ class TrialPolicy(Pipeline):
                 await session.pause(numbered.not_before - monotonic(), self._client_left)
                 call, reply = await self.call(request, purpose, relay)
                 if reply.error is None:
-                    self._note_answer(reply)
+                    self._note_answer(call, reply)
                     return reply
                 if not self._plan_retry(call, reply):
                     session.history.unanswered(numbered)
@@ -111,7 +111,10 @@ class TrialPolicy(Pipeline):
 
     def worst_case(self, request: Json, body: bytes) -> float:
         names, today = {self._model, *self.upstream.served[self._model]}, datetime.now(UTC).date()
-        return max(self.wire.worst_case(request, body, self.catalog.models[name], today) for name in names)
+        try:
+            return max(self.wire.worst_case(request, body, self.catalog.models[n], today) for n in names)
+        except InputError as error:
+            raise self.session.stop(Ending.PROVIDER_REJECTED, str(error)) from None
 
     async def begin(self, call: Call, request: Json) -> Call:
         session, history, numbered = self.session, self.session.history, self._numbered
@@ -127,7 +130,7 @@ class TrialPolicy(Pipeline):
 
         await self.upstream.admission.begin(session, with_wait, self._client_left)
         if session.trace:
-            session.trace.upstream(call.id, self._sent_id, self.thread, request)
+            session.trace.upstream(call.id, self._sent_id, self.thread, request, self.wire)
         self._sent_at, self._held_when_sent_s = monotonic(), session.held_s()
         return call
 
@@ -165,7 +168,7 @@ class TrialPolicy(Pipeline):
         if re.fullmatch("[0-9]{1,12}", named := self.client.http.headers.get(SENT_HEADER, "")):
             self._sent_id = int(named)
         elif self.session.trace and not self._from_proxy:
-            self._sent_id = self.session.trace.sent(self.thread, self.original)
+            self._sent_id = self.session.trace.sent(self.thread, self.original, self.wire)
 
     def _choose_route(self, request: Json) -> None:
         try:
@@ -174,10 +177,12 @@ class TrialPolicy(Pipeline):
         except InputError as error:
             raise self.session.stop(Ending.PROVIDER_REJECTED, str(error)) from None
 
-    def _note_answer(self, reply: Reply) -> None:
+    def _note_answer(self, call: Call, reply: Reply) -> None:
         self.session.history.answered(self._numbered, self._held_when_sent_s)
         self.session.broken.pop(self.thread, None)
         served = billed(meter.label(reply.message.get("model")) or self._model, self._model)
+        if len(call.charges) == 1:
+            served = call.charges[0].model  # This also names a service tier that has no price.
         if not (known := self.catalog.find(served)):
             raise self.session.stop(
                 Ending.PROVIDER_REJECTED,
@@ -192,7 +197,11 @@ class TrialPolicy(Pipeline):
         if not reply.retryable:
             return False
         # A 429 that names no wait counts against retries that the user has set.
-        if reply.status == 429 and (reply.retry_after > 0 or not provider.retries_given):
+        if (
+            reply.error_status == 429
+            and not reply.relayed
+            and (reply.retry_after > 0 or not provider.retries_given)
+        ):
             if not self.upstream.admission.refused(session, call, failures.limited(reply, provider)):
                 raise session.stop(
                     Ending.USAGE_LIMIT,

@@ -26,14 +26,15 @@ _PROGRAMS: list[tuple[Sort, str]] = [
 ]
 # These may stand anywhere: after xargs, -exec or git's options, or inside `sh -c`.
 _GREP = re.compile(r"(^|[ /`(|;])((z|bz|xz|u|pcre2?)?[ef]?grep|rg)( |$)")
+# Codex's newer models call the shell from JavaScript: tools.exec_command({cmd: "ls"}).
+_IN_SCRIPT = re.compile(r"""\bcmd"?\s*:\s*(["'`])((?:\\.|[^\\])*?)\1""")
 _RUNS_ANOTHER = ("xargs", "parallel", "-exec", "-execdir")
 
 
 def sorts(call: Json) -> set[Sort]:
     """The sorts of output in the result of a tool_use block. A chain of commands gives several."""
-    name, arguments = str(call.get("name")).lower(), call.get("input")
-    command = arguments.get("command") if isinstance(arguments, dict) else None
-    if name in _TOOLS or not isinstance(command, str):
+    name, command = str(call.get("name")).lower(), _command(call.get("input"))
+    if name in _TOOLS or command is None:
         return {_TOOLS.get(name, "other")}
     lexer = shlex.shlex(
         command[:2000].replace("\\\n", " ").replace("\n", " ; "), posix=True, punctuation_chars=";&|()"
@@ -49,6 +50,21 @@ def sorts(call: Json) -> set[Sort]:
         if not joins
     )
     return {sort for pipeline in chain if (sort := _sort(pipeline))} or {"other"}
+
+
+def _command(arguments: object) -> str | None:
+    """The shell command in a call's arguments, in the forms that Claude Code, Codex and others give it."""
+    match arguments:
+        case {"command": str(command)} | {"cmd": str(command)} | {"command": [_, "-c" | "-lc", str(command)]}:
+            return command
+        case {"command": [*words]}:
+            return shlex.join(map(str, words))
+        case {"commands": [*commands]}:
+            return " ; ".join(map(str, commands))
+        case {"input": str(script)}:
+            found = (match[2] for match in _IN_SCRIPT.finditer(script[:4000]))
+            return " ; ".join(re.sub(r"\\([\"'`\\])", r"\1", each) for each in found) or None
+    return None
 
 
 def _sort(pipeline: list[str]) -> Sort | None:

@@ -7,9 +7,10 @@ from pydantic import PrivateAttr
 from tarebench.core.errors import InputError
 from tarebench.core.installed import require
 from tarebench.core.models import Json, digest
-from tarebench.interventions.base import RequestIntervention
+from tarebench.interventions.base import WIRE, RequestIntervention
 from tarebench.wire.anthropic.messages import blocks, mark_newest, plain_result, unmarked
 from tarebench.wire.anthropic.turns import map_result_blocks
+from tarebench.wire.anthropic.wire import AnthropicWire
 
 
 class Distil(RequestIntervention):
@@ -34,6 +35,8 @@ class Distil(RequestIntervention):
     def rewrite(self, request: Json) -> Json:
         from distil.adapters.anthropic import compress_messages
 
+        if (name := WIRE.get().name) != AnthropicWire.name:
+            raise InputError(f"distil's library is run on Messages requests only, and this is {name}.")
         messages = map_result_blocks(request["messages"], plain_result)
         if not messages or not blocks(messages[-1]["content"]):
             return request

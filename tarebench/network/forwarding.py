@@ -8,13 +8,14 @@ from aiohttp import web
 from yarl import URL
 
 from tarebench.network.headers import end_to_end, has_left
+from tarebench.wire import join_url
 
 OnReply = Callable[[aiohttp.ClientResponse], None]
 
 
 def address(base: str, http: web.Request) -> URL:
-    """The request's path and query, exactly as they were written, at another server."""
-    return URL(base.rstrip("/") + http.rel_url.raw_path_qs, encoded=True)
+    """The request's path and query, as they were written, at another server."""
+    return URL(join_url(base, http.rel_url.raw_path_qs), encoded=True)
 
 
 def hang_up(http: web.Request) -> None:

@@ -15,9 +15,9 @@ from tarebench.core.experiment import Experiment
 from tarebench.core.kinds import Kind
 from tarebench.core.prices import BaseUrl, Catalog, Endpoint, Url
 from tarebench.core.task import Task
-from tarebench.wire import Wire
+from tarebench.wire import Wire, join_url
 
-KNOWN_HOSTS = {"api.anthropic.com"}
+KNOWN_HOSTS = {"api.anthropic.com", "api.openai.com", "openrouter.ai"}
 SIMULATED_HEADER = "x-tarebench-simulated"
 REFERENCE_FILE = '"$TAREBENCH_STATE/reference"'
 
@@ -155,7 +155,7 @@ class Provider(Kind):
         self, route: Route, wire: Wire, path: str, headers: Mapping[str, str], body: bytes
     ) -> tuple[str, dict[str, str], bytes]:
         """The address, headers and body to post for a client's request. It is asked before every try."""
-        return route.url + path, wire.with_key(headers, route.key) | route.headers, body
+        return join_url(route.url, path), wire.with_key(headers, route.key) | route.headers, body
 
     def unframe(self, content_type: str, chunks: AsyncIterator[bytes]) -> tuple[str, AsyncIterator[bytes]]:
         """A reply's content type and body as the wire has them, for a provider that frames them otherwise."""

@@ -122,7 +122,7 @@ class _Entry(ReverseProxy):
         thread = request.owner = request.owner or MAIN_THREAD
         request.from_proxy = CHANGED_HEADER in http.headers
         if self._job.trace and parsed:
-            request.trace_id = self._job.trace.sent(thread, parsed)
+            request.trace_id = self._job.trace.sent(thread, parsed, wire_of(http))
         elif (earlier := http.headers.get(SENT_HEADER, "")).isdecimal():
             request.trace_id = int(earlier)  # From the exit of the proxy before this one.
         with self._pending.holding(request):

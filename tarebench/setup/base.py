@@ -23,6 +23,8 @@ from tarebench.store import Run
 PROVIDERS: Kinds[Provider] = Kinds(
     "providers",
     anthropic="tarebench.providers.base:Provider",
+    openai="tarebench.providers.openai:OpenAIProvider",
+    openrouter="tarebench.providers.openai:OpenRouterProvider",
     simulated="tarebench.providers.simulator:SimulatedProvider",
 )
 

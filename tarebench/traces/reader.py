@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.traces.writer import START
+from tarebench.wire import DEFAULT_WIRE, WIRES_BY_NAME, Wire
 
 
 @dataclass
@@ -18,6 +19,8 @@ class SentRequest:
     id: int
     thread: str
     request: Json
+    wire: str = DEFAULT_WIRE.name
+    """The request's format."""
 
 
 @dataclass
@@ -31,6 +34,8 @@ class UpstreamCall:
     request: Json
     reply: Json | None = None
     error: str | None = None
+    wire: str = DEFAULT_WIRE.name
+    """The format of the request and the reply."""
 
 
 @dataclass
@@ -51,10 +56,10 @@ def read_trace(path: Path) -> Trace:
     trace = Trace()
     for event in events(path):
         if event.kind == "sent":
-            trace.sent[event.id] = SentRequest(event.id, event.thread, event.body)
+            trace.sent[event.id] = SentRequest(event.id, event.thread, event.body, event.wire.name)
         elif event.kind == "upstream":
             trace.calls[event.id] = UpstreamCall(
-                event.id, trace.sent.get(event.sent), event.thread, event.body
+                event.id, trace.sent.get(event.sent), event.thread, event.body, wire=event.wire.name
             )
         elif call := trace.calls.get(event.id):
             call.reply, call.error = event.body, event.error
@@ -71,6 +76,8 @@ class Event(NamedTuple):
     thread: str = ""
     sent: Any = None
     error: str | None = None
+    wire: Wire = DEFAULT_WIRE
+    """A request's format. A reply has that of its call."""
 
 
 def events(path: Path) -> Iterator[Event]:
@@ -93,15 +100,18 @@ class _TraceReader:
         self._latest: dict[tuple[str, str, str], list[Any]] = {}
 
     def add(self, line: Json) -> Event | None:
+        wire = WIRES_BY_NAME[line.get("wire", DEFAULT_WIRE.name)]
         match line["kind"]:
             case "trace" if line["schema"] != 1:
                 raise InputError("The trace was written by a later release. Upgrade tarebench to read it.")
             case "value":
                 self._values[line["id"]] = line["text"] if "text" in line else self._unpack(line["item"])
             case "sent":
-                return Event("sent", line["id"], self._request(line), line["thread"])
+                return Event("sent", line["id"], self._request(line), line["thread"], wire=wire)
             case "upstream":
-                return Event("upstream", line["id"], self._request(line), line["thread"], line["sent"])
+                return Event(
+                    "upstream", line["id"], self._request(line), line["thread"], line["sent"], wire=wire
+                )
             case "reply":
                 return Event("reply", line["id"], self._unpack(line["message"]), error=line["error"])
         return None

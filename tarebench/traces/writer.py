@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tarebench.core.models import Json
+from tarebench.wire import DEFAULT_WIRE, Wire
 
 START = b'{"kind":"trace",'
 _LONG_TEXT = 64
@@ -51,15 +52,19 @@ class TraceWriter:
         """For each kind, thread and field: the items of its latest list, as snapshots and as references."""
         self._record(lambda: {"kind": "trace", "schema": 1})
 
-    def sent(self, thread: str, request: Json) -> int:
+    def sent(self, thread: str, request: Json, wire: Wire = DEFAULT_WIRE) -> int:
         """Record a request as the agent sent it, and return its id."""
         id = next(self._ids)
-        self._record(lambda: self._request("sent", thread, request) | {"id": id})
+        self._record(lambda: self._request("sent", thread, request, wire) | {"id": id})
         return id
 
-    def upstream(self, call_id: str, sent_id: int | None, thread: str, request: Json) -> None:
+    def upstream(
+        self, call_id: str, sent_id: int | None, thread: str, request: Json, wire: Wire = DEFAULT_WIRE
+    ) -> None:
         """Record a call before it leaves. `sent_id` is the agent's request that caused it, if known."""
-        self._record(lambda: self._request("upstream", thread, request) | {"id": call_id, "sent": sent_id})
+        self._record(
+            lambda: self._request("upstream", thread, request, wire) | {"id": call_id, "sent": sent_id}
+        )
 
     def reply(self, call_id: str, message: Json | None = None, error: str | None = None) -> None:
         """Record how a call ended. A stream that broke has an error and the part of the message that came."""
@@ -78,12 +83,13 @@ class TraceWriter:
                 logging.getLogger(__name__).warning("A trial's trace ends early: %.200s", error)
             self._lines.clear()
 
-    def _request(self, kind: str, thread: str, request: Json) -> Json:
+    def _request(self, kind: str, thread: str, request: Json, wire: Wire) -> Json:
         fields = {
             name: self._changes((kind, thread, name), value) if isinstance(value, list) else self._pack(value)
             for name, value in request.items()
         }
-        return {"kind": kind, "thread": thread, "request": fields}
+        named = {} if wire is DEFAULT_WIRE else {"wire": wire.name}
+        return {"kind": kind, "thread": thread, **named, "request": fields}
 
     def _changes(self, key: tuple[str, str, str], items: list[Any]) -> list[str | list[int]]:
         """A list as slices of the previous one, and references to the items that are not in that."""

@@ -7,15 +7,16 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import compress, count
+from itertools import compress, count, dropwhile
 from operator import is_not
 from typing import Any, NamedTuple
 
 from tarebench.core.models import Json
-from tarebench.wire import DEFAULT_WIRE as WIRE
+from tarebench.wire import Wire
 from tarebench.wire.base import Part, Piece
 
 ORDER = "the order of the tools"
+Request = tuple[Json, Wire]
 
 
 class Place(NamedTuple):
@@ -59,11 +60,11 @@ class PieceCache:
     """The pieces of each item of a trace, made once. A trace holds equal items as one object."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[str, int], tuple[Any, list[Piece]]] = {}
+        self._known: dict[tuple[str, str, int], tuple[Any, list[Piece]]] = {}
 
-    def of(self, field: str, item: Any) -> list[Piece]:
-        if (key := (field, id(item))) not in self._known:
-            self._known[key] = item, WIRE.pieces(field, item)
+    def of(self, wire: Wire, field: str, item: Any) -> list[Piece]:
+        if (key := (wire.name, field, id(item))) not in self._known:
+            self._known[key] = item, wire.pieces(field, item)
         return self._known[key][1]
 
 
@@ -72,26 +73,27 @@ class Prompt:
 
     def __init__(self, cache: PieceCache) -> None:
         self._cache = cache
-        self._items: dict[str, list[Any]] = {}
+        self._items: dict[tuple[Wire, str], list[Any]] = {}
         self._settings: Json = {}
         self.tools: list[str] = []
 
-    def update(self, request: Json) -> dict[Piece, int]:
+    def update(self, request: Json, wire: Wire) -> dict[Piece, int]:
         """Move on to `request`, and return by how much the count of each piece has changed."""
         moved: dict[Piece, int] = defaultdict(int)
-        for name in WIRE.list_fields:
-            value = request.get(name) or []
+        # The previous request may have had another format.
+        for key in dict.fromkeys([*self._items, *((wire, name) for name in wire.list_fields)]):
+            value = (request.get(key[1]) if key[0] is wire else None) or []
             items = value if isinstance(value, list) else [value]
-            for item, times in _moves(self._items.get(name, []), items):
-                for piece in self._cache.of(name, item):
+            for item, times in _moves(self._items.get(key, []), items):
+                for piece in self._cache.of(*key, item):
                     moved[piece] += times
-            self._items[name] = items
-        if (settings := WIRE.settings(request)) != self._settings:
+            self._items[key] = items
+        if (settings := wire.settings(request)) != self._settings:
             for times, each in ((-1, self._settings), (1, settings)):
                 for name, value in each.items():
                     moved[Piece("settings", "setting", name, json.dumps(value, sort_keys=True), 0)] += times
             self._settings = settings
-        self.tools = [str(tool.get("name")) for tool in WIRE.tools(request)]
+        self.tools = [str(tool.get("name")) for tool in wire.tools(request)]
         return {piece: times for piece, times in moved.items() if times}
 
 
@@ -124,9 +126,9 @@ class _Conversation:
         self._stands_for: dict[Piece, tuple[Piece, ...]] = {}
         """For a message that only the model saw, those that the agent sent in its place."""
 
-    def add(self, sent: Json, seen: Json) -> Compared:
+    def add(self, sent: Request, seen: Request) -> Compared:
         tools = self._seen.tools
-        moved, seen_moved = self._sent.update(sent), self._seen.update(seen)
+        moved, seen_moved = self._sent.update(*sent), self._seen.update(*seen)
         # A message that comes last leaves the cache whole, and a new tool does not.
         edited = [
             Place.of(piece)
@@ -178,16 +180,20 @@ class Comparison:
         self._threads: dict[tuple[str, bool], dict[object, _Conversation]] = defaultdict(dict)
         self._shown: set[object] = set()
 
-    def add(self, thread: str, sent: Json | None, seen: Json) -> Compared:
+    def add(self, thread: str, sent: Request | None, seen: Request) -> Compared:
         """`sent` is None for a call that a proxy made for itself."""
         compared = self._conversation((thread, sent is None), sent or seen).add(sent or seen, seen)
         compared.differences = list(filter(self._is_new, compared.differences))
         return compared
 
-    def _conversation(self, thread: tuple[str, bool], request: Json) -> _Conversation:
+    def _conversation(self, thread: tuple[str, bool], request: Request) -> _Conversation:
         """An agent may make side calls on a thread, as for a title. Their first message tells them apart."""
-        known, turns = self._threads[thread], WIRE.turns(request)
-        first = tuple(piece for turn in turns[:1] for piece in self._cache.of(WIRE.list_fields[-1], turn))
+        known, (body, wire) = self._threads[thread], request
+        # Some formats hold the system prompt and the tools as turns.
+        turns = list(dropwhile(lambda turn: turn.get("role") in ("system", "developer"), wire.turns(body)))
+        first = tuple(
+            piece for turn in turns[:1] for piece in self._cache.of(wire, wire.list_fields[-1], turn)
+        )
         if first not in known:
             longest = max(known.values(), key=lambda each: each.turns) if known and len(turns) > 1 else None
             known[first] = longest or _Conversation(next(self._numbers), self._cache)

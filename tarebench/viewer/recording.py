@@ -10,8 +10,8 @@ from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.records import Call
 from tarebench.traces.reader import events
-from tarebench.viewer.comparison import Compared, Comparison, PieceCache, Prompt
-from tarebench.wire import DEFAULT_WIRE as WIRE
+from tarebench.viewer.comparison import Compared, Comparison, PieceCache, Prompt, Request
+from tarebench.wire import DEFAULT_WIRE, Wire
 
 _DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _WAITING_REQUESTS = 64
@@ -26,10 +26,10 @@ class Said:
     commands: list[Json] = field(default_factory=list)
 
     @classmethod
-    def of(cls, message: Json | None) -> "Said":
-        if not message or not WIRE.is_message(message):
+    def of(cls, message: Json | None, wire: Wire = DEFAULT_WIRE) -> "Said":
+        if not message or not wire.is_message(message):
             return cls()
-        return cls(WIRE.text(message), WIRE.tool_calls(message))
+        return cls(wire.text(message), wire.tool_calls(message))
 
 
 @dataclass
@@ -65,26 +65,29 @@ def from_trace(path: Path) -> Recording:
 def _read_trace(path: Path, recording: Recording) -> None:
     cache = PieceCache()
     comparison = Comparison(cache)
-    requests: dict[int, Json] = {}
+    requests: dict[int, Request] = {}
+    wires: dict[str, Wire] = {}
     waiting: dict[str, deque[int]] = defaultdict(deque)
     latest: dict[str, Prompt] = defaultdict(lambda: Prompt(cache))
     with_tools: set[str] = set()
     for event in events(path):
         if event.kind == "sent":
-            requests[event.id] = event.body
+            requests[event.id] = event.body, event.wire
             waiting[event.thread].append(event.id)
             if len(waiting[event.thread]) > _WAITING_REQUESTS:
                 del requests[waiting[event.thread].popleft()]
-            for piece in latest[event.thread].update(event.body):
+            for piece in latest[event.thread].update(event.body, event.wire):
                 if piece.kind == "result":
                     recording.outputs.setdefault(piece.name, piece.text)
             # A side call, as for a title, may come before the one that gives the task.
             if event.thread not in with_tools:
-                recording.prompts[event.thread] = _first_prompt(event.body)
-                with_tools.update([event.thread] if WIRE.tools(event.body) else [])
+                recording.prompts[event.thread] = _first_prompt(event.body, event.wire)
+                with_tools.update([event.thread] if event.wire.tools(event.body) else [])
         elif event.kind == "upstream":
-            sent = requests.get(event.sent)
-            compared = recording.compared[event.id] = comparison.add(event.thread, sent, event.body)
+            sent, wires[event.id] = requests.get(event.sent), event.wire
+            compared = recording.compared[event.id] = comparison.add(
+                event.thread, sent, (event.body, event.wire)
+            )
             if sent is None:
                 recording.by_proxy.add(event.id)
             # The agent never sees the output of a tool that an intervention added.
@@ -92,7 +95,7 @@ def _read_trace(path: Path, recording: Recording) -> None:
                 if piece.kind == "result":
                     recording.outputs.setdefault(piece.name, piece.text)
         else:
-            recording.replies[event.id] = Said.of(event.body)
+            recording.replies[event.id] = Said.of(event.body, wires.pop(event.id, DEFAULT_WIRE))
             if event.error:
                 recording.errors[event.id] = str(event.error)
 
@@ -104,12 +107,12 @@ def from_transcript(path: Path, calls: list[Call]) -> Recording:
     try:
         for thread in json.loads(path.read_bytes())["threads"]:
             if turns := thread.get("messages"):
-                request = WIRE.with_turns({}, turns)
+                request = DEFAULT_WIRE.with_turns({}, turns)
                 recording.prompts.setdefault(thread["thread"], _first_prompt(request))
                 recording.outputs |= {
-                    each.id: WIRE.result_text(each.native) for each in WIRE.results(request)
+                    each.id: DEFAULT_WIRE.result_text(each.native) for each in DEFAULT_WIRE.results(request)
                 }
-                replies[thread["thread"]] += map(Said.of, filter(WIRE.is_reply, turns))
+                replies[thread["thread"]] += map(Said.of, filter(DEFAULT_WIRE.is_reply, turns))
     except (OSError, *_DAMAGED):
         return Recording(problem=f"{path} cannot be read.")
     for call in calls:
@@ -123,5 +126,5 @@ def from_transcript(path: Path, calls: list[Call]) -> Recording:
     return recording if recording.prompts else Recording()
 
 
-def _first_prompt(request: Json) -> str:
-    return "\n".join(next(iter(WIRE.user_texts(request)), []))
+def _first_prompt(request: Json, wire: Wire = DEFAULT_WIRE) -> str:
+    return "\n".join(next(iter(wire.user_texts(request)), []))

@@ -86,8 +86,9 @@ class Steps:
     def _command(self, call: Json) -> Command:
         id, given = str(call.get("id", "")), call.get("input", "")
         if isinstance(given, dict):
-            is_shell = "command" in given and given.keys() <= {"command", "description", "timeout"}
-            given = given["command"] if is_shell else json.dumps(given, ensure_ascii=False)
+            names = given.keys() - {"description", "timeout", "yield_time_ms"}
+            is_text = names in ({"command"}, {"cmd"}, {"input"}) and isinstance(given[min(names)], str)
+            given = given[min(names)] if is_text else json.dumps(given, ensure_ascii=False)
         output = self._recording.outputs.get(id)
         return Command(
             id=encodable(id),

@@ -96,6 +96,10 @@ class Wire(Protocol):
     name: str
     path: str
     """Where model calls are posted."""
+    other_paths: tuple[str, ...]
+    """Where other billed calls of the same shape are posted, as to compact a history."""
+    versioned_base: bool
+    """Whether its clients take the `/v1` to be part of the base URL."""
     free_paths: tuple[str, ...]
     """Where requests of the same shape are posted and not billed, as to count their tokens."""
     list_fields: tuple[str, ...]
@@ -131,7 +135,7 @@ class Wire(Protocol):
     def turns(self, request: Json) -> list[Json]: ...
 
     def tools(self, request: Json) -> list[Json]:
-        """The tools on offer, in their native form."""
+        """The definitions of the tools on offer, in their native form, wherever the request has them."""
 
     def session_id(self, request: Json) -> str | None: ...
 
@@ -155,11 +159,14 @@ class Wire(Protocol):
     def is_reply(self, turn: Json) -> bool:
         """Whether the model wrote it."""
 
-    def unbounded(self, request: Json) -> bool:
-        """Whether it has tools that reach the web or run at the provider, whose cost has no worst case."""
+    def unbounded(self, request: Json) -> str | None:
+        """What in it has no worst case, in the plural, such as "Tools that run at the provider"."""
 
     def worst_case(self, request: Json, body: bytes, model: Model, day: date) -> float:
-        """The most dollars that a request can cost. `body` is the request, encoded."""
+        """The most dollars that a request can cost. `body` is the request, encoded.
+
+        Raises InputError if what it asks for has no price.
+        """
 
     # Writing a request, as tarebench's own clients do
 
@@ -183,6 +190,9 @@ class Wire(Protocol):
 
     def tagged(self, request: Json, tag: str) -> Json:
         """With `tag` so early in the prompt that no cache entry is shared with another tag's requests."""
+
+    def asking_usage(self, request: Json) -> Json:
+        """The request itself if its reply will give the usage, and else one that asks for that."""
 
     def with_tools(self, request: Json, tools: list[Json]) -> Json:
         """With `tools` after its own. A request that has none is no agent's turn, and gets none."""
@@ -243,7 +253,7 @@ class Wire(Protocol):
         """Each sampling pass, with its usage in the five token classes. Empty if usage is unreadable."""
 
     def counts_output(self, message: Json) -> bool:
-        """Whether a message that has charges gives its final count of output tokens."""
+        """Whether a message that has charges gives its final count of output, and has no other cost."""
 
     def reader(self) -> ReplyReader: ...
 
@@ -256,6 +266,9 @@ class Wire(Protocol):
     def is_progress(self, chunk: bytes) -> bool:
         """Whether a piece of a stream holds more than pings."""
 
+    def is_usage_event(self, raw: bytes) -> bool:
+        """Whether an event of a stream came only because of `asking_usage`."""
+
     # Errors
 
     def read_error(self, body: bytes) -> tuple[Json | None, bool]:
@@ -263,6 +276,9 @@ class Wire(Protocol):
 
     def ending(self, error: Json) -> Ending | None:
         """USAGE_LIMIT if a quota is used up, and PROVIDER_REJECTED if the account is refused."""
+
+    def status_of(self, error: Json) -> int | None:
+        """The HTTP status that an error stands for when it comes under a 200, if the format tells."""
 
     def may_be_billed(self, error: Json) -> bool:
         """Whether the provider may have worked on the request before it gave this error."""

@@ -27,10 +27,11 @@ def new_session(*interventions, **limits):
 
 
 @contextmanager
-def metered(url, *interventions, budget=None, provider=None, **limits):
+def metered(url, *interventions, budget=None, provider=None, trace=None, **limits):
     """`provider` holds settings, in place of two quick retries."""
     rows = []
     session, built = new_session(*interventions, **limits)
+    session.trace = trace
     ledger = Ledger(rows.append, budget)
     settings = {"backoff_s": 0.001} | ({"retries": 2} if provider is None else provider)
     with (

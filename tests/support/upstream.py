@@ -98,6 +98,10 @@ class Upstream(ThreadingHTTPServer):
     def handle_error(self, *_):
         """Clients are killed on purpose."""
 
+    @staticmethod
+    def stream_of(reply, request=None):
+        return stream_of(reply)
+
     def bill(self, reply):
         counts, prices = reply.get("usage"), PRICES.get(reply["model"])
         if counts and prices:
@@ -121,8 +125,8 @@ class Handler(BaseHTTPRequestHandler):
             scripted = self.server.script.pop(0) if self.server.script else None
         reply = dict(scripted or self.server.answer(request))
         billed = reply.pop("billed", None) or reply.get("usage")
-        self.server.bill({"model": reply.get("model", request.get("model")), "usage": billed})
-        if "status" in reply:
+        self.server.bill({"model": request.get("model"), **reply, "usage": billed})
+        if "body" in reply:
             body = reply["body"]
             self.begin(reply["status"], "application/json", reply["headers"])
             self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
@@ -132,7 +136,9 @@ class Handler(BaseHTTPRequestHandler):
         kind = "text/event-stream" if request.get("stream") else "application/json"
         self.begin(200, kind, reply.pop("headers", {}))
         body = json.dumps(reply).encode()
-        for part in (stream_of(reply) if request.get("stream") else [body[:9], body[9:]])[:cut]:
+        for part in (
+            self.server.stream_of(reply, request) if request.get("stream") else [body[:9], body[9:]]
+        )[:cut]:
             self.wfile.write(part)
             if gate:
                 gate.wait(60)

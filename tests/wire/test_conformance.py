@@ -6,29 +6,38 @@ import random
 import re
 from contextlib import suppress
 from datetime import date
+from functools import partial
 
 import pytest
 
 from tarebench.core.endings import Ending
+from tarebench.holdout.store import Holdout
 from tarebench.interventions import INTERVENTIONS, OutputCutter
-from tarebench.wire import WIRES, encode, wire_for
+from tarebench.traces import TraceWriter, append_private
+from tarebench.viewer.recording import from_trace
+from tarebench.wire import WIRES_BY_NAME, encode, wire_for
 from tarebench.wire.tags import new_tag
 from tests.support.live import live, send
 from tests.support.metered import CATALOG, KEY, metered
-from tests.support.wires import KITS
+from tests.support.wires import CODEX, KITS
 
 LOG = "\n".join(f"line {number} of the build" for number in range(300))
 streamed_or_not = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
 
 
-@pytest.fixture(params=WIRES, ids=lambda wire: wire.name)
-def wire(request):
+@pytest.fixture(params=[*WIRES_BY_NAME, "codex"])
+def name(request):
     return request.param
 
 
 @pytest.fixture
-def kit(wire):
-    return KITS[wire.name]
+def wire(name):
+    return WIRES_BY_NAME["openai_responses" if name == "codex" else name]
+
+
+@pytest.fixture
+def kit(name):
+    return CODEX if name == "codex" else KITS[name]
 
 
 @pytest.fixture
@@ -122,7 +131,7 @@ def test_a_trial_is_metered_as_the_provider_bills_it(wire, kit, server, stream):
 
 @pytest.mark.parametrize("fault", ["cut", "no usage"])
 def test_a_cut_stream_or_lost_usage_is_unknown_and_never_zero(kit, server, fault):
-    server.script = [kit.reply() | {"cut": 4} if fault == "cut" else kit.without_usage(kit.reply())]
+    server.script = [kit.reply() | {"cut": 5} if fault == "cut" else kit.without_usage(kit.reply())]
     with metered(server.url) as trial, suppress(kit.sdk_error):
         ask(kit, trial, kit.request(), stream=fault == "cut")
     assert trial.ended()[0].cost_usd is None and trial.ended()[0].upper_usd > 0
@@ -203,7 +212,70 @@ def test_a_request_that_the_wire_writes_is_one_that_the_sdk_sends(wire, kit, ser
 
 def test_live_work_passes_an_untouched_request_byte_for_byte(wire, kit, server, tmp_path):
     body = json.dumps(kit.request("short"), indent=3).encode()
-    server.script = [kit.reply()]
+    server.script = [reply := kit.reply()]
     with live(tmp_path, server.url, {"kind": "truncate"}) as work:
         answer = send(work.url, body, path=wire.path)
-    assert server.seen[0]["raw"] == body and json.loads(answer.body) == kit.reply()
+    assert server.seen[0]["raw"] == body and json.loads(answer.body) == reply
+
+
+@streamed_or_not
+def test_live_work_is_treated_and_metered_as_the_provider_bills_it(wire, kit, server, tmp_path, stream):
+    server.script = [kit.reply("Looking.", ("expand", {"handle": "none"})), kit.reply()]
+    with live(tmp_path, server.url, {"kind": "digest"}) as work:
+        message = kit.send(work.url, KEY, kit.request(LOG), stream=stream)
+    assert wire.text(message).endswith("Done.") and "handle=" in outputs(wire, server.seen[0]["body"])[0]
+    calls = [
+        entry.call for entry in Holdout(tmp_path).entries() if entry.call and entry.call.state == "ended"
+    ]
+    assert len(calls) == 2 and sum(call.cost_usd for call in calls) == pytest.approx(float(server.dollars))
+
+
+@streamed_or_not
+def test_an_added_tool_that_is_called_beside_the_agents_own_is_answered_too(wire, kit, server, stream):
+    server.script = [
+        kit.reply("Both.", ("expand", {"handle": "none"}), ("bash", {"command": "ls"})),
+        kit.reply(),
+    ]
+    request = kit.request(LOG)
+    with metered(server.url, {"kind": "digest"}) as trial:
+        message = ask(kit, trial, request, stream=stream)
+        (call,) = wire.tool_calls(message)
+        turns = [*wire.turns(request), *wire.exchange(message, [wire.tool_result(call, "a.py")])]
+        ask(kit, trial, wire.with_turns(request, turns))
+    results = wire.results(server.seen[1]["body"])[1:]
+    assert (call["name"], call["input"]) == ("bash", {"command": "ls"})
+    assert {each.call["name"]: wire.result_text(each.native) for each in results} == {
+        "expand": "No result has that handle.",
+        "bash": "a.py",
+    }
+
+
+def test_the_budget_holds_however_many_calls_are_made(wire, kit, server):
+    server.answer, request = lambda _: kit.reply(), kit.request()
+    worst = wire.worst_case(request, encode(request), CATALOG.models[kit.model], date.today())
+    with metered(server.url, budget=worst + 0.02) as trial, pytest.raises(kit.sdk_error):
+        for _ in range(50):
+            ask(kit, trial, request)
+    assert trial.session.ending == Ending.BUDGET and server.seen
+    assert trial.ledger.known == pytest.approx(float(server.dollars)) and server.dollars < 0.03
+
+
+def test_a_trace_shows_what_was_said_and_what_a_cutter_changed(wire, kit, server, tmp_path):
+    path = tmp_path / "traces/task/trace.jsonl"
+    server.script = [kit.reply("Again.", ("bash", {"command": "ls"})), kit.reply()]
+    cutter, trace = {"kind": "truncate", "head": 50, "tail": 50}, TraceWriter(partial(append_private, path))
+    with metered(server.url, cutter, trace=trace) as trial:
+        ask(kit, trial, kit.request(), stream=True)
+        ask(kit, trial, kit.request(LOG))
+    recording, (first, second) = from_trace(path), (call.id for call in trial.ended())
+    assert (recording.problem, recording.prompts, recording.outputs) == (
+        None,
+        {"main": "Fix it."},
+        {"call_0": LOG},
+    )
+    said = recording.replies[first]
+    assert (said.text, [call["input"] for call in said.commands]) == ("Again.", [{"command": "ls"}])
+    assert not recording.compared[first].differs and not recording.compared[second].edited
+    assert [each.place for each in recording.compared[second].differences] == [
+        ("tool_output", "result", "call_0")
+    ]

@@ -1,5 +1,6 @@
 """The pipeline's policy for live work: the client's own bytes and key, no retry, and no content on record."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -57,6 +58,15 @@ class LivePolicy(Pipeline):
 
     def requeries_left(self, turn: PendingTurn) -> float:
         return 0 if self.client.left else MAX_REQUERIES - len(turn.answered)
+
+    async def send(self, request: Json, purpose: str = "turn", relay: Relay | None = None) -> Reply:
+        """A server that refuses to be asked for a stream's usage gets the request without that."""
+        reply = await super().send(request, purpose, relay)
+        refused = reply.status in (400, 422) and re.search(rb"stream_options|include_usage", reply.body)
+        if not refused or not self.asks_usage or self.wire.asking_usage(request) is request:
+            return reply
+        self.asks_usage = False
+        return await super().send(request, purpose, relay)
 
     def worst_case(self, request: Json, body: bytes) -> float:
         dollars = None

@@ -46,7 +46,7 @@ class Treatment:
 
     def __init__(self, specs: Sequence[Spec], upstream: LiveUpstream) -> None:
         self._specs, self._upstream, self._recorder = specs, upstream, upstream.recorder
-        self._states: dict[str, _State] = {}
+        self._states: dict[tuple[str, str], _State] = {}
 
     async def send(
         self, session: SessionAssignment, incoming: ClientRequest, client: Client, *, bypass: bool = False
@@ -84,10 +84,10 @@ class Treatment:
         return reply
 
     async def _state(self, session: SessionAssignment, wire: Wire) -> _State:
-        now, state = time.monotonic(), self._states.get(session.key)
+        now, state = time.monotonic(), self._states.get((session.key, wire.name))
         if not state or state.requests >= MAX_REQUESTS:
             built = [i for i in map(INTERVENTIONS.build, self._specs) if isinstance(i, RequestIntervention)]
-            state = self._states[session.key] = _State(built, Rewriter(built, wire, lenient=True))
+            state = self._states[session.key, wire.name] = _State(built, Rewriter(built, wire, lenient=True))
             # What was hidden or cut before is forgotten, so thinking from then cannot be trusted.
             state.rewriter.diverged = True
             if session.treatment == self._recorder.treatment and not await self._recorder.was_changed(

@@ -20,6 +20,7 @@ from tarebench.importers.trajectories.base import (
 )
 from tarebench.traces import SentRequest, Trace, UpstreamCall
 from tarebench.wire.anthropic.messages import blocks, unmarked
+from tarebench.wire.anthropic.wire import AnthropicWire
 
 _Turn = tuple[str, list[Json]]
 """A message's role and its cleaned blocks."""
@@ -61,6 +62,9 @@ def _chains(trace: Trace, skipped: Skipped) -> dict[str, list[_Chain]]:
     found: dict[str, list[_Chain]] = defaultdict(list)
     cleaned: dict[int, _Turn] = {}
     for sent in trace.sent.values():
+        if sent.wire != AnthropicWire.name:
+            skipped["requests in another format than Messages"] += 1
+            continue
         try:
             model, messages = string(sent.request["model"]), sent.request["messages"]
             cleaned.update((id(each), _turn(each)) for each in messages if id(each) not in cleaned)

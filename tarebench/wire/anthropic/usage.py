@@ -13,9 +13,10 @@ _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
 _PROVIDER_TOOLS = ("web_search", "web_fetch", "code_execution", "advisor", "mcp_toolset")
 
 
-def unbounded(request: Json) -> bool:
+def unbounded(request: Json) -> str | None:
     types = [str(tool.get("type")) for tool in request.get("tools") or []]
-    return bool(request.get("mcp_servers")) or any(kind.startswith(_PROVIDER_TOOLS) for kind in types)
+    hosted = request.get("mcp_servers") or any(kind.startswith(_PROVIDER_TOOLS) for kind in types)
+    return "Tools that run at the provider" if hosted else None
 
 
 def worst_case(request: Json, body: bytes, model: Model, day: date) -> float:

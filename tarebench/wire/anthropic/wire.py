@@ -16,6 +16,8 @@ class AnthropicWire:
 
     name = "anthropic"
     path = "/v1/messages"
+    other_paths: tuple[str, ...] = ()
+    versioned_base = False
     free_paths: tuple[str, ...] = ("/v1/messages/count_tokens",)
     list_fields: tuple[str, ...] = ("tools", "system", "messages")
     version_header = "anthropic-version"
@@ -105,6 +107,9 @@ class AnthropicWire:
     def with_tools(self, request: Json, tools: list[Json]) -> Json:
         return {**request, "tools": [*request["tools"], *tools]} if tools and self.tools(request) else request
 
+    def asking_usage(self, request: Json) -> Json:
+        return request
+
     def with_turns(self, request: Json, turns: list[Json]) -> Json:
         return {**request, "messages": turns}
 
@@ -134,6 +139,12 @@ class AnthropicWire:
 
     def is_progress(self, chunk: bytes) -> bool:
         return b"content_block" in chunk or b"message_" in chunk
+
+    def is_usage_event(self, raw: bytes) -> bool:
+        return False
+
+    def status_of(self, error: Json) -> int | None:
+        return None
 
     def may_be_billed(self, error: Json) -> bool:
         return error.get("type") == "timeout_error"

@@ -1,0 +1,1 @@
+"""The Chat Completions format, which OpenAI, OpenRouter, vLLM and llama.cpp serve."""

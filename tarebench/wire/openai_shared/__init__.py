@@ -1,0 +1,1 @@
+"""What the Responses and Chat Completions formats have in common."""
