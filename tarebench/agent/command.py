@@ -20,7 +20,7 @@ from tarebench.core.records import MAIN_THREAD
 from tarebench.network.headers import THREAD_HEADER, refusal, thread_of
 from tarebench.network.reverse_proxy import ReverseProxy
 from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, Process
-from tarebench.wire import DEFAULT_WIRE
+from tarebench.wire import WIRES
 
 KIT = "/kit"
 # An agent that is told that its trial has ended gets this long to write down its own cost.
@@ -74,8 +74,8 @@ class Command(Program, Agent):
             "EFFORT": job.effort or "",
             "PROMPT_FILE": process.write("prompt", prompt),
             "COST_FILE": f"{process.folder}/cost",
-            DEFAULT_WIRE.base_url_env: API_URL,
-            DEFAULT_WIRE.key_env: job.token,
+            **{wire.base_url_env: f"{API_URL}/v1" if wire.versioned_base else API_URL for wire in WIRES},
+            **{wire.key_env: job.token for wire in WIRES},
         }
         # An agent may hide its key from its hooks, so `ask` has names of its own.
         ours = {
