@@ -56,7 +56,7 @@ def charges(
     known, tier = catalog.find(name), _TIERS.get(str(message.get("service_tier")))
     factors = catalog.models[known].factors if known else {}
     model = known or ascii(name)[1:-1][:100]
-    if tier and tier not in factors:
+    if known and tier and tier not in factors:
         model = f"{model} (service tier {tier})"  # A name without a price, so the cost is unknown.
     return (Charge(model=model, usage=usage, factor=factors.get(tier or "", 1), web_searches=searches),)
 
