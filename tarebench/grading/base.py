@@ -37,6 +37,9 @@ class Grader(Kind):
         """The agent's change, in the form that `grade` takes. None if it is too large or unreadable."""
         return changes.take(sandbox)
 
+    def add_tests(self, task: Task, sandbox: Sandbox) -> None:
+        """Put the hidden tests into a sandbox like the agent's. Only `tasks check` does this."""
+
     def start(self, sandboxes: Sandboxes) -> None:
         """Get ready before any spend, or raise an InputError that names the fix."""
 

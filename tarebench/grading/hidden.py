@@ -63,6 +63,9 @@ class HiddenTests(Grader):
             return Grade(solved=False, ending=Ending.TESTS_TIMEOUT, log=result.text)
         return Grade(solved=result.status == 0 and (bool(command) or mark in result.text), log=result.text)
 
+    def add_tests(self, task: Task, sandbox: Sandbox) -> None:
+        named.put_hidden(task, sandbox)
+
     def _apply(self, task: Task, sandbox: Sandbox, patch: bytes) -> bool:
         if self.guards == "python":
             return changes.apply(sandbox, patch, leave_out=(*_TEST_CONFIGURATION, *task.answers["protect"]))

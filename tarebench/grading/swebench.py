@@ -15,7 +15,7 @@ from tarebench.core.models import digest
 from tarebench.core.task import Task
 from tarebench.grading.base import Grade, Grader
 from tarebench.grading.swebench_program import FOLDER, GraderProcess, in_container, in_process
-from tarebench.sandbox import Sandboxes
+from tarebench.sandbox import Sandbox, Sandboxes, changes
 from tarebench.sandbox.docker import DockerSandboxes
 
 VERSION = "5.0.2"
@@ -63,6 +63,9 @@ class SweBench(Grader):
             self._running(docker)
         except Fault as fault:
             raise InputError(f"The SWE-bench grader did not start: {fault}") from None
+
+    def add_tests(self, task: Task, sandbox: Sandbox) -> None:
+        changes.apply(sandbox, task.answers["test_patch"].encode())
 
     def grade(self, task: Task, patch: bytes, sandboxes: Sandboxes) -> Grade:
         docker = _docker(sandboxes)

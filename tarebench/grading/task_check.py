@@ -64,8 +64,7 @@ def _try_tests(task: Task, grader: Grader, sandbox: Sandbox) -> Checked | None:
     command = task.test_command or (task.solution and task.solution.test_command)
     if not command:
         return None
-    if isinstance(grader, HiddenTests):
-        named.put_hidden(task, sandbox)
+    grader.add_tests(task, sandbox)
     if task.tree and (runner := named.runner_of(task)):
         # The same program on fewer files, since all of a real project's tests may take minutes.
         report = runner.run(sandbox, task.answers["hidden_files"], _TESTS_SECONDS)

@@ -121,7 +121,11 @@ class Runner(Frozen):
         if self.name == "junit":
             return self.program.replace("{files}", "").replace("{report}", '"${TMPDIR:-/tmp}/junit.xml"')
         enter = "" if self.folder == "." else f"cd {shlex.quote(self.folder)} && "
-        return enter + self._start + {"go": " ./...", "pytest": " -q"}.get(self.name, "")
+        return (
+            enter
+            + self._start
+            + {"go": " ./...", "pytest": " -q --continue-on-collection-errors"}.get(self.name, "")
+        )
 
     @property
     def _start(self) -> str:

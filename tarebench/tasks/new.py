@@ -100,7 +100,7 @@ def _how_tests_run(hidden: list[str], package: str) -> Json:
     """The keys of task.yaml for these test files, given the text of package.json."""
     if any(name.endswith(".py") for name in hidden):
         return {
-            "test_command": "python -m pytest -q",
+            "test_command": "python -m pytest -q --continue-on-collection-errors",
             "runner": "pytest",
             "required": "passing_with_reference",
         }

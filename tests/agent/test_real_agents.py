@@ -74,7 +74,7 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
     assert any(version.startswith("2.1.358 ") for version in result.run.manifest.versions.values())
 
 
-def test_claude_code_applies_any_reference_that_the_simulator_gives(experiment, tmp_path):
+def test_both_agents_apply_any_reference_that_the_simulator_gives(experiment, tmp_path):
     settings = (
         "provider.delegate_chance=0",
         f"suite.path={awkward_suite(tmp_path)}",
