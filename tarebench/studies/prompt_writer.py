@@ -30,8 +30,8 @@ from tarebench.tasks.mining.prompts import COMMIT_MESSAGE, Prompt, describe, fro
 from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME
 from tarebench.wire import DEFAULT_WIRE, encode
 
-FOLDER = "prompt-writer"
-"""In the suite's folder. It holds `calls.jsonl`, as a run's does."""
+FOLDER = "_prompt-writer"
+"""In the suite's folder, where the underscore marks it as no task. It holds `calls.jsonl`."""
 
 _WIRE = DEFAULT_WIRE
 _MAX_TOKENS = 4000
@@ -84,7 +84,7 @@ class _ModelWriter(PromptWriter):
         Any other fault raises InputError, so that mining stops and the task gets its prompt on a resume.
         """
         change, gateway = Change.of(repository, candidate), self._start()
-        trial = Trial(task=candidate.commit, arm=FOLDER, repeat=0)
+        trial = Trial(task=candidate.commit, arm="prompt-writer", repeat=0)
         session = Session(trial, 0, candidate.commit[:12], Limits(cost_usd=self._budget))
         turns = [_WIRE.user_turn(describe(repository, candidate, change))]
         with gateway.open(session):

@@ -4,6 +4,7 @@ from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.store import Run
 from tarebench.studies.prompt_writer import FOLDER, prompt_writer
+from tarebench.tasks.mined import MinedSuite
 from tarebench.tasks.mining.commits import Search, find_candidates
 from tarebench.tasks.mining.flags import Change, is_thin
 from tarebench.tasks.mining.history import Repository
@@ -120,6 +121,7 @@ def test_a_model_writes_through_the_meter_and_revises_once(writer, mined, upstre
     assert "_to_cents" in complaint
     assert "discount" in complaint
     assert upstream.seen[0]["headers"]["x-api-key"] == "dummy-key"
+    assert not MinedSuite(tmp_path).specs()
     costs = [call.cost_usd for call in Run(tmp_path / FOLDER).calls()]
     assert (len(costs), sum(costs)) == (2, pytest.approx(float(upstream.dollars)))
     assert f"wrote 1 prompt. So far this suite's prompts have cost ${upstream.dollars:.4f}" in model.summary()
