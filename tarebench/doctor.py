@@ -172,7 +172,8 @@ def _engine(
             f"or set sandbox.platform={own} if the images exist for it.",
         )
     names = {task.image for task in tasks or () if task.image}
-    if tasks is not None and (not tasks or any(not task.image and not task.build for task in tasks)):
+    names |= {task.environment.recipe.base_image for task in tasks or () if task.environment} - {""}
+    if tasks is not None and (not tasks or any(not (t.image or t.build or t.environment) for t in tasks)):
         names.add(sandboxes.base_image)
     absent = [name for name in sorted(names) if not _has(client, name)]
     # Each task on the hub has an image of its own, on Docker Hub.
