@@ -5,6 +5,7 @@ import re
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
+from string import Template
 from urllib.parse import unquote
 
 _CERTIFICATES = "SSL_CERT_FILE|REQUESTS_CA_BUNDLE|CURL_CA_BUNDLE|GIT_SSL_CAINFO|NODE_EXTRA_CA_CERTS"
@@ -55,7 +56,8 @@ class Settings:
     @property
     def _text(self) -> str:
         variables = (f"{name}={value}" for name, value in self.variables.items())
-        return "\n".join([*variables, *map(os.fsdecode, self.files.values())])
+        files = (Template(os.fsdecode(file)).safe_substitute(self.variables) for file in self.files.values())
+        return "\n".join([*variables, *files])
 
     @property
     def logins(self) -> set[str]:

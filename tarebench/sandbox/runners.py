@@ -103,6 +103,8 @@ class Runner(Frozen):
     program: str = ""
     """How it is started, with the project's own options. For `junit` it is the user's whole command, in
     which {files} stands for the test files, and {report} for the XML file to write."""
+    all_tests: str = ""
+    """The arguments that name all the project's tests, if the runner does not find them itself."""
     folder: str = "."
     """The project's folder in the repository, where the runner is started."""
 
@@ -121,11 +123,8 @@ class Runner(Frozen):
         if self.name == "junit":
             return self.program.replace("{files}", "").replace("{report}", '"${TMPDIR:-/tmp}/junit.xml"')
         enter = "" if self.folder == "." else f"cd {shlex.quote(self.folder)} && "
-        return (
-            enter
-            + self._start
-            + {"go": " ./...", "pytest": " -q --continue-on-collection-errors"}.get(self.name, "")
-        )
+        usual = {"go": "./...", "pytest": "-q --continue-on-collection-errors"}.get(self.name, "")
+        return f"{enter}{self._start} {self.all_tests or usual}".rstrip()
 
     @property
     def _start(self) -> str:

@@ -33,14 +33,15 @@ def toolchain(language):
 
 def stand_in(docker, language):
     """Make sure that the engine has an image under the name of the language's default base."""
-    name = BASE_IMAGES[language]
+    # A developer's own engine, whose tests name no toolchains, gets no stand-in under a real name.
+    name, tools = BASE_IMAGES[language], toolchain(language)
     with Path(tempfile.gettempdir(), f"tarebench-stand-in-{os.getuid()}-{language}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not docker.client.images.list(name):
             with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as context:
                 Path(scratch, "Dockerfile").write_text(f"FROM {docker.base_image}\n{_STEPS[language]}")
                 parts = {"python": [], "node": ["bin", "lib"], "go": ["go"]}[language]
-                more = ["-C", toolchain(language), "--exclude=go/test", *parts] if parts else []
+                more = ["-C", tools, "--exclude=go/test", *parts] if parts else []
                 subprocess.run(["tar", "-c", "-C", scratch, "Dockerfile", *more], stdout=context, check=True)
                 context.seek(0)
                 docker.client.images.build(

@@ -99,7 +99,7 @@ def test_the_base_is_a_python_that_the_project_allows(repository, allowed, versi
             "jest",
             "NODE_OPTIONS=--experimental-vm-modules jest",
         ),
-        ({"test": "cross-env TZ=UTC nyc mocha -r x -R dot 'test/**'"}, "mocha", "TZ=UTC mocha -r x"),
+        ({"test": "cross-env TZ=UTC nyc mocha -r x -R spec 'a/**'"}, "mocha", "TZ=UTC mocha -r x"),
         ({"test": "vitest --coverage"}, "vitest", "vitest run"),
         ({"test": "node --import=tsx --test test/"}, "node", "node --test --import=tsx"),
     ],
@@ -107,7 +107,9 @@ def test_the_base_is_a_python_that_the_project_allows(repository, allowed, versi
 def test_the_runner_is_started_as_the_test_script_starts_it(repository, scripts, name, program):
     commit(repository, {"web/package.json": "\ufeff" + json.dumps({"scripts": scripts}), "web/t/a.js": ""})
     runner = Environments(repository, LOCAL).runner("HEAD", ["web/t/a.js"])
-    assert runner == Runner(name=name, program=program, folder="web")
+    assert (runner.name, runner.program) == (name, program)
+    all_tests = {"mocha": " 'a/**'", "node": " test/"}.get(name, "")
+    assert runner.test_command == f"cd web && {program}{all_tests}"
 
 
 @pytest.mark.parametrize(
@@ -164,6 +166,13 @@ def test_another_environment_is_built_only_for_other_dependencies_and_when_asked
 )
 def test_a_service_is_named(log, service):
     assert service_needed(log) == service
+
+
+def test_a_token_that_a_settings_file_refers_to_is_a_secret(tmp_path, monkeypatch):
+    (tmp_path / "npmrc").write_text("//localhost/:_authToken=${OUR_LOGIN}\r\n")
+    monkeypatch.setenv("NPM_CONFIG_USERCONFIG", str(tmp_path / "npmrc"))
+    monkeypatch.setenv("OUR_LOGIN", "dummy")
+    assert package_settings.read("node", in_container=True).redact("a dummy") == "a ****"
 
 
 def test_a_build_gets_the_registry_settings_of_its_language_and_no_key(tmp_path, monkeypatch):

@@ -26,4 +26,10 @@ def steps(files: Files) -> Steps:
     download = [] if files.has("vendor/modules.txt") else ["go mod download"]
     # A module may have been renamed, or ask for another Go, and still need the same downloads.
     required = re.sub(r"(?m)^(module|go|toolchain)\s.*|//.*", "", module).split()
-    return Steps(image, [*download, _COMPILE.strip()], [required, files.blob("go.sum"), download])
+    # A module that is replaced by a folder of the repository is the project's own source too.
+    own = "(or .Module.Main .Module.Replace)" if re.search(r"=>\s*\.", module) else ".Module.Main"
+    return Steps(
+        image,
+        [*download, _COMPILE.strip().replace(".Module.Main", own)],
+        [required, files.blob("go.sum"), download],
+    )

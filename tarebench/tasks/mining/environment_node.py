@@ -22,6 +22,7 @@ _OPTIONS = {
     | dict.fromkeys(("--ui", "-u", "--timeout", "-t", "--compilers", "--node-option", "-n"), True),
     "node": dict.fromkeys(("--require", "-r", "--import", "--loader", "--conditions", "--env-file"), True),
 }
+_TEST_PATHS = r"^--recursive$|^(?!-).*\*|^(\./)?(tests?|specs?|src|lib)([/.]|$)(?<!^spec)"
 _PNPM_BY_LOCK = {"5": "7", "6": "8"}
 
 
@@ -36,8 +37,8 @@ def _commands(scripts: Json, name: str, depth: int = 0) -> Iterator[list[str]]:
                     yield from _commands(scripts, word, depth + 1)
 
 
-def _from_script(words: list[str]) -> tuple[Name, str] | None:
-    """The runner that a command starts, and how to start it likewise."""
+def _from_script(words: list[str]) -> Runner | None:
+    """The runner that a command starts, to be started likewise."""
     for index, word in enumerate(words):
         program = re.sub(r"^_|\.[cm]?js$", "", word.rpartition("/")[2])
         name = next((name for name in _RUNNERS if name == program), None)
@@ -48,13 +49,18 @@ def _from_script(words: list[str]) -> tuple[Name, str] | None:
         settings = [word.split("=", 1) for word in words[:index] if re.match(r"[A-Z_]+=", word)]
         if flags := [word for word in words[:index] if word.startswith("--experimental-")]:
             settings.append(["NODE_OPTIONS", " ".join(flags)])
-        kept, rest = [], iter(words[index + 1 :])
+        kept, paths, rest = [], [], iter(words[index + 1 :])
         for option in rest:
             flag, equals, _ = option.partition("=")
             if flag in _OPTIONS[name] or re.match(r"--experimental-(?!test-coverage)|--expose-gc", flag):
                 kept += [option, next(rest, "")] if _OPTIONS[name].get(flag) and not equals else [option]
+            elif flag in ("--ignore", "--exclude", "--extension") and name == "mocha":
+                paths += [option] if equals else [option, next(rest, "")]
+            elif name in ("mocha", "node") and re.search(_TEST_PATHS, option):
+                paths.append(option)
         start = [f"{key}={shlex.quote(value)}" for key, value in settings]
-        return name, " ".join([*start, program + " run" * (name == "vitest"), *map(shlex.quote, kept)])
+        start += [program + " run" * (name == "vitest"), *map(shlex.quote, kept)]
+        return Runner(name=name, program=" ".join(start), all_tests=shlex.join(paths))
     return None
 
 
@@ -68,9 +74,9 @@ def runner(files: Files, tests: Sequence[str]) -> Runner:
     for folder, package in packages:
         scripts = package.get("scripts") or {}
         for script in ["test", *(name for name in scripts if "test" in name or "unit" in name)]:
-            for name, program in filter(None, map(_from_script, _commands(scripts, script))):
-                if name in needed or not needed:
-                    return Runner(name=name, program=program, folder=folder)
+            for found in filter(None, map(_from_script, _commands(scripts, script))):
+                if found.name in needed or not needed:
+                    return found.model_copy(update={"folder": folder})
     for folder, package in packages:
         declared = {name for section in _SECTIONS for name in package.get(section) or ()}
         for name in needed or _RUNNERS:

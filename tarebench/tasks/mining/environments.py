@@ -90,7 +90,7 @@ class Environments:
         self._last: dict[tuple[str, ...], Recipe] = {
             _family(recipe): recipe for recipe in self._by_key.values() if isinstance(recipe, Recipe)
         }
-        self._building = threading.Lock()
+        self._building: dict[str, threading.Lock] = {}
 
     def runner(self, commit: str, test_files: Sequence[str]) -> Runner:
         """What runs these test files at `commit`."""
@@ -149,7 +149,7 @@ class Environments:
         last = self._last.get(_family(own))
         if last and last.key != own.key and not isinstance(self._by_key.get(own.key), Recipe):
             yield Environment(recipe=last, repository=self._repository)
-        with self._building:
+        with self._building.setdefault(own.key, threading.Lock()):
             if own.key not in self._by_key:
                 self._by_key[own.key] = self._build(own)
         if isinstance(built := self._by_key[own.key], NoEnvironment):
