@@ -110,6 +110,13 @@ def test_the_makers_models_cost_what_the_library_says_in_every_tier():
     assert compared > 200
 
 
+@pytest.mark.parametrize("name", ["gpt-6.2-sol", "anthropic/claude-sonnet-4.6"])
+def test_a_long_lived_write_that_the_catalogue_leaves_out_costs_twice_the_input(name):
+    catalog = Catalog.load()
+    price = catalog.models[catalog.resolve(name)].price(DAY)
+    assert (price.cache_write_5m, price.cache_write_1h) == (1.25 * price.input, 2 * price.input)
+
+
 def test_every_call_of_the_outside_transcript_is_priced(cli, data):
     result = cli("ceiling", str(data.parent / "cases" / "model-spellings"), "--json")
     found = json.loads(result.out)

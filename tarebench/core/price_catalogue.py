@@ -40,7 +40,7 @@ def _of_claude(name: str, model: Claude) -> dict[str, Json]:
     info = _claudes().get(model)
     if model.seller == "google":
         info = info or _claudes().get(model._replace(seller="anthropic"))  # As the library does.
-    if not info or not (fields := _fields(model.seller, info, is_claude=True)):
+    if not info or not (fields := _fields(model.seller, info, long_writes=True)):
         return {}
     if model.seller != "anthropic":
         return {name: fields}
@@ -61,7 +61,7 @@ def _of_other(name: str) -> dict[str, Json]:
         for spelt in dict.fromkeys((wanted.lower(), undated(wanted.lower()))):
             for info in _PROVIDERS[seller].models:
                 if info.id.lower() == spelt or _names(info.match, spelt):
-                    fields = _fields(seller, info, is_claude="claude" in spelt)
+                    fields = _fields(seller, info, long_writes="claude" in spelt or "gpt-" in spelt)
                     ids = (name, info.id) if wanted == name else (name,)
                     # Thinking is taken to bind, as for any model that nothing is known of.
                     return dict.fromkeys(ids, fields | {"binds_thinking": True}) if fields else {}
@@ -87,12 +87,12 @@ def _names(clause: types.MatchLogic, name: str) -> bool:
     return any(isinstance(text, str) and text.lower() == name for text in vars(clause).values())
 
 
-def _fields(seller: str, info: types.ModelInfo, *, is_claude: bool) -> Json | None:
+def _fields(seller: str, info: types.ModelInfo, *, long_writes: bool) -> Json | None:
     """None if the meter cannot follow the model's prices, as when they change with the hour."""
     dated = info.prices if isinstance(info.prices, list) else [types.ConditionalPrice(prices=info.prices)]
     prices = []
     for each in dated:
-        price = _price(each.prices, is_claude)
+        price = _price(each.prices, long_writes)
         if not price or isinstance(each.constraint, types.TimeOfDateConstraint):
             return None
         prices.append(price | ({"since": each.constraint.start_date} if each.constraint else {}))
@@ -104,7 +104,7 @@ def _fields(seller: str, info: types.ModelInfo, *, is_claude: bool) -> Json | No
     return fields | context | {"web_search_usd": float(searches) / 1000}
 
 
-def _price(listed: types.ModelPrice, is_claude: bool) -> Json | None:
+def _price(listed: types.ModelPrice, long_writes: bool) -> Json | None:
     stated = {name: value for name, value in vars(listed).items() if value is not None}
     if not {"input_mtok", "output_mtok"} <= set(stated) or any(stated.get(name) for name in _UNMETERED):
         return None
@@ -116,9 +116,11 @@ def _price(listed: types.ModelPrice, is_claude: bool) -> Json | None:
     if len(starts) > 1:
         return None
     short, long = ({kind: _rate(rate, above) for kind, rate in rates.items()} for above in (False, True))
-    if is_claude and "cache_write_1h_mtok" not in stated:
+    if long_writes and "cache_write_1h_mtok" not in stated:
         for each in (short, long):
-            each["cache_write_1h"] = 2 * each["input"]  # Anthropic's rule for every model.
+            each["cache_write_1h"] = (
+                2 * each["input"]
+            )  # Anthropic's rule, and by the catalogue's notes OpenAI's.
     return short | ({"long_prompt": long | {"above": starts.pop()}} if starts else {})
 
 
