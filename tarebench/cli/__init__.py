@@ -31,6 +31,7 @@ COMMANDS = {
     "ceiling": "Give the most that routing and output cutting could take off a bill",
     "reconcile": "Compare the meter with a provider's usage or cost export",
     "migration": "Give decision equivalence and the migration gates, for a run or rows from elsewhere",
+    "tasks mine": "Make a suite of tasks from the fixes in a git history",
     "tasks check": "Prove that each task's reference passes and its untouched repository fails",
     "tasks new": "Start a task from a template, or from a fix in your own repository",
     "router": "Measure a router's guesses on labelled prompts",
