@@ -21,6 +21,7 @@ from tarebench.core.models import digest
 from tarebench.core.privacy import printable_command
 from tarebench.core.task import Task
 from tarebench.grading.named import run_hidden
+from tarebench.grading.task_check import shell_problem
 from tarebench.sandbox import Sandboxes
 from tarebench.sandbox.runners import Report
 from tarebench.setup.benchmark import choose_sandboxes
@@ -82,7 +83,7 @@ def main(args: Namespace) -> int:
             stopped = _mine(miner, search, args.limit)
             miner.suite.compact()
     except KeyboardInterrupt:
-        complain(f"\nInterrupted. The tasks so far are kept. To resume:\n  {_again(args)}")
+        complain(f"\nInterrupted. The tasks so far are kept. To resume:\n  {printable_command(args.argv)}")
         return 1
     data, document = mined_report(
         out, config, sandboxes.kind, timeout=args.timeout, seconds=monotonic() - start, stopped=stopped
@@ -103,7 +104,7 @@ def _miner(args: Namespace, config: Config, out: Path, search: Search) -> Iterat
         suite, dockerfile = MinedSuite(out), expanded(args.dockerfile) if args.dockerfile else None
         own = {"base_image": args.base_image, "test_command": args.test_command}
         known = list(suite.recipes().values())
-        environments = Environments(repository, sandboxes, dockerfile=dockerfile, known=known, **own)
+        environments = Environments(repository.git_dir, sandboxes, dockerfile=dockerfile, known=known, **own)
         if not next(candidates, None):
             narrowed = search.since or search.until or search.paths
             raise InputError(
@@ -162,7 +163,9 @@ def _run_tests(sandboxes: Sandboxes, timeout: float, task: Task, patch: bytes) -
 
 
 def _prove(sandboxes: Sandboxes, task: Task) -> None:
-    pass
+    with _blaming_the_commit(sandboxes):
+        if found := shell_problem(task, sandboxes):
+            raise Rejected(Reason.UNSOUND, found.problem or "", found.log)
 
 
 @contextmanager
@@ -175,10 +178,6 @@ def _blaming_the_commit(sandboxes: Sandboxes) -> Iterator[None]:
             raise
         sandboxes.check()
         raise Rejected(Reason.SANDBOX, str(fault)[:200], str(fault)) from None
-
-
-def _again(args: Namespace) -> str:
-    return printable_command(args.argv)
 
 
 def _at_least(least: int) -> partial[int]:

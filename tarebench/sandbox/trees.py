@@ -56,6 +56,9 @@ class Trees:
         fields = os.fsdecode(listed).split("\0")
         return dict(zip(fields[1::2], fields[::2], strict=False))
 
+    def files(self, tree: str) -> list[str]:
+        return os.fsdecode(self._git(tree, "ls-tree", "-r", "-z", "--name-only", tree)).split("\0")[:-1]
+
     def patch(self, old: str, new: str, leave_out: Iterable[str] = ()) -> bytes:
         paths = [f":(exclude,literal){name}" for name in leave_out]
         return self._git(old, "diff-tree", "-p", "--binary", "--ignore-submodules", old, new, "--", *paths)
