@@ -13,7 +13,7 @@ from tarebench.core.text import count
 from tarebench.report.document import Document, Opening, Section
 from tarebench.cli.starter import SAVING, Starter, write_starter
 from tarebench.tasks.mined import MinedSuite, MinedTask
-from tarebench.tasks.mining.flags import LEAKS_FIX, OMITS_NAME, THIN
+from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME, THIN
 from tarebench.tasks.mining.journal import Entry, Journal, Reason
 
 _FLAGS = {THIN: "thin", LEAKS_FIX: "may give the fix away", OMITS_NAME: "omit a name that the tests need"}
