@@ -7,14 +7,14 @@ from pathlib import Path
 
 from rich.console import Group, RenderableType
 
+from tarebench.cli.starter import SAVING, Starter, write_starter
 from tarebench.core.config import Config
 from tarebench.core.models import Json
 from tarebench.core.text import count
 from tarebench.report.document import Document, Opening, Section
-from tarebench.cli.starter import SAVING, Starter, write_starter
 from tarebench.tasks.mined import MinedSuite, MinedTask
-from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME, THIN
 from tarebench.tasks.mining.journal import Entry, Journal, Reason
+from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME, THIN
 
 _FLAGS = {THIN: "thin", LEAKS_FIX: "may give the fix away", OMITS_NAME: "omit a name that the tests need"}
 
@@ -102,7 +102,7 @@ def _no_tasks(rejected: list[Entry], journal: Journal) -> Opening:
         return Opening(["Widen the search: see --since, --path, --max-files and --max-lines."])
     return Opening(
         [
-            f"Read {logs[0]}. If the tests need more than the project's own files install, give --base-image, "
+            f"Read {logs[0]}. If the tests need more than was installed, give --base-image, "
             "or --dockerfile and --test-command. After any other repair, add --retry."
         ]
     )

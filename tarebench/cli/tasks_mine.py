@@ -58,7 +58,11 @@ def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("how tests run").add_argument
     add("--base-image", metavar="IMAGE", help="in place of the language's official image")
     add("--dockerfile", metavar="FILE", help="your own environment, for the whole suite")
-    add("--test-command", metavar="COMMAND", help="your own, which writes JUnit XML; may use {files}, {report}")
+    add(
+        "--test-command",
+        metavar="COMMAND",
+        help="your own, which writes JUnit XML; may use {files}, {report}",
+    )
     add("--runs", type=_at_least(2), default=3, metavar="N", help="runs with the fix (default: 3)")
     add("--timeout", type=_at_least(1), default=150, metavar="SECONDS", help="for one run (default: 150)")
     add = parser.add_argument_group("prompts").add_argument
@@ -145,7 +149,7 @@ def _mine(miner: Miner, search: Search, limit: int) -> str:
             complain("\n".join(["", *log.splitlines()[-_LOG_LINES:], ""]))
             return f"No environment could be built for {unbuilt} commits in a row, so mining stopped."
         if len(streak) == _MOST_REJECTED:
-            return f"Mining stopped after {len(streak)} rejections in a row. The same command looks further back."
+            return f"Stopped after {len(streak)} rejections in a row. The same command looks further back."
     return f"The search has no more candidates for --limit {limit}." if miner.kept < limit else ""
 
 

@@ -35,7 +35,9 @@ def test_flaky():
             pass
     assert number % 2 == 0
 """
-SKIPPED = '\n@pytest.mark.skipif(sys.platform != "win32", reason="Windows")\ndef test_windows(): assert False\n'
+SKIPPED = (
+    '\n@pytest.mark.skipif(sys.platform != "win32", reason="Windows")\ndef test_windows(): assert False\n'
+)
 BROKEN = "\ndef test_broken(): assert False\n"
 SERVICE = '\ndef test_stored(): raise OSError("connection to localhost:5432 failed: Connection refused")\n'
 
@@ -134,7 +136,9 @@ class TestPython:
         assert shop.untouched
 
     def test_the_tests_of_the_changed_code_must_keep_passing(self, shop):
-        assert [name.rpartition("::")[2] for name in shop.tasks[shop.related][1].pass_to_pass] == ["test_price"]
+        assert [name.rpartition("::")[2] for name in shop.tasks[shop.related][1].pass_to_pass] == [
+            "test_price"
+        ]
 
     def test_each_rejection_has_its_reason(self, shop):
         reasons = {each["commit"]: each["reason"] for each in json.loads(shop.added.out)["rejected"]}
@@ -167,7 +171,13 @@ class TestPython:
 
     @pytest.mark.parametrize("experiment", ["routing_four_arm", "output_cutting"])
     def test_the_shipped_experiments_run_on_it(self, shop, experiment):
-        free = ["provider=simulated", "sandbox=local", "provider.solve_chance=1", "repeats=1", "suite.limit=1"]
+        free = [
+            "provider=simulated",
+            "sandbox=local",
+            "provider.solve_chance=1",
+            "repeats=1",
+            "suite.limit=1",
+        ]
         done = command("run", f"+experiment={experiment}", f"suite.path={shop.out}", *free, "--json")
         assert done.code == 0, done.err
         assert [arm["solved"] for arm in json.loads(done.out)["arms"]] == [1] * 4

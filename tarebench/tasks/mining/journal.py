@@ -67,7 +67,9 @@ class Journal:
             raise InputError(f"{suite} is a file. Name a new folder with --out.")
         ours = (suite / FOLDER).is_dir() or (suite / "_trees").is_dir()
         if not ours and (other := next(suite.glob("[!.]*"), None)):
-            raise InputError(f"{suite} is no mined suite, and holds {other.name}. Name a new folder with --out.")
+            raise InputError(
+                f"{suite} is no mined suite, and holds {other.name}. Name a new folder with --out."
+            )
         (suite / FOLDER).mkdir(parents=True, exist_ok=True)
         with (suite / FOLDER / _FILE).open("ab") as file:
             try:

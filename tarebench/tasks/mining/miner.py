@@ -1,12 +1,13 @@
 """From candidates to stored tasks: the newest first, one at a time, with nothing judged twice."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tarebench.core.clock import monotonic
 from tarebench.core.recipe import Environment
 from tarebench.core.task import Task
 from tarebench.core.text import count
+from tarebench.sandbox.runners import Runner
 from tarebench.tasks.mined import MinedSuite, MinedTask, NamedTests
 from tarebench.tasks.mining import commits
 from tarebench.tasks.mining.commits import Candidate, Search, find_candidates
@@ -36,12 +37,13 @@ class Miner:
     validator: Validator
     write_prompt: Callable[[Repository, Candidate], Prompt]
     prove: Callable[[Task], None]
-    """Raises Rejected if an agent could not work on the task."""
+    """Raises Rejected if an agent's shell cannot run the tests. Asked once for an environment and runner."""
     settings: str
     """A hash of what can change a run of the tests. A commit rejected under others is tried again."""
     retry: bool = False
     kept: int = 0
     """How many tasks the suite has among the commits that are passed so far."""
+    _proved: set[tuple[str | None, Runner]] = field(default_factory=set)
 
     def mine(self, search: Search, limit: int) -> Iterator[Entry]:
         """Judge commits until the suite has the newest `limit` tasks, and yield each new judgement.
@@ -90,7 +92,9 @@ class Miner:
         fix = self.suite.reference(attempt.spec)
         runs = self.validator.rerun(attempt.runs, self.suite.task(name, attempt.spec), fix)
         runs.check()
-        self.prove(self.suite.task(name, attempt.spec, runs.required))
+        if (shell := (attempt.spec.environment, attempt.spec.runner)) not in self._proved:
+            self.prove(self.suite.task(name, attempt.spec, runs.required))
+            self._proved.add(shell)
         prompt = self.write_prompt(self.repository, candidate)
         written = {"prompt": prompt.text, "prompt_by": prompt.author, "prompt_flags": prompt.flags}
         self.suite.write(name, attempt.spec.model_copy(update=written), runs.required)

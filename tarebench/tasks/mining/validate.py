@@ -86,7 +86,9 @@ class Validator:
         return self._more(runs, task, fix, self._runs - 1, self._runs - 2)
 
     def _more(self, runs: Runs, task: Task, fix: bytes, fixed: int, unfixed: int) -> Runs:
-        done = list(self._pool.map(lambda patch: self._run_tests(task, patch), [fix] * fixed + [b""] * unfixed))
+        done = list(
+            self._pool.map(lambda patch: self._run_tests(task, patch), [fix] * fixed + [b""] * unfixed)
+        )
         reports = [report for report in done if report]
         if len(reports) < len(done):
             raise Rejected(Reason.UNSOUND, "its fix cannot be applied apart from its tests")
