@@ -167,7 +167,7 @@ class TestPython:
         assert "unlikely to show" in " ".join(shop.resumed.out.split())
         done = command(*shlex.split(line)[1:], "provider.solve_chance=1", "suite.limit=1", "--json")
         assert done.code == 0, done.err
-        assert [arm["solved"] for arm in json.loads(done.out)["arms"]] == [1, 1]
+        assert [arm["solved"] for arm in json.loads(done.out)["arms"].values()] == [1, 1]
 
     @pytest.mark.parametrize("experiment", ["routing_four_arm", "output_cutting"])
     def test_the_shipped_experiments_run_on_it(self, shop, experiment):
@@ -180,7 +180,7 @@ class TestPython:
         ]
         done = command("run", f"+experiment={experiment}", f"suite.path={shop.out}", *free, "--json")
         assert done.code == 0, done.err
-        assert [arm["solved"] for arm in json.loads(done.out)["arms"]] == [1] * 4
+        assert [arm["solved"] for arm in json.loads(done.out)["arms"].values()] == [1] * 4
 
 
 def test_javascript_in_docker(docker, cli, tmp_path):
