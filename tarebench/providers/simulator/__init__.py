@@ -1,4 +1,4 @@
-"""A Messages API server that behaves like a coding agent's model. It is evidence about the harness only."""
+"""A provider that behaves like a coding agent's model. It is evidence about the harness only."""
 
 from tarebench.providers.simulator.policy import Behaviour, Policy
 from tarebench.providers.simulator.provider import SimulatedProvider

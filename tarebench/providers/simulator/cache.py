@@ -1,4 +1,4 @@
-"""The provider's documented prompt cache.
+"""Anthropic's documented prompt cache.
 
 One assumption goes beyond the documents: a hit renews only the entry that was hit, and not shorter
 entries on the same prefix.
@@ -19,6 +19,10 @@ _SECONDS = {"5m": 300, "1h": 3600}
 
 class Invalid(Exception):
     """A request that the provider answers with 400."""
+
+
+class TooLong(Invalid):
+    """A prompt that does not fit the context window."""
 
 
 @dataclass

@@ -12,6 +12,7 @@ from typing import Literal
 
 from tarebench.core.models import Json
 from tarebench.providers.simulator.policy import Behaviour, PlantedEffect, Policy, Turn
+from tarebench.wire import DEFAULT_WIRE, Wire
 from tarebench.wire.anthropic.messages import layout, of_type, text_of
 from tarebench.wire.anthropic.tags import key_in
 
@@ -42,7 +43,7 @@ class DecisionPolicy(Policy):
         super().__init__(behaviour)
         self._effects, self._scripts, self._seed = behaviour.effects, scripts, seed
 
-    def reply(self, request: Json, model: str) -> Turn:
+    def reply(self, request: Json, model: str, wire: Wire = DEFAULT_WIRE) -> Turn:
         key = key_in(request) or ""
         script, (decide, *others) = self._scripts[key], request["tools"]
         effect = self._effects.get(script.arm, PlantedEffect())

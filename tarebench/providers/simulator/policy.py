@@ -7,6 +7,7 @@ import random
 import re
 import shlex
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Annotated
 
 from pydantic import Field
@@ -15,8 +16,9 @@ from tarebench.core.experiment import Experiment, Trial
 from tarebench.core.models import Frozen, Json, digest
 from tarebench.core.task import Solution, Task
 from tarebench.providers.base import REFERENCE_FILE
-from tarebench.wire.anthropic.messages import blocks, effort_of, of_type, text_of
-from tarebench.wire.anthropic.tags import key_in
+from tarebench.providers.simulator.shells import schema_of, shell_call
+from tarebench.wire import DEFAULT_WIRE, Wire, encode
+from tarebench.wire.tags import TAG
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Step = list[tuple[str, Json]]
@@ -53,6 +55,7 @@ class Behaviour(Frozen):
 @dataclass(frozen=True)
 class Turn:
     content: list[Json]
+    """Texts and calls, in the form in which calls cross the `Wire` interface."""
     thinking: str
     scale: float
 
@@ -69,17 +72,19 @@ class Policy:
         )
         self._trials = {experiment.key(trial): trial for trial in trials} if experiment else {}
 
-    def reply(self, request: Json, model: str) -> Turn:
-        messages = request["messages"]
-        opening = text_of(messages[0]["content"])
-        trial = self._trials.get(key_in(request) or "") or self._recognise(opening)
+    def reply(self, request: Json, model: str, wire: Wire = DEFAULT_WIRE) -> Turn:
+        opening = "\n".join(next(iter(wire.user_texts(request)), []))
+        tag = TAG.search(encode(request).decode())
+        trial = self._trials.get(tag[1] if tag else "") or self._recognise(opening)
         effect = self._behaviour.effects.get(trial.arm, PlantedEffect())
-        tools = {str(tool.get("name")): tool for tool in request.get("tools") or []}
+        tools = {str(tool.get("name")): tool for tool in wire.tools(request)}
         expand = next((name for name in tools if name.endswith("expand")), None)
-        turns = [message for message in messages if message.get("role") == "assistant"]
-        done = sum(
-            not any(call.get("name") == expand for call in of_type([turn], "tool_use")) for turn in turns
-        )
+        turns = [
+            wire.past_calls(wire.with_turns(request, list(run)))
+            for replied, run in groupby(wire.turns(request), wire.is_reply)
+            if replied
+        ]
+        done = sum(not any(call.get("name") == expand for call in calls) for calls in turns)
         part = _PART.search(opening)
         place = f"{self._seed}/{trial.id}/{part[0] if part else ''}/{digest(opening)}"
         rng = random.Random(f"{place}/{len(turns)}")
@@ -89,20 +94,20 @@ class Policy:
         closing = [[(steps[0][0][0], {"command": _CLOSING})]] if steps and _CLOSING in opening else []
         steps = closing if not trial.task and "Use no tools." in opening else steps + closing
         step = steps[done] if done < len(steps) else []
-        last = next(
-            (message for message in reversed(messages) if message.get("role") == "user"), messages[-1]
-        )
-        handle = _HANDLE.search(
-            " ".join(text_of(result.get("content")) for result in of_type([last], "tool_result"))
-        )
+        newest = (wire.result_text(result.native) for result in wire.results(request) if not result.seen)
+        handle = _HANDLE.search(" ".join(newest))
         if expand and handle and rng.random() < self._behaviour.expand_chance:
             step = [(expand, {"handle": handle[1]})]
         content = [
             {"type": "tool_use", "id": f"toolu_{rng.getrandbits(96):024x}", "name": name, "input": arguments}
             for name, arguments in step
         ]
-        words = round(_THINKING_WORDS[effort_of(request) or "high"] * rng.uniform(0.5, 1.5))
-        return Turn(content or blocks("I have finished."), " ".join(["thinking"] * words), effect.cost)
+        words = round(_THINKING_WORDS.get(wire.effort(request) or "high", 0) * rng.uniform(0.5, 1.5))
+        return Turn(
+            content or [{"type": "text", "text": "I have finished."}],
+            " ".join(["thinking"] * words),
+            effect.cost,
+        )
 
     def _recognise(self, opening: str) -> Trial:
         """An untagged request is matched to a task by its prompt."""
@@ -126,16 +131,15 @@ class Policy:
         solves: bool,
         rng: random.Random,
     ) -> list[Step]:
-        shell = next((name for name in tools if name.lower() == "bash"), None)
-        if not shell:
+        def run(command: str) -> Step:
+            return [call] if (call := shell_call(tools, command)) else []
+
+        if not run("true"):
             return []
         task = self._tasks.get(trial.task)
         solution = (task and task.solution) or Solution(script="true")
         files = [shlex.quote(name) for name in solution.files[:3]]
         word = rng.choice(re.findall(r"[A-Za-z_]{6,}", task.prompt if task else "") or ["import"])
-
-        def run(command: str) -> Step:
-            return [(shell, {"command": command})]
 
         listing = run("git ls-files | head -n 150")
         search = run(f"git grep -nI {word} | cut -c-200 | head -n 60")
@@ -176,7 +180,7 @@ def _spawns(task: Task, tool: Json) -> list[Json]:
     """A look-up, then a subagent for each numbered piece, or one for the whole. The last applies the fix."""
     pieces = re.findall(r"^\s*\d+\. (.+(?:\n {2,}\S.*)*)", task.prompt, re.MULTILINE)[:6] or [task.prompt]
     pieces.insert(0, _LOOK_UP)
-    wanted = tool.get("input_schema", {}).get("properties", {})
+    wanted = schema_of(tool).get("properties", {})
     extras = {"description": "Do one part", "subagent_type": "general-purpose", "run_in_background": False}
     return [
         {"prompt": f"{piece.strip()}\n(Part {number} of {len(pieces)}.)"}

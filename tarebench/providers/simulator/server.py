@@ -1,34 +1,27 @@
 """The simulated provider's HTTP side: billing, faults and a ledger of its own."""
 
 import asyncio
-import math
 import random
-import secrets
 import time
 from datetime import UTC, datetime
+from functools import partial
 from typing import Literal
 
 from aiohttp import web
 from pydantic import Field
 
 from tarebench.core.models import Frozen, Json
-from tarebench.core.prices import Catalog, Model, Usage
+from tarebench.core.prices import Catalog
 from tarebench.network.server import Server
 from tarebench.providers.base import SIMULATED_HEADER
-from tarebench.providers.simulator import rules
-from tarebench.providers.simulator.cache import Invalid, PromptCache, count_tokens, positions
-from tarebench.providers.simulator.policy import Chance, Policy, Turn
-from tarebench.wire import encode
-from tarebench.wire.anthropic.errors import error_body
-from tarebench.wire.anthropic.messages import parse_request
-from tarebench.wire.anthropic.streams import events
+from tarebench.providers.simulator.cache import Invalid, TooLong
+from tarebench.providers.simulator.formats import Failure, Format
+from tarebench.providers.simulator.messages import Messages
+from tarebench.providers.simulator.openai import ChatCompletions, Responses
+from tarebench.providers.simulator.policy import Chance, Policy
+from tarebench.wire import WIRES, Wire, encode
 
 FaultName = Literal["rate_limit", "server_error", "overloaded", "cut_reply", "no_message_stop", "no_usage"]
-_ERRORS = {
-    "rate_limit": (429, "rate_limit_error"),
-    "server_error": (500, "api_error"),
-    "overloaded": (529, "overloaded_error"),
-}
 
 
 class Trouble(Frozen):
@@ -50,10 +43,15 @@ class Simulator(Server):
         self._policy = policy
         self._catalog = catalog
         self._trouble = trouble or Trouble()
-        self._cache = PromptCache()
+        self._formats: dict[str, Format] = {
+            "anthropic": Messages(),
+            "openai_responses": Responses(),
+            "openai_chat": ChatCompletions(),
+        }
         self._rng = random.Random(0)
-        self.app.router.add_post("/v1/messages", self._handle)
-        self.app.router.add_post("/v1/messages/count_tokens", self._handle)
+        for wire in WIRES:
+            for path in (wire.path, *wire.free_paths):
+                self.app.router.add_post(path, partial(self._handle, wire))
         self.app.router.add_get("/ledger", self._ledger)
         self.app.on_response_prepare.append(self._announce)
 
@@ -63,30 +61,29 @@ class Simulator(Server):
     async def _ledger(self, _: web.Request) -> web.Response:
         return web.json_response({"calls": self.calls, "dollars": self.dollars})
 
-    async def _handle(self, http: web.Request) -> web.StreamResponse:
+    async def _handle(self, wire: Wire, http: web.Request) -> web.StreamResponse:
+        speaker = self._formats[wire.name]
         try:
-            request = parse_request(await http.read())
+            request = wire.parse(await http.read())
             if not (name := self._catalog.find(request["model"])):
-                return web.json_response(
-                    error_body("not_found_error", f"model: {request['model']}"), status=404
-                )
-            if http.path.endswith("count_tokens"):
-                return web.json_response(
-                    {"input_tokens": max((p.tokens for p in positions(request)), default=0)}
-                )
-            rules.check(request, self._catalog.models[name], http.headers.get("anthropic-version", ""))
+                return _error(speaker, "no_model", f"model: {request['model']}")
+            if http.path in wire.free_paths:
+                return web.json_response(speaker.count(request))
+            speaker.check(request, self._catalog.models[name], http.headers)
             fault = next(
                 (kind for kind, chance in self._trouble.faults.items() if self._rng.random() < chance), None
             )
-            if (refusal := self._refuse(fault)) is not None:
-                return refusal
-            message = await self._answer(request, name)
+            if (limit := self._trouble.spend_limit_usd) is not None and self.dollars >= limit:
+                return _error(speaker, "quota", "The spend limit is reached.")
+            if fault in ("rate_limit", "server_error", "overloaded"):
+                return _error(speaker, fault, "An injected fault.", {"retry-after": "0"})
+            message = await self._answer(wire, request, name)
         except (ValueError, LookupError, TypeError, AttributeError, Invalid) as error:
-            return web.json_response(error_body("invalid_request_error", str(error)), status=400)
+            return _error(speaker, "too_long" if isinstance(error, TooLong) else "invalid", str(error))
         if fault == "no_usage":
             del message["usage"]
         if request.get("stream"):
-            kind, parts = "text/event-stream", list(events(message))
+            kind, parts = "text/event-stream", list(speaker.events(request, message))
         else:
             kind, parts = "application/json", [encode(message)]
         if fault not in ("cut_reply", "no_message_stop"):
@@ -99,66 +96,16 @@ class Simulator(Server):
             http.transport.close()
         return response
 
-    def _refuse(self, fault: str | None) -> web.Response | None:
-        limit = self._trouble.spend_limit_usd
-        if limit is not None and self.dollars >= limit:
-            body = error_body(
-                "rate_limit_error", "The spend limit is reached.", "enforced_spend_limit_reached"
-            )
-            return web.json_response(body, status=429)
-        if fault not in _ERRORS:
-            return None
-        status, kind = _ERRORS[fault]
-        return web.json_response(
-            error_body(kind, "An injected fault."), status=status, headers={"retry-after": "0"}
-        )
-
-    async def _answer(self, request: Json, name: str) -> Json:
-        started, model = time.monotonic(), self._catalog.models[name]
-        turn = self._policy.reply(request, name)
-        prompt = positions(request, turn.scale)
-        if prompt[-1].tokens > model.context:
-            raise Invalid(f"prompt is too long: {prompt[-1].tokens} tokens > {model.context} maximum")
-        # The minimum is scaled too, so that a planted factor is the whole effect.
-        minimum = round(model.min_cacheable * turn.scale)
-        usage = self._cache.read(prompt, minimum, started)
-        content = _content(request, model, turn)
-        output = math.ceil(sum(map(count_tokens, content)) * turn.scale)
-        stop = "tool_use" if content[-1]["type"] == "tool_use" else "end_turn"
-        if output > request["max_tokens"]:
-            content, output, stop = (
-                content[:-1] if request["max_tokens"] else [],
-                request["max_tokens"],
-                "max_tokens",
-            )
-        usage += Usage(output=output)
+    async def _answer(self, wire: Wire, request: Json, name: str) -> Json:
+        model, turn = self._catalog.models[name], self._policy.reply(request, name, wire)
+        answer = self._formats[wire.name].answer(request, name, model, turn, time.monotonic())
         self.calls += 1
-        self.dollars += sum(model.dollars(usage, datetime.now(UTC).date()).values())
+        self.dollars += answer.factor * sum(model.dollars(answer.usage, datetime.now(UTC).date()).values())
         await asyncio.sleep(self._trouble.latency_s)
-        self._cache.write(prompt, minimum, started)
-        return {
-            "id": f"msg_{secrets.token_hex(12)}",
-            "type": "message",
-            "role": "assistant",
-            "model": name,
-            "content": content,
-            "stop_reason": stop,
-            "stop_sequence": None,
-            "usage": {
-                "input_tokens": usage.input,
-                "output_tokens": usage.output,
-                "cache_read_input_tokens": usage.cache_read,
-                "cache_creation_input_tokens": usage.cache_write_5m + usage.cache_write_1h,
-                "cache_creation": {
-                    "ephemeral_5m_input_tokens": usage.cache_write_5m,
-                    "ephemeral_1h_input_tokens": usage.cache_write_1h,
-                },
-            },
-        }
+        answer.write_cache()
+        return answer.message
 
 
-def _content(request: Json, model: Model, turn: Turn) -> list[Json]:
-    asked = (request.get("thinking") or {}).get("type")
-    if asked == "disabled" or not (asked or model.binds_thinking):
-        return turn.content
-    return [{"type": "thinking", "thinking": turn.thinking, "signature": rules.sign(request)}, *turn.content]
+def _error(speaker: Format, failure: Failure, text: str, headers: Json | None = None) -> web.Response:
+    status, body = speaker.error(failure, text)
+    return web.json_response(body, status=status, headers=headers)
