@@ -4,6 +4,7 @@ import base64
 import hashlib
 import io
 import json
+import secrets
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -32,6 +33,7 @@ def repository(tmp_path, monkeypatch):
 @pytest.fixture
 def online():
     sandboxes = SANDBOXES.build({"kind": "docker", "build_network": "host"})
+    sandboxes.start(f"test-{secrets.token_hex(4)}", [])
     yield sandboxes
     sandboxes.close()
 
