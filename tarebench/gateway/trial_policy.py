@@ -32,6 +32,12 @@ T = TypeVar("T")
 _NAMES_WORKSPACE = re.compile(r"workspace[-_ ]id", re.IGNORECASE)
 
 
+def _redacted(value: object, route: Route) -> object:
+    if not isinstance(value, str):
+        return value
+    return route.redact(bytearray(value.encode(errors="replace"))).decode(errors="replace")
+
+
 @dataclass
 class Upstream:
     """What all of a gateway's trials share: the way to the provider, and what it has answered so far."""
@@ -145,6 +151,9 @@ class TrialPolicy(Pipeline):
             reply.body = route.redact(reply.body)
             if reply.received:
                 reply.read_error()
+        elif reply.error is not None and reply.own_error:  # An error under a 200 may quote the key too.
+            reply.body = route.redact(reply.body)
+            reply.error = {name: _redacted(value, route) for name, value in reply.error.items()}
 
     async def record(self, call: Call, reply: Reply) -> None:
         if reply.error is not None and reply.retryable:

@@ -110,7 +110,10 @@ class OpenAIKit:
 
     def client(self, url, key):
         headers = {"x-tarebench-session": "one"}
-        return openai.OpenAI(base_url=f"{url}/v1", api_key=key, max_retries=0, default_headers=headers)
+        http = openai.DefaultHttpxClient(verify=False)  # It is plain HTTP, so load no certificates.
+        return openai.OpenAI(
+            base_url=f"{url}/v1", api_key=key, max_retries=0, default_headers=headers, http_client=http
+        )
 
 
 class ResponsesKit(OpenAIKit):

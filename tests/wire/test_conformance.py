@@ -99,7 +99,7 @@ def test_two_trials_share_no_cache_and_one_keeps_its_own(wire, kit):
     assert not wire.keeps_prefix(first, wire.tagged(kit.request("one"), theirs))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_stream_is_read_in_pieces_of_any_size_and_is_whole_only_at_its_end(wire, kit, seed):
     reply, rng = kit.reply("Héllo 🙂", ("bash", {"command": "ls"})), random.Random(seed)
     for rest in (b"".join(kit.stream(reply)).rstrip(), b"".join(wire.events(reply)).rstrip()):

@@ -13,7 +13,7 @@ from tarebench.interventions.commands import sorts
 from tarebench.setup.base import PROVIDERS
 from tarebench.wire import WIRES_BY_NAME, encode, join_url, wire_for
 from tests.support.live import live, send
-from tests.support.metered import CATALOG, metered
+from tests.support.metered import CATALOG, KEY, metered
 from tests.support.openai_upstream import MODEL, error
 from tests.support.wires import CODEX, KITS
 
@@ -156,6 +156,15 @@ def test_an_error_under_a_200_counts_as_its_own_status_would(
         )
     assert (len(server.seen), trial.ended()[0].cost_usd, trial.session.ending) == (tries, cost, ending)
     assert (str(code).encode() in answer.body) == (code == "context_length_exceeded")
+
+
+@streamed_or_not
+def test_an_error_under_a_200_does_not_pass_on_the_key(wire, kit, server, stream):
+    server.script = [kit.failure("invalid_prompt") | {"error": {"code": "invalid_prompt", "message": KEY}}]
+    with metered(server.url) as trial:
+        headers = {"authorization": f"Bearer {trial.session.token}"}
+        answer = send(trial.gateway.url, kit.request() | {"stream": stream}, headers=headers, path=wire.path)
+    assert trial.session.rejection == "invalid_prompt: [key]" and KEY.encode() not in answer.body
 
 
 @chat_only
