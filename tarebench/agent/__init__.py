@@ -8,6 +8,8 @@ AGENTS: Kinds[Agent] = Kinds(
     builtin="tarebench.agent.builtin:Builtin",
     command="tarebench.agent.command:Command",
     claude_code="tarebench.agent.claude_code:ClaudeCode",
+    codex="tarebench.agent.codex:Codex",
+    opencode="tarebench.agent.opencode:OpenCode",
 )
 
 __all__ = ["AGENTS", "Agent", "Assignment"]

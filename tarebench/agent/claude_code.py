@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tarebench.agent.base import Assignment
-from tarebench.agent.command import Command, claim_cost, ending_of
+from tarebench.agent.command import Command, claim, ending_of
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
@@ -75,7 +75,7 @@ class ClaudeCode(Command):
         result: Json = {}
         with suppress(ValueError, TypeError):
             result = dict(json.loads(process.read("out", 4 << 20)))
-        claim_cost(job, result.get("total_cost_usd"))
+        claim(job, "cost_usd", result.get("total_cost_usd"))
         if isinstance(calls := result.get("permission_denials"), list) and calls:
             # It still exits 0, so the trial would look like the model's own failure.
             job.claims["denied_calls"] = job.claims.get("denied_calls", 0) + len(calls)

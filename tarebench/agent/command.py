@@ -1,9 +1,11 @@
 """Any command as the agent. It runs in the task's container, whose only way out is the trial's socket."""
 
 import asyncio
+import json
 import math
+import shlex
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Literal, Self
 
@@ -58,7 +60,7 @@ class Command(Program, Agent):
     def work_in(self, process: Process, job: Assignment) -> Ending:
         prompt = f"{job.instructions}\n\n{job.prompt}".lstrip()
         status = self.run(job, process, prompt, {}, {"rewrite": job.wrap})
-        claim_cost(job, process.read("cost", 100))
+        claim(job, "cost_usd", process.read("cost", 100))
         return ending_of(status, process)
 
     def run(
@@ -110,19 +112,36 @@ def _wait(process: Process, over: Callable[[], bool]) -> int | Literal["stopped"
     return status
 
 
-def ending_of(status: int | Literal["stopped"], process: Process) -> Ending:
+def ending_of(status: int | Literal["stopped"], process: Process, failure: str = "") -> Ending:
+    """`failure` is the agent's own account of what went wrong, if it gives one."""
     if status == "stopped":
         return Ending.TIME_LIMIT  # Any other limit is the gateway's to name.
     if status:
-        said = process.read("err", 1000).strip() or process.read("out", 1000).strip()
+        said = failure[-1000:] or process.read("err", 1000).strip() or process.read("out", 1000).strip()
         raise CommandError(f"exit status {status}: {said}")
     return Ending.FINISHED
 
 
-def claim_cost(job: Assignment, said: object) -> None:
+def claim(job: Assignment, name: str, said: object) -> None:
+    """Add to one of the agent's own totals, unless what it said is no amount."""
     with suppress(ValueError):
-        if 0 <= (dollars := float(str(said))) < 1e9:
-            job.claims["cost_usd"] = job.claims.get("cost_usd", 0) + dollars
+        if 0 <= (amount := float(str(said))) < 1e9:
+            job.claims[name] = job.claims.get(name, 0) + amount
+
+
+def events(process: Process, kind: str) -> Iterator[Json]:
+    """The events of one type, from an agent that prints one a line, in JSON."""
+    start = shlex.quote(f'^{{"type":"{kind}"')
+    for line in process.ask(f"grep -a {start} out", 4 << 20).split("\n"):
+        with suppress(ValueError, TypeError, RecursionError):
+            yield dict(json.loads(line))
+
+
+def number_at(event: object, *path: str) -> float:
+    """The number in a nested field, or 0."""
+    for name in path:
+        event = event.get(name) if isinstance(event, dict) else None
+    return event if isinstance(event, int | float) else 0
 
 
 class _AgentEndpoint(ReverseProxy):

@@ -18,7 +18,8 @@ SERVED, ACTIONS, SPAWNS, ROLES = "served:", "actions:", "spawns:", "role_usd:"
 FAULTS = [ending.value for ending in Ending if ending.is_fault]
 
 _COUNTS = ("turns", "seconds", "latency_s", "rate_limit_errors", "reworked", "warm_start", "acted")
-CLAIMS = {name: f"claimed_{name}" for name in ("cost_usd", "tokens_saved", "denied_calls")}
+_OWN_TOTALS = ("cost_usd", "prompt_tokens", "cache_read_tokens", "output_tokens")
+CLAIMS = {name: f"claimed_{name}" for name in (*_OWN_TOTALS, "tokens_saved", "denied_calls")}
 _NUMBERS = (
     *CLAIMS.values(),
     "looked_unfinished",

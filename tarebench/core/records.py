@@ -118,7 +118,8 @@ class Outcome(Stored):
     """How often each kind of intervention acted."""
     spawns: tuple[Spawn, ...] = ()
     claims: dict[str, float] = Field(default_factory=dict)
-    """What the agent or a tool says of itself: `cost_usd`, `tokens_saved`, `denied_calls`."""
+    """What the agent or a tool says of itself: `cost_usd`, `prompt_tokens`, `cache_read_tokens`,
+    `output_tokens`, `tokens_saved`, `denied_calls`."""
     reworked: bool = False
     looked_unfinished: bool | None = None
     """Whether the agent gave up or left the visible tests failing. Recorded where a design compares tiers."""

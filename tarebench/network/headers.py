@@ -39,7 +39,13 @@ def is_call(http: web.Request) -> bool:
 
 
 def thread_of(http: web.Request) -> str | None:
-    return http.headers.get(THREAD_HEADER) or http.headers.get("x-claude-code-agent-id")
+    """The subagent that sent a request, by our header, Claude Code's, Codex's or OpenCode's."""
+    get = http.headers.get
+    if named := get(THREAD_HEADER) or get("x-claude-code-agent-id"):
+        return named
+    if get("x-codex-parent-thread-id"):
+        return get("thread-id")
+    return get("x-session-id") if get("x-parent-session-id") else None
 
 
 def has_left(http: web.Request) -> bool:

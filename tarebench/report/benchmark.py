@@ -280,6 +280,17 @@ def _delegation(summary: Summary) -> Section:
     return _by_arm("delegation", "Delegation", {name: cells(seen) for name, seen in found.items()})
 
 
+def _own_tokens(claims: dict[str, float], metered: dict[str, int]) -> dict[str, str]:
+    prompt = sum(count for kind, count in metered.items() if kind != "output") if metered else None
+    measured = {"prompt": prompt, "cache_read": metered.get("cache_read"), "output": metered.get("output")}
+    return {
+        f"{kind} tokens, by the {who}": cell(count, "{:,.0f}".format)
+        for kind in measured
+        if f"{kind}_tokens" in claims
+        for who, count in (("agent", claims[f"{kind}_tokens"]), ("meter", measured[kind]))
+    }
+
+
 def _claims(summary: Summary) -> Section:
     def cells(name: str, arm: ArmSummary) -> dict[str, str]:
         if not (claims := arm.mediators.claims):
@@ -287,6 +298,7 @@ def _claims(summary: Summary) -> Section:
         return {
             "cost, by the agent": cell(claims.get("cost_usd"), dollars),
             "cost, by the meter": cell(arm.cost_usd, dollars),
+            **_own_tokens(claims, arm.mediators.tokens),
             "tokens saved, by the tool": cell(claims.get("tokens_saved"), "{:,.0f}".format),
             **{
                 f"bill per trial against {each.control}": dollars(each.gap.per_trial_usd, "+")

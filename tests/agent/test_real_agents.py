@@ -10,25 +10,12 @@ import yaml
 from tarebench.core.installed import shipped
 from tarebench.importers.trajectories import read_trajectories
 from tarebench.runner.canary import CANARY
-from tarebench.traces import read_trace
 from tests.support.mined import awkward_suite
-from tests.support.programs import RTK
+from tests.support.programs import RTK, TASK, sent_requests
 
 HOOK = """#!/bin/sh
 echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "A note from the hook."}}'
 """
-TASK = {
-    "suite/rename/task.yaml": "prompt: Rename the constant LIMT to LIMIT in limits.py.\n",
-    "suite/rename/repo/limits.py": "LIMT = 3\n",
-    "suite/rename/solution/limits.py": "LIMIT = 3\n",
-    "suite/rename/hidden/test_hidden.py": "import unittest, limits\nclass Test(unittest.TestCase):\n"
-    "    def test_it(self):\n        assert limits.LIMIT == 3\n",
-}
-
-
-def sent_requests(result, arm):
-    [path] = (result.run.path / "traces" / arm).iterdir()
-    return [sent.request for sent in read_trace(path).sent.values()]
 
 
 @pytest.mark.installs

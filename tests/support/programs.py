@@ -3,6 +3,8 @@
 import pytest
 import yaml
 
+from tarebench.traces import read_trace
+
 # One call to the model through whatever the sandbox offers.
 CALL = """
 import json, os, urllib.error, urllib.request
@@ -18,6 +20,20 @@ def call(key=os.environ["ANTHROPIC_API_KEY"], headers={}, text="Hello", **more):
     except urllib.error.HTTPError as error:
         return error.code
 """
+TASK = {
+    "suite/rename/task.yaml": "prompt: Rename the constant LIMT to LIMIT in limits.py.\n",
+    "suite/rename/repo/limits.py": "LIMT = 3\n",
+    "suite/rename/solution/limits.py": "LIMIT = 3\n",
+    "suite/rename/hidden/test_hidden.py": "import unittest, limits\nclass Test(unittest.TestCase):\n"
+    "    def test_it(self):\n        assert limits.LIMIT == 3\n",
+}
+
+
+def sent_requests(result, arm, upstream=False):
+    """As the agent sent them, or as the provider got them."""
+    [path] = (result.run.path / "traces" / arm).iterdir()
+    trace = read_trace(path)
+    return [each.request for each in (trace.calls if upstream else trace.sent).values()]
 
 
 @pytest.fixture

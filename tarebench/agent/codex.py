@@ -1,0 +1,61 @@
+"""Codex, unattended."""
+
+from collections.abc import Sequence
+
+from tarebench.agent.base import Assignment
+from tarebench.agent.command import Command, claim, ending_of, events, number_at
+from tarebench.core.endings import Ending
+from tarebench.core.errors import InputError
+from tarebench.core.experiment import Arm
+from tarebench.core.prices import Catalog
+from tarebench.interventions import Intervention
+from tarebench.sandbox.process import API_URL, Process
+from tarebench.wire import WIRES_BY_NAME
+
+_WIRE = WIRES_BY_NAME["openai_responses"]
+_FULL = "ran out of room in the model's context window"
+# It ignores OPENAI_BASE_URL. A login shell would reset PATH, and so lose the task's environment.
+_CONFIG = f"""\
+model_provider = "tarebench"
+web_search = "disabled"
+allow_login_shell = false
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+
+[model_providers.tarebench]
+name = "tarebench"
+base_url = "{API_URL}/v1"
+env_key = "{_WIRE.key_env}"
+wire_api = "responses"
+"""
+
+
+class Codex(Command):
+    """OpenAI's Codex CLI, which speaks only the Responses format."""
+
+    def check_arm(self, arm: Arm, interventions: Sequence[Intervention], catalog: Catalog) -> None:
+        super().check_arm(arm, interventions, catalog)
+        model = catalog.models[catalog.resolve(arm.model)]
+        if model.provider == "anthropic" and not model.endpoint:
+            raise InputError(
+                f"Codex speaks only the Responses format, in which Anthropic does not serve {arm.model}. "
+                "Add model=gpt-6.3-astra, and for a paid run provider=openai."
+            )
+
+    def work_in(self, process: Process, job: Assignment) -> Ending:
+        effort = f'model_reasoning_effort = "{job.effort}"\n' if job.effort else ""
+        process.write("home/.codex/config.toml", effort + _CONFIG)
+        if job.instructions:
+            process.write("home/.codex/AGENTS.md", job.instructions)
+        # It sets up no helpers, such as apply_patch, if its home is in the temporary folder.
+        temporary = process.write("tmp/.keep", "").removesuffix("/.keep")
+        status = self.run(job, process, job.prompt, {"TMPDIR": temporary}, {"rewrite": job.wrap})
+        for turn in events(process, "turn.completed"):
+            claim(job, "prompt_tokens", number_at(turn, "usage", "input_tokens"))
+            claim(job, "cache_read_tokens", number_at(turn, "usage", "cached_input_tokens"))
+            claim(job, "output_tokens", number_at(turn, "usage", "output_tokens"))
+        failure = " ".join(str(turn.get("error")) for turn in events(process, "turn.failed"))
+        if status and (_FULL in failure or _WIRE.too_long(failure)):
+            return Ending.CONTEXT_LIMIT
+        return ending_of(status, process, failure)

@@ -1,0 +1,81 @@
+"""OpenCode, unattended."""
+
+import json
+from typing import Literal
+
+from tarebench.agent.base import Assignment
+from tarebench.agent.command import Command, claim, ending_of, events, number_at
+from tarebench.core.endings import Ending
+from tarebench.core.models import Json
+from tarebench.sandbox.process import API_URL, Process
+from tarebench.wire import WIRES_BY_NAME
+
+# For each wire: OpenCode's name for the provider, the client that it bundles, and that client's effort.
+_CLIENTS = {
+    "anthropic": ("anthropic", "@ai-sdk/anthropic", "effort"),
+    "openai_responses": ("openai", "@ai-sdk/openai", "reasoningEffort"),
+    "openai_chat": ("tarebench", "@ai-sdk/openai-compatible", "reasoningEffort"),
+}
+_LONGEST_REPLY = 32_000
+"""What OpenCode asks for at most."""
+
+
+class OpenCode(Command):
+    """OpenCode, which speaks all three formats."""
+
+    wire: Literal["anthropic", "openai_responses", "openai_chat"] | None = None
+    """By default, Responses for OpenAI's own models, and else what the provider serves."""
+
+    def work_in(self, process: Process, job: Assignment) -> Ending:
+        vendor = job.catalog.models[job.catalog.resolve(job.model)].provider
+        wire = self.wire or {"openai": "openai_responses", "anthropic": "anthropic"}.get(
+            vendor, "openai_chat"
+        )
+        config = _config(job, wire)
+        if job.instructions:
+            process.write("home/.config/opencode/AGENTS.md", job.instructions)
+        variables = {
+            "MODEL": config["model"],
+            "OPENCODE_CONFIG": process.write("opencode.json", json.dumps(config)),
+        }
+        status = self.run(job, process, job.prompt, variables, {"rewrite": job.wrap})
+        for step in events(process, "step_finish"):
+            tokens = ("part", "tokens")
+            read, written = (number_at(step, *tokens, "cache", kind) for kind in ("read", "write"))
+            claim(job, "prompt_tokens", number_at(step, *tokens, "input") + read + written)
+            claim(job, "cache_read_tokens", read)
+            claim(
+                job, "output_tokens", sum(number_at(step, *tokens, kind) for kind in ("output", "reasoning"))
+            )
+            if cost := number_at(step, "part", "cost"):  # It gives 0 for a model whose price it lacks.
+                claim(job, "cost_usd", cost)
+        failure = " ".join(str(event.get("error")) for event in events(process, "error"))
+        if status and ("ContextOverflowError" in failure or WIRES_BY_NAME[wire].too_long(failure)):
+            return Ending.CONTEXT_LIMIT
+        return ending_of(status, process, failure)
+
+
+def _config(job: Assignment, wire: str) -> Json:
+    """The model is described, since OpenCode refuses one that is newer than its own list."""
+    provider, client, effort = _CLIENTS[wire]
+    model = job.catalog.models[job.catalog.resolve(job.model)]
+    longest = min(model.max_output or model.context // 4, _LONGEST_REPLY)
+    described = {
+        "limit": {"context": model.context, "output": longest},
+        "options": {effort: job.effort} if job.effort else {},
+    }
+    return {
+        "model": f"{provider}/{job.model}",
+        "small_model": f"{provider}/{job.model}",
+        "enabled_providers": [provider],
+        "provider": {
+            provider: {
+                "npm": client,
+                "options": {"baseURL": f"{API_URL}/v1", "apiKey": job.token},
+                "models": {job.model: described | ({"reasoning": True} if model.efforts else {})},
+            }
+        },
+        "permission": {"webfetch": "deny", "websearch": "deny"},
+        "share": "disabled",
+        "snapshot": False,
+    }
