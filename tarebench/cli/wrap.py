@@ -5,18 +5,19 @@ import secrets
 import signal
 import subprocess
 from argparse import REMAINDER, ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from tarebench.cli import live
+from tarebench.cli.wrap_target import target_of
 from tarebench.core.errors import InputError
 from tarebench.holdout.gateway import SessionRecorder
 from tarebench.holdout.store import IDLE_S, Holdout
-from tarebench.proxies.host import environment_for
-from tarebench.wire import DEFAULT_WIRE
 
 SESSION = "TAREBENCH_SESSION"
+_PATHS_NAMED = 8
 _TYPED = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_TYPED, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
@@ -35,19 +36,25 @@ def main(args: Namespace) -> int:
     outer = os.environ.get(SESSION)
     session, here = outer or secrets.token_hex(16), Path.cwd()
     project = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    target = target_of(command, args)
     with ExitStack() as stack:
-        gateway, recorder = stack.enter_context(live.holdout(args, wrap_id=session, project=str(project)))
-        if os.environ.get(variable := DEFAULT_WIRE.base_url_env) and not (outer or args.upstream):
-            live.say(f"Your {variable} is not used. To send calls there, give it as --upstream.")
+        gateway, recorder = stack.enter_context(
+            live.holdout(target.args, wrap_id=session, project=str(project))
+        )
+        for variable in target.variables:
+            if os.environ.get(variable) and not (outer or target.args.upstream):
+                live.say(f"Your {variable} is not used. To send calls there, give it as --upstream.")
+        command, environment = target.launch(gateway.url)
         inherited = {SESSION: session, "TAREBENCH_HOLDOUT_DIR": str(Holdout(args.store).path)}
         try:
-            child = subprocess.Popen(command, env=environment_for(gateway.url) | inherited, close_fds=False)
+            child = subprocess.Popen(command, env=environment | inherited, close_fds=False)
         except OSError as error:
             live.say(f"Cannot run {command[0]}: {error.strerror}.")
             return 127 if isinstance(error, FileNotFoundError) else 126
         with _forwarding_signals(child):
             status = _wait(child, recorder)
             gateway.drain()
+            _name_unmetered(gateway.unmetered)
             _close(recorder, status)
             stack.close()
     if status == -signal.SIGINT:
@@ -62,6 +69,13 @@ def _wait(child: "subprocess.Popen[bytes]", recorder: SessionRecorder) -> int:
         with suppress(subprocess.TimeoutExpired):
             return child.wait(IDLE_S / 4)
         recorder.note_joined()  # Or a quiet session would count as closed.
+
+
+def _name_unmetered(paths: Counter[str]) -> None:
+    if paths:
+        named = [f"POST {path} ({count})" for path, count in paths.most_common(_PATHS_NAMED)]
+        more = f", and {len(paths) - len(named)} other paths" if len(paths) > len(named) else ""
+        live.say(f"These calls passed unmetered, so any cost of theirs is missing: {', '.join(named)}{more}.")
 
 
 def _close(recorder: SessionRecorder, status: int) -> None:

@@ -1,6 +1,7 @@
 """The HTTP server that a user's everyday agent takes for the provider."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
@@ -17,11 +18,14 @@ from tarebench.holdout.gateway.live_policy import LivePolicy, LiveUpstream
 from tarebench.holdout.gateway.proxy_chain import ProxyChain
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.gateway.treatment import Treatment
-from tarebench.network.headers import error_reply, is_call
+from tarebench.network.headers import error_reply, is_call, wire_of
 from tarebench.network.server import Server
+from tarebench.wire import WIRES, wire_for
 
 DRAIN_S = 5
 """How long a stop waits for calls in flight, so that their cost is known."""
+_PATHS_KEPT = 1000
+_FREE_PATHS = tuple(path.removeprefix("/v1") for wire in WIRES for path in wire.free_paths)
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class LiveGateway(Server):
         self.app = transport.application(partial(self._handle, self._serve))
         self.app.cleanup_ctx.append(self._connect)
         self.app.on_shutdown.append(self._drain)
+        self.unmetered: Counter[str] = Counter()
+        """The number of POSTs to each path that is neither a model call's nor known to be free."""
         self._plan, self._recorder = plan, book
         self._proxy_chain: ProxyChain | None = None
         self._handling: set[asyncio.Task[object]] = set()
@@ -97,7 +103,7 @@ class LiveGateway(Server):
         self._handling.add(task)
         try:
             if not is_call(http):
-                return await transport.pipe(self._http, self._plan.upstream, http)
+                return await self._pass_on(http)
             try:
                 incoming = await ClientRequest.read(http)
             except (ConnectionError, web.RequestPayloadError):
@@ -105,6 +111,16 @@ class LiveGateway(Server):
             return await serve(incoming)
         finally:
             self._handling.discard(task)
+
+    async def _pass_on(self, http: web.Request) -> web.StreamResponse:
+        if wire_for(http.path) and http.headers.get("upgrade", "").lower() == "websocket":
+            # On this status Codex turns to HTTP at once.
+            return error_reply(426, "invalid_request_error", "tarebench meters only HTTP.", wire_of(http))
+        path = http.rel_url.raw_path[:200]
+        has_room = path in self.unmetered or len(self.unmetered) < _PATHS_KEPT
+        if http.method == "POST" and not path.endswith(_FREE_PATHS) and has_room:
+            self.unmetered[path] += 1
+        return await transport.pipe(self._http, self._plan.upstream, http)
 
     async def _serve(self, incoming: ClientRequest) -> web.StreamResponse:
         session, client = await self._recorder.session(incoming), Client(incoming.http)
