@@ -38,9 +38,7 @@ class Target:
         if not self.client:
             addresses = {_ANTHROPIC: url, _OPENAI: f"{url}/v1"}
             return self.command, environment | {name: addresses[name] for name in self.variables}
-        live.say(
-            f"Only {self.client.name}'s calls to its provider {self.client.chosen} are metered."
-        )
+        live.say(f"Only {self.client.name}'s calls to its provider {self.client.chosen} are metered.")
         command, variables = self.client.pointed_at(url + self.version)
         return command, environment | variables
 
@@ -50,7 +48,7 @@ def target_of(command: list[str], args: Namespace) -> Target:
     if client := recognise(command, provider):
         if not (client.provider or provider or upstream):
             raise InputError(
-                f"{client.name} would use its provider {client.chosen}, whose address tarebench does not know. "
+                f"{client.name} would use its provider {client.chosen}, whose address is unknown. "
                 "Give it as --upstream."
             )
         if client.address and not (upstream or provider not in (None, client.provider)):
