@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import socket
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -26,6 +27,7 @@ from tarebench.providers.base import Provider
 from tarebench.runner.engine import ENGINES
 from tarebench.sandbox import SANDBOXES, preferred
 from tarebench.sandbox.docker import DockerSandboxes
+from tarebench.sandbox.images import platform_in
 from tarebench.sandbox.registry import ANONYMOUS_PULLS, HUB, MORE_IDS, has_login, registry_of
 from tarebench.setup.base import PROVIDERS, Setup
 from tarebench.setup.benchmark import BenchmarkSetup
@@ -37,7 +39,6 @@ STALE_DAYS = 90
 _LEAST_GB, _ROOMY_GB = 0.1, 10
 _IMAGE_GB = 0.4
 """SWE-bench asks for 120 GB, and Lite has 300 images."""
-_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 _REQUIREMENT = re.compile(r"([\w.-]+).*; *extra == ['\"](?!dev['\"])([\w-]+)")
 
 
@@ -136,15 +137,18 @@ def _sandbox(
         return _failure("engine", f"{detail} cannot run", sandboxes.check) or [
             Finding(check="engine", detail=f"{detail} needs none")
         ]
+    detail = "no Docker engine answers"
     try:
+        detail += f" at {sandboxes.engine}"
         # A client of its own, because a run's waits minutes for an answer.
-        with closing(docker.from_env(timeout=ENGINE_SECONDS)) as client:
+        with closing(sandboxes.engine.client(timeout=ENGINE_SECONDS)) as client:
             return list(_engine(client, sandboxes, tasks, unread))
+    except InputError as error:
+        fix = str(error)
     except (DockerException, RequestException) as error:
-        fix = "Start Docker, or point DOCKER_HOST at an engine."
+        fix = "Start Docker, or choose another engine with DOCKER_HOST or `docker context use`."
         if "Permission denied" in str(error):
             fix = "Join the group that owns the engine's socket (usually `docker`), and log in again."
-    detail = "no Docker engine answers"
     if auto and trusted:
         detail += ", so this simulated run would use a temporary folder"
         local = SANDBOXES.build({"kind": "local"})
@@ -159,8 +163,12 @@ def _engine(
     client: docker.DockerClient, sandboxes: DockerSandboxes, tasks: list[Task] | None, unread: int
 ) -> Iterator[Finding]:
     info = client.info()
-    yield Finding(check="engine", detail=f"Docker {info['ServerVersion']}, {info['NCPU']} cores")
-    own = f"{info['OSType']}/{_ARCHITECTURES.get(info['Architecture'], info['Architecture'])}"
+    yield Finding(
+        check="engine",
+        detail=f"Docker {info['ServerVersion']} at {sandboxes.engine}, on {info['OperatingSystem']}, "
+        f"with {info['NCPU']} cores and {info['MemTotal'] / 2**30:.1f} GiB",
+    )
+    own = platform_in(info)
     if sandboxes.platform.startswith(own):
         yield Finding(check="architecture", detail=own)
     else:
@@ -178,7 +186,8 @@ def _engine(
     absent = [name for name in sorted(names) if not _has(client, name)]
     # Each task on the hub has an image of its own, on Docker Hub.
     pulls = Counter(map(registry_of, absent)) + Counter({HUB: unread})
-    local = client.api.base_url == "http+docker://localhost"
+    # A virtual machine's socket is local too, and its folder for images may have a namesake here.
+    local = sandboxes.engine.host.startswith("unix://") and info["Name"] == socket.gethostname()
     yield _room(Path(info["DockerRootDir"]) if local else None, pulls.total(), sandboxes.keep_images)
     yield from _login(pulls[HUB])
     if "name=rootless" in (info.get("SecurityOptions") or ()) and (

@@ -19,6 +19,7 @@ pytest_plugins = [
     "tests.support.runs",
     "tests.support.standins",
     "tests.support.building",
+    "tests.support.engines",
     "tests.support.grading",
     "tests.support.programs",
 ]

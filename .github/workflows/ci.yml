@@ -24,6 +24,22 @@ jobs:
       # Tests that need outside data or micromamba skip, and say so.
       - run: make test
 
+  macos:
+    # These runners have no Docker engine, so this covers the host's code and the local sandbox.
+    runs-on: macos-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: make demo
+      - run: .venv/bin/tarebench doctor
+      - run: make test ARGS='-m "not (docker or installs)"'
+
   verify:
     runs-on: ubuntu-latest
     timeout-minutes: 45

@@ -1,8 +1,7 @@
-# What joins a container's loopback to a mounted socket. It brings its own C library, so it runs in any image.
+# What carries a container's loopback connections over one stream. It brings its own Perl and C library, so it
+# runs in any image. Every Debian and Ubuntu has that Perl, so the build needs no network.
 ARG BASE=debian:bookworm-slim
 FROM ${BASE}
-RUN command -v socat || { \
-      apt-get update && apt-get install -y --no-install-recommends socat && rm -rf /var/lib/apt/lists/*; }
-RUN mkdir -p /kit/lib && cp -L /usr/bin/socat $(ldd /usr/bin/socat | grep -o '/[^ ]*') /kit/lib/
-COPY socat ask observe /kit/
-RUN chmod 755 /kit/*
+COPY relay relay.pl ask observe /kit/
+RUN perl=$(command -v perl) && perl -Mstrict -wc /kit/relay.pl \
+    && mkdir /kit/lib && cp -L "$perl" $(ldd "$perl" | grep -o '/[^ ]*') /kit/lib/ && chmod 755 /kit/*

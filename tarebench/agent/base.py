@@ -74,7 +74,7 @@ class Assignment:
     claims: dict[str, float] = field(default_factory=dict)
     """See `Outcome.claims`."""
     sockets: Path | None = None
-    """For a command agent: the folder that is mounted in its container."""
+    """For a command agent: a private folder on this machine, for the socket that its calls reach."""
     over: Callable[[], bool] = lambda: False
     """Whether the trial has ended, with no call in flight."""
     tool_crashed: Callable[[str], object] = lambda detail: None

@@ -16,7 +16,8 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.interventions import Intervention, SpawnIntervention
 from tarebench.interventions.programs import Hook, Wrapper
-from tarebench.sandbox.process import RELAY, Process
+from tarebench.sandbox.bridge import RELAY
+from tarebench.sandbox.process import Process
 from tarebench.wire import DEFAULT_WIRE
 
 _SUBAGENT = re.compile(r'agent-([\w-]+)\.meta\.json:"toolUseId": ?"([^"]+)"')

@@ -9,7 +9,8 @@ from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
 from tarebench.core.prices import Catalog
 from tarebench.interventions import Intervention
-from tarebench.sandbox.process import API_URL, Process
+from tarebench.sandbox.bridge import API_URL
+from tarebench.sandbox.process import Process
 from tarebench.wire import WIRES_BY_NAME
 
 _WIRE = WIRES_BY_NAME["openai_responses"]

@@ -1,4 +1,4 @@
-"""Any command as the agent. It runs in the task's container, whose only way out is the trial's socket."""
+"""Any command as the agent. It runs in the task's container, whose only way out is the trial's bridge."""
 
 import asyncio
 import json
@@ -21,7 +21,8 @@ from tarebench.core.models import Json
 from tarebench.core.records import MAIN_THREAD
 from tarebench.network.headers import THREAD_HEADER, refusal, thread_of
 from tarebench.network.reverse_proxy import ReverseProxy
-from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, Process
+from tarebench.sandbox.bridge import API_URL, RELAY, bridge
+from tarebench.sandbox.process import Process
 from tarebench.wire import WIRES
 
 KIT = "/kit"
@@ -85,10 +86,9 @@ class Command(Program, Agent):
             "TAREBENCH_URL": API_URL,
             "TAREBENCH_TOKEN": job.token,
         }
-        with _AgentEndpoint(job, topics) as endpoint:
+        with _AgentEndpoint(job, topics) as endpoint, bridge(job.sandbox.attach, endpoint.socket):
             process.start(
-                f'{JOIN_API}{exports(ours)}\nexec <"{given["PROMPT_FILE"]}"\n'
-                + self.script(given | variables)
+                f'{exports(ours)}\nexec <"{given["PROMPT_FILE"]}"\n' + self.script(given | variables)
             )
             status = _wait(process, job.over)
             process.stop()
@@ -145,7 +145,7 @@ def number_at(event: object, *path: str) -> float:
 
 
 class _AgentEndpoint(ReverseProxy):
-    """The socket in the agent's container. Under /tarebench/ the host answers its hooks."""
+    """Where the agent's bridge leads. Under /tarebench/ the host answers its hooks."""
 
     def __init__(self, job: Assignment, topics: Topics) -> None:
         assert job.sockets

@@ -7,7 +7,8 @@ from tarebench.agent.base import Assignment
 from tarebench.agent.command import Command, claim, ending_of, events, number_at
 from tarebench.core.endings import Ending
 from tarebench.core.models import Json
-from tarebench.sandbox.process import API_URL, Process
+from tarebench.sandbox.bridge import API_URL
+from tarebench.sandbox.process import Process
 from tarebench.wire import WIRES_BY_NAME
 
 # For each wire: OpenCode's name for the provider, the client that it bundles, and that client's effort.

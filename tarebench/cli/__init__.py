@@ -8,8 +8,10 @@ import argparse
 import importlib
 import io
 import logging
+import resource
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tarebench import __version__
 from tarebench.cli.pipes import outliving_readers
@@ -40,6 +42,8 @@ COMMANDS = {
     "doctor": "Check this machine, and say how to fix what it lacks",
     "simulate": "Serve the simulated provider alone",
 }
+_OPEN_FILES = 10_240
+"""The most that every macOS grants."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,6 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = next((name for name in COMMANDS if argv[: len(name.split())] == name.split()), None)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    if name == "run":
+        _allow_open_files()
     with outliving_readers():
         if name is None:
             return _guide(argv)
@@ -55,6 +61,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             print("Interrupted.", file=sys.stderr)
             return 1
+
+
+def _allow_open_files() -> None:
+    """Each trial holds some dozens of sockets, and a macOS terminal allows 256 files in all."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _run(name: str, argv: list[str]) -> int:

@@ -1,7 +1,6 @@
 """The official SWE-bench grader, in a long-lived process of its own."""
 
 import base64
-import os
 import threading
 from typing import Literal
 
@@ -33,16 +32,14 @@ class SweBench(Grader):
     network: str | None = None
     """A Docker network for the test containers, such as `bridge`."""
     engine_socket: str | None = None
-    """For `runs_in: image`, the engine's socket as the engine's own host names it."""
+    """Unused. The grader's image reaches the run's own engine over a bridge."""
 
     _program: GraderProcess | None = PrivateAttr(default=None)
     _closed: bool = PrivateAttr(default=False)
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
     def check(self) -> None:
-        if self.runs_in == "image":
-            self._socket()
-        elif (found := require("swebench", "swebench")) != VERSION:
+        if self.runs_in == "extra" and (found := require("swebench", "swebench")) != VERSION:
             raise InputError(
                 f"The grader needs swebench {VERSION}, and {found} is installed. "
                 f"Run pip install swebench=={VERSION}, or set suite.grader.runs_in=image."
@@ -106,19 +103,10 @@ class SweBench(Grader):
             if not (self._program and self._program.running):
                 if self.runs_in == "image":
                     image = docker.images.build(FOLDER, BASE=docker.base_image)
-                    self._program = in_container(docker, image, self._socket())
+                    self._program = in_container(docker, image)
                 else:
-                    self._program = in_process()
+                    self._program = in_process(docker.engine)
             return self._program
-
-    def _socket(self) -> str:
-        host = os.environ.get("DOCKER_HOST") or "unix:///var/run/docker.sock"
-        if not self.engine_socket and not host.startswith("unix://"):
-            raise InputError(
-                "suite.grader.runs_in=image needs the engine's Unix socket, which DOCKER_HOST does not name. "
-                "Set suite.grader.engine_socket to its path on the engine's host."
-            )
-        return self.engine_socket or host.removeprefix("unix://")
 
 
 def _docker(sandboxes: Sandboxes) -> DockerSandboxes:

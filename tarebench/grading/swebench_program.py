@@ -9,10 +9,11 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from typing import Any
 
-from docker.types import LogConfig, Mount
+from docker.types import LogConfig
 from docker.utils.socket import SocketError, frames_iter
 
 from tarebench.core.clock import monotonic
@@ -20,7 +21,10 @@ from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json
+from tarebench.sandbox.bridge import PORT, RELAY, bridge
+from tarebench.sandbox.connection import Engine
 from tarebench.sandbox.docker import DockerSandboxes, engine_faults
+from tarebench.sandbox.streams import socket_of
 
 FOLDER = shipped("graders", "swebench")
 _START_SECONDS = 300
@@ -96,7 +100,8 @@ class GraderProcess:
             self._reader.join(30)
 
 
-def in_process() -> GraderProcess:
+def in_process(engine: Engine) -> GraderProcess:
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     ours, theirs = socket.socketpair()
     with theirs:
         # In a session of its own, Ctrl-C does not end it before it has removed its containers.
@@ -105,7 +110,7 @@ def in_process() -> GraderProcess:
             stdin=theirs.fileno(),
             stdout=theirs.fileno(),
             stderr=theirs.fileno(),
-            env={"PATH": os.defpath} | {name: os.environ[name] for name in _INHERITED if name in os.environ},
+            env={"PATH": os.defpath} | inherited | engine.environment(),
             start_new_session=True,
         )
 
@@ -119,23 +124,33 @@ def in_process() -> GraderProcess:
     return GraderProcess(ours, output())
 
 
-def in_container(sandboxes: DockerSandboxes, image: str, engine_socket: str) -> GraderProcess:
-    with engine_faults():
+def in_container(sandboxes: DockerSandboxes, image: str) -> GraderProcess:
+    """The program reaches the engine over a bridge, and waits for an empty line that says it is there."""
+    with engine_faults(), ExitStack() as starting:
+        program = sandboxes.client.api.inspect_image(image)["Config"]["Entrypoint"]
         container = sandboxes.client.containers.create(
             image,
-            mounts=[Mount("/var/run/docker.sock", engine_socket, type="bind")],
+            entrypoint=["bash", "-c", 'read && exec "$@"', "bash", *program],
+            environment={"DOCKER_HOST": f"tcp://127.0.0.1:{PORT}"},
+            use_config_proxy=False,
+            mounts=[sandboxes.mount(RELAY, image)],
             stdin_open=True,
             auto_remove=True,
             log_config=LogConfig(type="none"),
             **sandboxes.confinement(),
         )
         stream: Any = container.attach_socket(params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+        starting.enter_context(closing(stream._response))
         container.start()
-    channel: socket.socket = getattr(stream, "_sock", stream)
-    channel.settimeout(None)
+        starting.enter_context(bridge(partial(sandboxes.attach, str(container.id)), sandboxes.engine.connect))
+        channel = socket_of(stream)
+        channel.settimeout(None)
+        channel.sendall(b"\n")
+        running = starting.pop_all()
 
     def output() -> Iterator[bytes]:
-        with closing(stream._response):
+        # The bridge breaks when the container ends, which GraderProcess reports by itself.
+        with suppress(Fault), running:
             yield from (data for _, data in frames_iter(channel, tty=False))  # type: ignore[no-untyped-call]
 
     return GraderProcess(channel, output())

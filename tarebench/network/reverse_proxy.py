@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
-from typing import Self
 
 import aiohttp
 from aiohttp import web
@@ -25,12 +24,6 @@ class ReverseProxy(Server):
         self._target, self._token, self._over = target, token, over
         self.app.cleanup_ctx.append(self._connect)
         self.app.router.add_route("*", "/{path:.*}", self._admit)
-
-    def __enter__(self) -> Self:
-        super().__enter__()
-        # A container's user may be anyone. On the host, the folder above is private.
-        self.socket.chmod(0o666)
-        return self
 
     async def handle(self, http: web.Request, body: bytes) -> web.StreamResponse:
         return await self.forward(http, body)

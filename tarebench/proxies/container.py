@@ -33,16 +33,12 @@ from tarebench.proxies.matching import PendingRequests, ProxiedRequest
 from tarebench.proxies.starting import NotStarted, exited, start
 from tarebench.sandbox import Sandboxes
 from tarebench.sandbox.base import Mount
-from tarebench.sandbox.process import API_URL, JOIN_API, RELAY, SOCKETS, Process
+from tarebench.sandbox.bridge import API_URL, RELAY, bridge
+from tarebench.sandbox.process import Process
 from tarebench.wire import DEFAULT_WIRE
 
 PORT = 18788
 UNKNOWN_THREAD = f"{MAIN_THREAD}:unknown"
-_OUTBOX = "/.tarebench/outbox"
-_LISTEN = f"""
-{RELAY.target}/socat UNIX-LISTEN:{_OUTBOX}/in.sock,fork,mode=666,backlog=128 TCP:127.0.0.1:{PORT},nodelay &
-until [ -S {_OUTBOX}/in.sock ]; do kill -0 $! || exit; sleep 0.01; done
-"""
 
 
 def kits(proxy: Proxy) -> tuple[Kit | None, Kit | None]:
@@ -57,26 +53,21 @@ def serving(proxy: Proxy, sandboxes: Sandboxes, folder: Path, job: Assignment) -
 
     Requests are recorded in `job.trace` as they enter, so only the proxy nearest the agent is given one.
     """
-    for name, mode in (("sockets", 0o755), ("outbox", 0o777)):
-        (folder / name).mkdir(parents=True)
-        (folder / name).chmod(mode)
     image, files = kits(proxy)
-    mounts = [RELAY, Mount(SOCKETS, folder / "sockets"), Mount(_OUTBOX, folder / "outbox", writable=True)]
-    mounts += [Mount(KIT, files)] if files else []
+    mounts = [RELAY, *([Mount(KIT, files)] if files else [])]
     place = Task(id="proxy", prompt="", digest="", workdir="/tmp", image=image and sandboxes.kit_image(image))
     inner = folder / "in.sock"
-    with _Exit(folder / "sockets/api.sock", job, proxy) as exit, sandboxes.open(place, mounts) as sandbox:
+    with (
+        _Exit(folder / "api.sock", job, proxy) as exit,
+        sandboxes.open(place, mounts) as sandbox,
+        bridge(sandbox.attach, exit.socket, (inner, PORT)),
+    ):
         process = _ContainerProcess(sandbox)
         try:
             start(proxy, process, PORT, {"KIT": KIT, "UPSTREAM": API_URL, DEFAULT_WIRE.key_env: job.token})
         except NotStarted as error:
             # No request has reached it, so this is not the arm's doing. Scored, it would look like a saving.
             raise Fault(Ending.ENGINE_FAULT, f"the proxy {error}") from None
-        # Moved out of the proxy's reach before it is trusted: a link there could name any socket of the host.
-        with suppress(FileNotFoundError):
-            (folder / "outbox/in.sock").rename(inner)
-        if inner.is_symlink() or not inner.is_socket():
-            raise Fault(Ending.ENGINE_FAULT, "the proxy's socket was replaced")
         with _Entry(folder / "entry.sock", inner, exit, process) as entry:
             yield entry.socket
         if entry.fault:
@@ -85,10 +76,10 @@ def serving(proxy: Proxy, sandboxes: Sandboxes, folder: Path, job: Assignment) -
 
 
 class _ContainerProcess(Process):
-    """A `ProxyProcess` in a container, whose two ports are joined to sockets on the host."""
+    """A `ProxyProcess` in a container."""
 
     def start(self, script: str) -> None:
-        super().start(f'{JOIN_API}{_LISTEN}cd "$HOME"\n{script}')
+        super().start(f'cd "$HOME"\n{script}')
 
     def last_output(self) -> str:
         return self.read("err", 1000).strip() or self.read("out", 1000).strip()

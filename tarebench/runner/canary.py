@@ -53,7 +53,7 @@ def canary(context: RunContext, task: Task | None = None) -> str | None:
     if not arms:
         return None
     try:
-        _pin(context, arms)
+        _pin(context, arms, task)
         if not context.ledger.covers(trials * manifest.experiment.limits.cost_usd):
             return None  # The scheduler will start no trial, and say why.
         with Gateway(context.provider, manifest.prices, context.ledger) as gateway:
@@ -102,18 +102,16 @@ def _third_party(context: RunContext) -> dict[str, Arm]:
     return dict(found.values())
 
 
-def _pin(context: RunContext, arms: dict[str, Arm]) -> None:
+def _pin(context: RunContext, arms: dict[str, Arm], task: Task) -> None:
     """Build what is missing. Once a trial has run, each arm keeps its images."""
     if not context.sandboxes.isolates:
         return
-    images = {
-        name: [context.sandboxes.kit_image(kit) for kit in TrialEnvironment(arm, context.sandboxes).kits()]
-        for name, arm in arms.items()
-    }
+    images = {name: TrialEnvironment(arm, context.sandboxes).images(task) for name, arm in arms.items()}
     path = context.run.path / "images.json"
     if path.exists() and context.run.outcomes.path.exists():
         before = read(PinnedImages, path).images
-        if changed := [name for name in images if images[name] != before.get(name)]:
+        # The first release also listed the image of its relay.
+        if changed := [name for name in images if not set(images[name]) <= set(before.get(name, ()))]:
             raise InputError(
                 f"An image of the arm {changed[0]} has changed since its earlier trials. Restore those in "
                 f"{path}, or start a new run with out=DIR."

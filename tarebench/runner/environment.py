@@ -18,7 +18,7 @@ from tarebench.network.server import short_path
 from tarebench.proxies import container
 from tarebench.sandbox import Sandbox, Sandboxes
 from tarebench.sandbox.base import Mount
-from tarebench.sandbox.process import RELAY, SOCKETS
+from tarebench.sandbox.bridge import RELAY
 
 
 class TrialEnvironment:
@@ -49,25 +49,22 @@ class TrialEnvironment:
     def needs_containers(self) -> bool:
         return isinstance(self.agent, Command) or bool(self.proxies)
 
-    def kits(self) -> list[Kit]:
-        found = [mount.source for mount in self._mounts if isinstance(mount.source, Kit)]
-        return found + [
-            kit for p in self.proxies for kit in (RELAY.source, *container.kits(p)) if isinstance(kit, Kit)
-        ]
+    def images(self, task: Task) -> list[str]:
+        """The ids of the images that the arm's own programs come from, built or pulled if need be."""
+        mounted = [mount.source for mount in self._mounts if mount != RELAY]
+        found = [self._sandboxes.mounted_image(kit, task) for kit in mounted if isinstance(kit, Kit)]
+        kits = (kit for proxy in self.proxies for kit in container.kits(proxy) if kit)
+        return found + [self._sandboxes.kit_image(kit) for kit in kits]
 
     @contextmanager
     def open(self, task: Task) -> Iterator[Sandbox]:
         with ExitStack() as stack:
-            mounts = list(self._mounts)
             if isinstance(self.agent, Command):
-                self.sockets = Path(stack.enter_context(_private()), "sockets")
-                self.sockets.mkdir()
-                self.sockets.chmod(0o755)
-                mounts.append(Mount(SOCKETS, self.sockets))
+                self.sockets = Path(stack.enter_context(_private()))
             if self._path:
                 line = f'export PATH="$PATH":{shlex.quote(":".join(self._path))}'
                 task = task.model_copy(update={"prelude": f"{task.prelude}\n{line}"})
-            yield stack.enter_context(self._sandboxes.open(task, mounts))
+            yield stack.enter_context(self._sandboxes.open(task, self._mounts))
 
     @contextmanager
     def through_proxies(self, job: Assignment) -> Iterator[Assignment]:

@@ -5,7 +5,7 @@ import shlex
 import tarfile
 import tempfile
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ from tarebench.core.kit import Kit
 from tarebench.core.task import Task, Tree
 from tarebench.sandbox.releases import HIDE_LATER_RELEASES
 from tarebench.sandbox.shell import Input, Result, Shell
+from tarebench.sandbox.streams import Stream
 from tarebench.sandbox.trees import Trees
 
 _IN_MEMORY_BYTES = 4 << 20
@@ -33,7 +34,7 @@ class Mount:
 
     target: str
     source: Kit | Path
-    """A folder of this machine is shared as it is, which is how sockets get in."""
+    """A Path is a folder of the engine's host, which may not be this machine. We mount only kits."""
     writable: bool = False
 
 
@@ -47,12 +48,20 @@ class Sandbox:
         prelude: str = "",
         image: str | None = None,
         container: str | None = None,
+        attach: Callable[[str], Stream] | None = None,
     ) -> None:
         self.shell = shell
         self.workdir = workdir
         self.prelude = prelude
         self.image = image
         self.container = container
+        self._attach = attach
+
+    def attach(self, program: str) -> Stream:
+        """Start `program` beside the shell, with a stream of its own."""
+        if not self._attach:
+            raise InputError("Command agents and proxies need a container. Use sandbox=docker.")
+        return self._attach(program)
 
     def run(self, command: str, *, timeout: float = 120, cap: int = 100_000, stdin: Input = b"") -> Result:
         workdir = shlex.quote(self.workdir)
@@ -122,6 +131,10 @@ class Sandboxes(Kind):
     def kit_image(self, kit: Kit) -> str:
         """The id of the image that holds `kit`, which is built or pulled if need be."""
         raise InputError("An image or a Dockerfile needs a Docker engine. Use sandbox=docker.")
+
+    def mounted_image(self, kit: Kit, task: Task) -> str:
+        """Like `kit_image`, for the architecture of the image that `task` runs in."""
+        return self.kit_image(kit)
 
     def place(self, mount: Mount) -> str:
         """Where a command finds `mount`."""

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import docker
@@ -19,8 +19,10 @@ from tarebench.core.kit import Kit, locate
 from tarebench.core.task import Task
 from tarebench.sandbox import environment_image, installing
 from tarebench.sandbox.base import Mount, Sandbox, Sandboxes
+from tarebench.sandbox.connection import Engine, find_engine
 from tarebench.sandbox.images import Images
 from tarebench.sandbox.shell import Shell
+from tarebench.sandbox.streams import Stream, socket_of
 
 LABEL = "tarebench.run"
 _NAME_LOOPBACK = "echo 127.0.0.1 localhost sandbox >/etc/hosts; exec bash"
@@ -52,11 +54,15 @@ class DockerSandboxes(Sandboxes):
     """How many of the images that the run pulls stay on disk. It is no part of a run's identity."""
     _spares: deque[Future[Started]] = PrivateAttr(default_factory=deque)
     _starter: ThreadPoolExecutor = PrivateAttr(default_factory=ThreadPoolExecutor)
-    _kits: dict[Kit, str] = PrivateAttr(default_factory=dict)
+    _kits: dict[tuple[Kit, str | None], str] = PrivateAttr(default_factory=dict)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return find_engine()
 
     @cached_property
     def client(self) -> docker.DockerClient:
-        return docker.from_env(timeout=600, max_pool_size=128)
+        return self.engine.client(timeout=600)
 
     @cached_property
     def images(self) -> Images:
@@ -88,19 +94,29 @@ class DockerSandboxes(Sandboxes):
             return self.images.id(task.image or built or self.default_image)
 
     def kit_image(self, kit: Kit) -> str:
-        if kit not in self._kits:
+        return self._kit_image(kit, None)
+
+    def mounted_image(self, kit: Kit, task: Task) -> str:
+        with engine_faults():
+            if task.image and not self.images.has(task.image):
+                return self._kit_image(kit, self.platform)
+            return self._kit_image(kit, self.images.platform_of(self.image_id(task)))
+
+    def _kit_image(self, kit: Kit, platform: str | None) -> str:
+        if (kit, platform) not in self._kits:
             with engine_faults():
                 if kit.build:
-                    version = {"VERSION": kit.version} if kit.version else {}
-                    name = self.images.build(locate(kit.build), BASE=self.base_image, **version)
+                    arguments = {"BASE": self.base_image} | ({"VERSION": kit.version} if kit.version else {})
+                    name = self.images.build_for(platform, locate(kit.build), arguments)
                 else:
                     name = kit.image or self.images.pack(locate(kit.files or ""))
-                self._kits[kit] = self.images.id(name, lasting=True)
-        return self._kits[kit]
+                self._kits[kit, platform] = self.images.id(name, lasting=True, platform=platform)
+        return self._kits[kit, platform]
 
-    def _mount(self, mount: Mount) -> docker.types.Mount:
+    def mount(self, mount: Mount, image: str) -> docker.types.Mount:
+        """`mount` as the engine takes it, for a container of `image`."""
         if isinstance(mount.source, Kit):
-            volume = self.images.volume(self.kit_image(mount.source))
+            volume = self.images.volume(self._kit_image(mount.source, self.images.platform_of(image)))
             return docker.types.Mount(mount.target, volume, read_only=True, no_copy=True)
         return docker.types.Mount(mount.target, str(mount.source), "bind", read_only=not mount.writable)
 
@@ -109,8 +125,9 @@ class DockerSandboxes(Sandboxes):
             self.client.ping()
         except (DockerException, RequestException):
             raise InputError(
-                "No Docker engine answers. Start one, or point DOCKER_HOST at one. For tasks that need no "
-                "image, sandbox=local runs the agent's commands on this machine, with no isolation."
+                f"No Docker engine answers at {self.engine}. Start it, or choose another with DOCKER_HOST or "
+                "`docker context use`. For tasks that need no image, sandbox=local runs the agent's commands "
+                "on this machine, with no isolation."
             ) from None
 
     def start(self, owner: str, tasks: list[Task]) -> None:
@@ -128,17 +145,33 @@ class DockerSandboxes(Sandboxes):
                 self._spare(image) if ours and not mounts else self._start(image, mounts, ours)
             )
         try:
-            channel: Any = getattr(stream, "_sock", stream)
             with (
                 closing(stream._response),
-                closing(Shell(channel, framed=True, pids=self.confinement()["pids_limit"])) as shell,
+                closing(
+                    Shell(socket_of(stream), framed=True, pids=self.confinement()["pids_limit"])
+                ) as shell,
             ):
                 recipe = task.environment.recipe if task.environment else None
                 lines = installing.prelude(recipe, installing.ROOT, task.workdir) if recipe else ""
-                yield Sandbox(shell, task.workdir, lines + task.prelude, image, container)
+                attach = partial(self.attach, container)
+                yield Sandbox(shell, task.workdir, lines + task.prelude, image, container, attach)
         except BaseException:
             self._remove(container)
             raise
+
+    def attach(self, container: str, program: str) -> Stream:
+        """Start `program` in a running container. Its input ends when the stream is closed."""
+        api = self.client.api
+        with engine_faults():
+            process = api.exec_create(container, [program], stdin=True, workdir="/")["Id"]
+            attached: Any = api.exec_start(process, socket=True)
+
+        def status() -> int | None:
+            with engine_faults():
+                code: int | None = api.exec_inspect(process)["ExitCode"]
+            return code
+
+        return Stream(socket_of(attached), status, attached._response.close)
 
     def _spare(self, image: str) -> Started:
         """An unused container of the default image. The next is started meanwhile, so no trial waits."""
@@ -158,7 +191,7 @@ class DockerSandboxes(Sandboxes):
             image,
             entrypoint=["bash", "-c", _NAME_LOOPBACK] if ours else ["bash"],
             hostname="sandbox",
-            mounts=[self._mount(mount) for mount in mounts],
+            mounts=[self.mount(mount, image) for mount in mounts],
             stdin_open=True,
             auto_remove=True,
             log_config=docker.types.LogConfig(type="none"),

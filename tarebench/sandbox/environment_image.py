@@ -8,6 +8,8 @@ import logging
 import os
 import re
 import shlex
+import tarfile
+import tempfile
 from contextlib import closing, suppress
 from fnmatch import fnmatch
 from pathlib import Path
@@ -15,7 +17,6 @@ from typing import Any
 
 from docker import DockerClient
 from docker.errors import APIError
-from docker.types import Mount
 
 from tarebench.core.errors import InputError
 from tarebench.core.recipe import DEPENDENCY_FILES, Environment, Recipe
@@ -25,6 +26,7 @@ from tarebench.sandbox.images import Images
 from tarebench.sandbox.installing import ROOT, NoEnvironment
 from tarebench.sandbox.package_settings import Settings
 from tarebench.sandbox.shell import Shell
+from tarebench.sandbox.streams import socket_of
 
 log = logging.getLogger(__name__)
 WORKSPACE = "/workspace"
@@ -73,7 +75,6 @@ def is_dependency_file(path: str, dockerfile: str) -> bool:
 def _install(client: DockerClient, base: str, recipe: Recipe, tree: Path, name: str, net: str | None) -> None:
     own = recipe.language == "dockerfile"
     given = Settings() if own else package_settings.read(recipe.language, in_container=True)
-    folders = {source: target for source, target in given.paths.items() if Path(source).is_dir()}
     container = client.containers.create(
         base,
         entrypoint=["bash"],
@@ -81,7 +82,6 @@ def _install(client: DockerClient, base: str, recipe: Recipe, tree: Path, name: 
         stdin_open=True,
         auto_remove=True,
         network_mode=net,
-        mounts=[Mount(target, source, "bind", read_only=True) for source, target in folders.items()],
         # These would become part of the image, and a proxy's address may hold a password.
         use_config_proxy=False,
     )
@@ -91,25 +91,38 @@ def _install(client: DockerClient, base: str, recipe: Recipe, tree: Path, name: 
             container.start()
         except APIError as error:
             raise InputError(f"The base image does not start. It needs bash: {error.explanation}") from None
-        channel = getattr(stream, "_sock", stream)
+        channel = socket_of(stream)
         with closing(stream._response), closing(Shell(channel, framed=True, pids=1 << 20)) as shell:
             workdir = container.attrs["Config"]["WorkingDir"].rstrip("/") if own else ""
             sandbox = Sandbox(shell, workdir or WORKSPACE)
             if sandbox.run(_NEED_GIT, timeout=600).status != 0:
                 raise InputError("The base image has no git, which a sandbox needs. Install it there.")
-            for source in given.paths.keys() - folders.keys():
-                put = f"mkdir -p /run/settings; cat >{given.paths[source]}"
-                sandbox.must(put, stdin=Path(source).read_bytes())
+            if given.paths:
+                _copy_in(sandbox, given.paths)
             installing.install(sandbox, recipe, tree, ROOT, WORKSPACE, given)
             _remove_credentials(sandbox, given)
             # A login shell, as some agents start, would otherwise set PATH anew.
             profile = '[ -z "$TAREBENCH_PATH" ] || PATH=$TAREBENCH_PATH\n'
             sandbox.must("mkdir -p /etc/profile.d; cat >/etc/profile.d/zz-path.sh", stdin=profile.encode())
-            sandbox.must('rm -rf "$TAREBENCH_STATE/home"; rm -f /run/settings/* 2>/dev/null; true')
+            sandbox.must('rm -rf "$TAREBENCH_STATE/home"; rm -rf /run/settings/* 2>/dev/null; true')
             container.commit(*name.split(":"), changes=["ENTRYPOINT []", 'CMD ["bash"]'])
     finally:
         with suppress(APIError):
             container.remove(force=True, v=True)
+
+
+def _copy_in(sandbox: Sandbox, paths: dict[str, str]) -> None:
+    """Copied and not mounted, as the engine may not see this machine's files."""
+    with tempfile.TemporaryFile() as archive:
+        with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
+            for source, target in paths.items():
+                # A folder of certificates may hold links that lead nowhere.
+                tar.add(source, target, recursive=False)
+                for path in filter(Path.exists, Path(source).rglob("*")):
+                    tar.add(path, f"{target}/{path.relative_to(source)}", recursive=False)
+        done = sandbox.run("tar -xf - --no-same-owner -C /", timeout=600, stdin=archive)
+    if done.status != 0:
+        raise InputError(f"{', '.join(paths)} could not be copied into the build: {done.text[-500:]}")
 
 
 def _remove_credentials(sandbox: Sandbox, given: Settings) -> None:

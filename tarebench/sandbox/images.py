@@ -9,11 +9,14 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import cached_property
 from pathlib import Path
 
 from docker import DockerClient
 from docker.errors import APIError, BuildError, ImageNotFound, NotFound
+from docker.utils import parse_repository_tag
 
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
@@ -21,6 +24,13 @@ from tarebench.core.kit import contents, fingerprint
 from tarebench.sandbox.registry import is_limit, pull
 
 log = logging.getLogger(__name__)
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+
+
+def platform_in(described: Mapping[str, str]) -> str:
+    """The platform in the engine's description of itself or of an image."""
+    architecture = described["Architecture"]
+    return f"{described.get('OSType') or described['Os']}/{_ARCHITECTURES.get(architecture, architecture)}"
 
 
 def _entry(name: str, size: int, mode: int = 0) -> tarfile.TarInfo:
@@ -42,13 +52,24 @@ class Images:
         self._pulled: dict[str, float] = {}
         """When each image that we pulled was last asked for."""
         self._ids: dict[str, str] = {}
+        self._platforms: dict[str, str] = {}
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
-    def id(self, name: str, *, lasting: bool = False) -> str:
+    @cached_property
+    def native(self) -> str:
+        """The platform that the engine runs without emulation."""
+        return platform_in(self._client.info())
+
+    def platform_of(self, image: str) -> str:
+        if image not in self._platforms:
+            self._platforms[image] = platform_in(self._client.api.inspect_image(image))
+        return self._platforms[image]
+
+    def id(self, name: str, *, lasting: bool = False, platform: str | None = None) -> str:
         """The id of the image `name`, pulled if the engine lacks it. A `lasting` one is never removed."""
         with self._locks[name]:
             if name not in self._ids:
-                self._ids[name] = self._find(name) or self._pull(name)
+                self._ids[name] = self._find(name) or self._pull(name, platform or self._platform)
             if lasting:
                 self._pulled.pop(name, None)
             elif name in self._pulled:
@@ -78,6 +99,10 @@ class Images:
 
     def build(self, folder: Path, **arguments: str) -> str:
         """The name of the image that `folder` describes, built unless the engine has it already."""
+        return self.build_for(None, folder, arguments)
+
+    def build_for(self, platform: str | None, folder: Path, arguments: dict[str, str]) -> str:
+        """Like `build`, but for `platform`, if one is named, and not for that of the base that is at hand."""
         content = hashlib.sha256(repr(sorted(arguments.items())).encode())
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
             if "__pycache__" not in path.parts:
@@ -86,18 +111,22 @@ class Images:
                     hashlib.file_digest(file, lambda: content)
         label = "_".join(re.findall("[a-z0-9]+", folder.name.lower())) or "image"
         name = f"tarebench/{label}:{content.hexdigest()[:16]}"
+        if foreign := platform and not platform.startswith(self.native):
+            name += f"-{platform.replace('/', '-')}"
         with self._locks[name]:
             if not self.has(name):
                 log.info("Building the image %s. This happens once.", name)
                 try:
-                    self._client.images.build(
-                        path=str(folder),
-                        tag=name,
-                        buildargs=arguments,
-                        network_mode=self._build_network,
-                        rm=True,
-                        forcerm=True,
-                    )
+                    with self._keeping(arguments.get("BASE"), restore=bool(foreign)):
+                        self._client.images.build(
+                            path=str(folder),
+                            tag=name,
+                            buildargs=arguments,
+                            network_mode=self._build_network,
+                            platform=platform,
+                            rm=True,
+                            forcerm=True,
+                        )
                 except (BuildError, APIError) as error:
                     if is_limit(str(error)):
                         raise InputError(
@@ -107,8 +136,24 @@ class Images:
                     raise InputError(
                         f"The image in {folder} did not build: {error}\nIf the engine cannot pull its base "
                         "or reach packages, set sandbox.base_image=IMAGE or sandbox.build_network=host."
+                        + (f" It is for a {platform} task, which the engine must emulate." if foreign else "")
                     ) from None
         return name
+
+    @contextmanager
+    def _keeping(self, base: str | None, *, restore: bool) -> Iterator[None]:
+        """A build for another platform moves the base's tag, and later builds would all be emulated."""
+        with self._locks[f"base {base}"] if base else nullcontext():
+            before = self._find(base) if base and restore else None
+            try:
+                yield
+            finally:
+                if base and restore and "@" not in base and self._find(base) != before:
+                    if before:
+                        self._client.api.tag(before, *parse_repository_tag(base), force=True)
+                    else:
+                        with suppress(APIError):
+                            self._client.images.remove(base, noprune=True)
 
     def pack(self, path: Path) -> str:
         """The name of an image that holds nothing but a copy of `path`, in /kit."""
@@ -155,9 +200,9 @@ class Images:
         except ImageNotFound:
             return None
 
-    def _pull(self, name: str) -> str:
+    def _pull(self, name: str, platform: str) -> str:
         self.remove_unused()
         log.info("Pulling %s", name)
-        pull(self._client, name, self._platform)
+        pull(self._client, name, platform)
         self._pulled[name] = time.monotonic()
         return str(self._client.images.get(name).id)

@@ -2,20 +2,8 @@
 
 import shlex
 
-from tarebench.core.kit import Kit
-from tarebench.sandbox.base import Mount, Sandbox
+from tarebench.sandbox.base import Sandbox
 
-RELAY = Mount("/.tarebench/relay", Kit(build="shipped:relay"))
-SOCKETS = "/.tarebench/sockets"
-API_PORT = 18787
-API_URL = f"http://127.0.0.1:{API_PORT}"
-
-# Lines for a script, which make the socket api.sock answer at API_URL.
-JOIN_API = f"""
-{RELAY.target}/socat TCP-LISTEN:{API_PORT},bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128 \\
-  UNIX-CONNECT:{SOCKETS}/api.sock &
-until (: </dev/tcp/127.0.0.1/{API_PORT}) 2>/dev/null; do kill -0 $! || exit; sleep 0.01; done
-"""
 # With job control it gets a process group of its own, and so outlives the command that starts it.
 _START = """
 set -m

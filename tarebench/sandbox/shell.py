@@ -3,10 +3,9 @@
 import io
 import re
 import secrets
-import select
+import selectors
 import shlex
 import socket
-import struct
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from typing import IO, TypeVar
 from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
+from tarebench.sandbox.streams import Output
 
 # The supervisor only ever waits for its next line, so it sees the end of its input at once when the
 # driver dies, and takes its command with it. With job control, each command gets a process group.
@@ -90,9 +90,8 @@ class Shell:
     def __init__(self, channel: socket.socket, *, framed: bool, cleanup: str = "", pids: int = 0) -> None:
         """A container gives its limit of `pids`, and a local process the command that cleans up after it."""
         self._channel = channel
-        self._framed = framed
+        self._output = Output() if framed else None
         self._lock = threading.Lock()
-        self._unread = b""
         channel.settimeout(_PROBE_SECONDS)
         self._send(f"cleanup={shlex.quote(cleanup)} pids={pids}{_SUPERVISOR}".encode())
 
@@ -102,11 +101,12 @@ class Shell:
         file = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
         size = file.seek(0, io.SEEK_END)
         file.seek(0)
-        with self._lock:
+        with self._lock, selectors.DefaultSelector() as selector:
             self._send(f"start {mark} {quoted} {size}\n".encode(errors="replace"))
             while piece := file.read(_PIECE_BYTES):
                 self._send(piece)
-            result = self._collect(mark, timeout, cap, self._skip_to(f"{mark}:".encode()))
+            selector.register(self._channel, selectors.EVENT_READ)
+            result = self._collect(selector, mark, timeout, cap)
             self._send(b"stop\n")
         return result
 
@@ -116,14 +116,13 @@ class Shell:
             seen = seen[-len(marker) :] + self._receive()
         return seen.partition(marker)[2]
 
-    def _collect(self, mark: str, timeout: float, cap: int, pending: bytes) -> Result:
+    def _collect(self, selector: selectors.BaseSelector, mark: str, timeout: float, cap: int) -> Result:
+        pending = self._skip_to(f"{mark}:".encode())
         end = re.compile(rf"{mark}=(\d\d\d)".encode())
         held = len(mark) + 4
         deadline = monotonic() + timeout
         probed = monotonic()
         kept, lost, status = bytearray(), 0, None
-        poll = select.poll()
-        poll.register(self._channel, select.POLLIN)
         while True:
             now = monotonic()
             if match := end.search(pending):
@@ -137,7 +136,7 @@ class Shell:
                 lost += extra
             if done:
                 break
-            if poll.poll(1000 * min(_PROBE_SECONDS, deadline - now)):
+            if selector.select(min(_PROBE_SECONDS, deadline - now)):
                 pending += self._receive()
             elif now - probed > _PROBE_SECONDS:
                 # A command that killed its own parent prints no end mark.
@@ -161,18 +160,7 @@ class Shell:
             raise Fault(Ending.ENGINE_FAULT, f"the sandbox stopped answering: {error}") from None
         if not data:
             raise Fault(Ending.ENGINE_FAULT, "the sandbox ended while it was in use")
-        if not self._framed:
-            return data
-        self._unread += data
-        payload, start = [], 0
-        while len(self._unread) - start >= 8:
-            stop = start + 8 + struct.unpack_from(">I", self._unread, start + 4)[0]
-            if stop > len(self._unread):
-                break
-            payload.append(self._unread[start + 8 : stop])
-            start = stop
-        self._unread = self._unread[start:]
-        return b"".join(payload)
+        return self._output.feed(data) if self._output else data
 
     def close(self) -> None:
         """End the supervisor. Safe from another thread, where it aborts a running command."""

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from tarebench.runner.agent_run import AgentRun
+from tests.support.engines import assert_shares_nothing
 from tests.support.programs import CALL
 
 AGENT = {"kind": "command", "files": "agent.py", "command": "python3 $KIT/agent.py"}
@@ -23,7 +24,7 @@ if "Use no tools" not in open(os.environ["PROMPT_FILE"]).read():
         home=os.listdir(os.environ["HOME"]),
         sockets=sh("find / -type s -not -path '/proc/*' -not -path '/sys/*' 2>/dev/null").split(),
         hidden=sh("find / -name test_hidden.py -not -path '/proc/*' 2>/dev/null"),
-        writable=[path for path in ("/kit", "/.tarebench/sockets") if os.access(path, os.W_OK)],
+        writable=[path for path in ("/kit", "/.tarebench/relay") if os.access(path, os.W_OK)],
         surroundings=sh("cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline /proc/self/mountinfo; ls -R /tmp"),
     )
     print(json.dumps(seen))
@@ -35,7 +36,7 @@ def said(result, arm):
     return json.loads(path.read_text())["threads"][-1]["stdout"]
 
 
-def test_an_agent_sees_no_key_answers_arm_or_other_trial(experiment, upstream, monkeypatch):
+def test_an_agent_sees_no_key_answers_arm_or_other_trial(experiment, remote_engine, upstream, monkeypatch):
     # Both trials are open at once, and each is handed the other's live token.
     tokens, both, do = [], threading.Barrier(2, timeout=120), AgentRun.do
 
@@ -59,6 +60,7 @@ def test_an_agent_sees_no_key_answers_arm_or_other_trial(experiment, upstream, m
         {"zebra": {}}, *upstream.paid, "budget_usd=5", agent=AGENT, files={"agent.py": LOOKING}
     )
     assert result.code == 0, result.err
+    assert_shares_nothing(remote_engine)
     for arm in ("control", "zebra"):
         seen = json.loads(said(result, arm))
         surroundings = seen.pop("surroundings")
@@ -68,7 +70,7 @@ def test_an_agent_sees_no_key_answers_arm_or_other_trial(experiment, upstream, m
             "web": 400,
             "interfaces": ["lo"],
             "home": [],
-            "sockets": ["/.tarebench/sockets/api.sock"],
+            "sockets": [],
             "hidden": "",
             "writable": [],
         }

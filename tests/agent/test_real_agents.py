@@ -10,8 +10,10 @@ import yaml
 from tarebench.core.installed import shipped
 from tarebench.importers.trajectories import read_trajectories
 from tarebench.runner.canary import CANARY
+from tests.support.engines import assert_shares_nothing
 from tests.support.mined import awkward_suite
 from tests.support.programs import RTK, TASK, sent_requests
+from tests.support.proxies import TRIM, proxy
 
 HOOK = """#!/bin/sh
 echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "A note from the hook."}}'
@@ -19,8 +21,11 @@ echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext
 
 
 @pytest.mark.installs
-def test_claude_code_is_routed_hooked_and_metered(experiment):
+def test_claude_code_is_routed_hooked_and_metered_behind_a_proxy_on_a_remote_engine(
+    experiment, remote_engine
+):
     tools = [
+        proxy("trim.py"),
         {"kind": "router"},
         {"kind": "wrapper", "files": "tools/rtk", "command": "rtk rewrite", "rewrites": [3]},
         {"kind": "hook", "event": "PostToolUse", "files": "tools/hook", "command": "$KIT/hook"},
@@ -29,13 +34,15 @@ def test_claude_code_is_routed_hooked_and_metered(experiment):
     result = experiment(
         {"control": {"plan_model": "opus"}, "tools": {"interventions": tools}},
         *("agent=claude_code", "provider.delegate_chance=1", "effort=medium", "suite.path=suite"),
-        files=TASK | {"tools/rtk": RTK, "tools/hook": HOOK},
+        files=TASK | {"tools/rtk": RTK, "tools/hook": HOOK, "trim.py": TRIM},
     )
     assert result.code == 0, result.err
     for arm, outcome in result.by_arm.items():
         assert (outcome.ending, outcome.solved) == ("finished", True)
         assert outcome.claims["cost_usd"] == pytest.approx(sum(c.cost_usd for c in result.calls_of(arm)))
+    assert_shares_nothing(remote_engine)
     routed = result.by_arm["tools"]
+    assert routed.actions["proxy"] == 0
     models = [(spawn.requested_model, spawn.served_model) for spawn in routed.spawns]
     assert models == [("claude-sonnet-5-5", "claude-haiku-5-5")] * 2
     assert {(call.thread, call.served_model, call.effort) for call in result.calls_of("tools")} == {

@@ -18,6 +18,7 @@ from tarebench.core.installed import shipped
 from tarebench.grading import GRADERS
 from tarebench.grading.swebench import VERSION
 from tarebench.sandbox import SANDBOXES
+from tests.support.engines import assert_shares_nothing
 from tests.support.grading import scripted
 
 SPEC = {"kind": "swebench"}
@@ -132,7 +133,7 @@ def test_nothing_outlives_a_killed_driver(hanging, owner, own, containers, testi
 
 
 @pytest.mark.installs
-def test_the_pinned_image_gives_the_same_verdicts(flask, own, owner, containers, trusting):
+def test_the_pinned_image_gives_the_same_verdicts(flask, own, owner, containers, trusting, remote_engine):
     sandboxes = SANDBOXES.build({"kind": "docker", "base_image": trusting, "build_network": "host"})
     sandboxes.start(owner, [])
     with closing(GRADERS.build(SPEC | {"runs_in": "image"})) as grader:
@@ -142,6 +143,7 @@ def test_the_pinned_image_gives_the_same_verdicts(flask, own, owner, containers,
         assert grader.grade(flask, flask.answers["patch"].encode(), sandboxes).solved
         assert not grader.grade(flask, b"", sandboxes).solved
     until(lambda: not containers())
+    assert_shares_nothing(remote_engine)
 
 
 def test_the_image_and_the_extra_pin_one_version():

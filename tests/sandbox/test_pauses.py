@@ -22,7 +22,7 @@ shell._ANSWER_SECONDS = {LIMIT}
 sandboxes, task = SANDBOXES.build({{"kind": "local"}}), Task(id="t", prompt="", digest="")
 with sandboxes.open(task) as one, sandboxes.open(task) as two, sandboxes.open(task) as three:
     # The shells that lead these two sandboxes' sessions stand still as well, as in a laptop's sleep.
-    frozen = [int(box.run("cut -d' ' -f6 /proc/$$/stat").text) for box in (two, three)]
+    frozen = [int(box.run("python -c 'import os; print(os.getsid(0))'").text) for box in (two, three)]
     assert os.getsid(0) not in frozen
     for pid in frozen:
         os.kill(pid, signal.SIGSTOP)

@@ -14,17 +14,17 @@ from tarebench.sandbox.images import Images
 @pytest.fixture(scope="session")
 def shared_builds():
     """A worker waits for another's build of the same folder, and then finds the image in the engine."""
-    build = Images.build
+    build = Images.build_for
 
-    def locked(self, folder, **arguments):
+    def locked(self, platform, folder, arguments):
         with Path(tempfile.gettempdir(), f"tarebench-build-{os.getuid()}-{folder.name}.lock").open(
             "w"
         ) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            return build(self, folder, **arguments)
+            return build(self, platform, folder, arguments)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Images, "build", locked)
+        patch.setattr(Images, "build_for", locked)
         yield
 
 
