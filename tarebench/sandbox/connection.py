@@ -8,12 +8,14 @@ import ssl
 import subprocess
 import tempfile
 import threading
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from docker import DockerClient
+from docker.constants import MINIMUM_DOCKER_API_VERSION
 from docker.context import ContextAPI
 from docker.context.config import get_current_context_name
 from docker.tls import TLSConfig
@@ -42,7 +44,14 @@ class Engine:
         return f"unix://{_tunnel(self.host)}" if self.host.startswith("ssh://") else self.host
 
     def client(self, timeout: int) -> DockerClient:
-        return DockerClient(self.url, timeout=timeout, tls=self.tls or False, max_pool_size=128)
+        def speaking(version: str) -> DockerClient:
+            made = DockerClient(self.url, version, timeout, self.tls or False, max_pool_size=128)
+            # REQUESTS_CA_BUNDLE would replace the engine's own authority, and streams cannot pass HTTP_PROXY.
+            made.api.trust_env = False
+            return made
+
+        with closing(speaking(MINIMUM_DOCKER_API_VERSION)) as asking:
+            return speaking(asking.api.version(api_version=False)["ApiVersion"])
 
     def connect(self) -> socket.socket:
         """A plain connection to the engine's API."""

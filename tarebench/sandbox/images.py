@@ -9,8 +9,8 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -116,17 +116,18 @@ class Images:
         with self._locks[name]:
             if not self.has(name):
                 log.info("Building the image %s. This happens once.", name)
+                if platform and "BASE" in arguments:
+                    arguments = arguments | {"BASE": self._variant(arguments["BASE"], platform)}
                 try:
-                    with self._keeping(arguments.get("BASE"), restore=bool(foreign)):
-                        self._client.images.build(
-                            path=str(folder),
-                            tag=name,
-                            buildargs=arguments,
-                            network_mode=self._build_network,
-                            platform=platform,
-                            rm=True,
-                            forcerm=True,
-                        )
+                    self._client.images.build(
+                        path=str(folder),
+                        tag=name,
+                        buildargs=arguments,
+                        network_mode=self._build_network,
+                        platform=platform,
+                        rm=True,
+                        forcerm=True,
+                    )
                 except (BuildError, APIError) as error:
                     if is_limit(str(error)):
                         raise InputError(
@@ -140,20 +141,23 @@ class Images:
                     ) from None
         return name
 
-    @contextmanager
-    def _keeping(self, base: str | None, *, restore: bool) -> Iterator[None]:
-        """A build for another platform moves the base's tag, and later builds would all be emulated."""
-        with self._locks[f"base {base}"] if base else nullcontext():
-            before = self._find(base) if base and restore else None
-            try:
-                yield
-            finally:
-                if base and restore and "@" not in base and self._find(base) != before:
-                    if before:
-                        self._client.api.tag(before, *parse_repository_tag(base), force=True)
-                    else:
-                        with suppress(APIError):
-                            self._client.images.remove(base, noprune=True)
+    def _variant(self, base: str, platform: str) -> str:
+        """A name for `base` on `platform`. The builder would take whichever variant is at hand."""
+        with self._locks[base]:
+            before = self._find(base)
+            if platform.startswith(self.platform_of(before) if before else self.native):
+                return base
+            tag = f"{hashlib.sha256(base.encode()).hexdigest()[:16]}-{platform.replace('/', '-')}"
+            if not self._find(name := f"tarebench/base:{tag}"):
+                log.info("Pulling %s for %s", base, platform)
+                pull(self._client, base, platform)
+                self._client.api.tag(base, "tarebench/base", tag)
+                # The pull moved the base's own tag, and later builds would all be emulated.
+                if before and "@" not in base:
+                    self._client.api.tag(before, *parse_repository_tag(base), force=True)
+                elif not before:
+                    self._client.api.remove_image(base)
+            return name
 
     def pack(self, path: Path) -> str:
         """The name of an image that holds nothing but a copy of `path`, in /kit."""

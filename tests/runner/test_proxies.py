@@ -36,6 +36,14 @@ def test_the_guides_example_runs_and_a_proxy_that_only_forwards_never_acts(cli, 
     # With a trial still to run, neither another image nor other files may join the run.
     trials, pins = rows.with_name("trials.jsonl"), rows.with_name("images.json")
     trials.write_text("".join(trials.read_text().splitlines(keepends=True)[:-1]))
+    # The first release listed its relay's image too, which is no longer built.
+    pinned = json.loads(pins.read_text())
+    pinned["images"] = {arm: ["sha256:relay", *images] for arm, images in pinned["images"].items()}
+    pins.write_text(json.dumps(pinned))
+    assert "has changed since" not in " ".join(
+        cli(*command.split(), *building, "budget_usd=0.01").err.split()
+    )
+    assert "sha256:relay" not in pins.read_text()
     pins.write_text(pins.read_text().replace("sha256:", "sha256:0"))
     assert "has changed since" in " ".join(cli(*command.split(), *building).err.split())
     (tmp_path / "tools/trim.py").write_text(TRIM + "# Another version.\n")

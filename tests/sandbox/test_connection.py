@@ -1,18 +1,22 @@
 """Choosing the engine, reaching it over ssh, and kits for a task's architecture."""
 
-import io
+import gzip
+import hashlib
 import json
 import os
 import secrets
-import tarfile
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
+from aiohttp import web
+from docker.errors import APIError
 
 from tarebench.core.errors import InputError
 from tarebench.core.kit import Kit
 from tarebench.core.task import Task
+from tarebench.network.server import Server
 from tarebench.sandbox import SANDBOXES
+from tarebench.sandbox.base import Mount
 from tarebench.sandbox.connection import find_engine
 from tests.support.engines import use_context
 
@@ -42,7 +46,7 @@ def test_a_context_that_is_absent_or_damaged_never_means_the_default_engine(cli,
 
 def test_doctor_names_the_engine_and_does_not_measure_our_disk_for_it(cli, remote_engine):
     checks = json.loads(cli("doctor", "--json").out)["checks"]
-    assert f"at {remote_engine.host} (the context remote)" in checks[0]["detail"]
+    assert f"at {remote_engine.host} (the context remote), on " in checks[0]["detail"]
     assert "the engine's disk is not visible here" in [one["detail"] for one in checks]
 
 
@@ -61,24 +65,59 @@ def test_an_engine_behind_ssh_is_reached_by_the_users_own_ssh(docker, monkeypatc
     assert (tmp_path / "asked").read_text().endswith("-- ssh://me@127.0.0.1:2222 docker system dial-stdio\n")
 
 
-def test_a_kit_is_built_for_the_architecture_of_the_tasks_image(docker, tmp_path):
-    """Nothing here emulates another architecture, so these images hold no program."""
-    other = "linux/arm64" if docker.images.native == "linux/amd64" else "linux/amd64"
-    (tmp_path / "Dockerfile").write_text(f"FROM scratch\nCOPY Dockerfile /kit/{secrets.token_hex(4)}\n")
-    kit, api = Kit(build=str(tmp_path)), docker.client.api
-    with tarfile.open(fileobj=(empty := io.BytesIO()), mode="w"):
-        pass
-    name = f"tarebench-test/foreign:{secrets.token_hex(4)}"
-    query = {"fromSrc": "-", "repo": name, "platform": other}
-    api.post(f"{api.base_url}/images/create", params=query, data=empty.getvalue()).raise_for_status()
-    foreign = docker.mounted_image(kit, Task(id="t", prompt="", digest="", image=name))
-    native = docker.mounted_image(kit, Task(id="t", prompt="", digest=""))
+@pytest.fixture
+def base():
+    """The name of an image for two architectures, in a registry on loopback. It holds no program."""
+    served, kind = {}, "application/vnd.docker."
+
+    def put(media, content):
+        data = content if isinstance(content, bytes) else json.dumps(content).encode()
+        served[digest := f"sha256:{hashlib.sha256(data).hexdigest()}"] = kind + media, data
+        return {"mediaType": kind + media, "digest": digest, "size": len(data)}
+
+    def manifest(media, **fields):
+        return put(media, {"schemaVersion": 2, "mediaType": kind + media, **fields})
+
+    def variant(architecture):
+        platform, empty = {"os": "linux", "architecture": architecture}, bytes(1024)
+        layers = {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(empty).hexdigest()}"]}
+        config = {"rootfs": layers, "config": {"Env": [f"UNIQUE={secrets.token_hex(4)}"]}, "history": [{}]}
+        return manifest(
+            "distribution.manifest.v2+json",
+            config=put("container.image.v1+json", platform | config),
+            layers=[put("image.rootfs.diff.tar.gzip", gzip.compress(empty))],
+        ) | {"platform": platform}
+
+    both = manifest("distribution.manifest.list.v2+json", manifests=[variant("amd64"), variant("arm64")])
+    served["base"] = served["task"] = served[both["digest"]]
+
+    async def answer(request):
+        media, data = served.get(request.path.rpartition("/")[2], ("text/plain", b""))
+        return web.Response(body=data, content_type=media)
+
+    (registry := Server()).app.router.add_get("/{path:.*}", answer)
+    with registry:
+        yield f"{registry.url.removeprefix('http://')}/two:base"
+
+
+def test_a_kit_is_built_for_the_architecture_of_the_tasks_image(docker, base, tmp_path):
+    native = docker.images.native
+    [other] = {"linux/amd64", "linux/arm64"} - {native}
+    (tmp_path / "Dockerfile").write_text("ARG BASE\nFROM $BASE\nCOPY Dockerfile /kit/\n")
+    kit, pulled = Kit(build=str(tmp_path)), base.replace(":base", ":task")
+    task = Task(id="t", prompt="", digest="", image=pulled)
+    sandboxes = SANDBOXES.build({"kind": "docker", "base_image": base, "platform": other})
+    made, images = [], sandboxes.images
     try:
-        assert [docker.images.platform_of(image) for image in (foreign, native)] == [
-            other,
-            docker.images.native,
-        ]
-        assert docker.kit_image(kit) == native
+        made += [sandboxes.kit_image(kit), sandboxes.mounted_image(kit, task), base]
+        assert [images.platform_of(image) for image in made] == [native, other, native]
+        assert not images.has(pulled)
+        mount = sandboxes.mount(Mount("/kit", kit), sandboxes.image_id(task))
+        made.append(pulled)
+        assert mount["Source"] == images.volume(made[1])
+        sandboxes.client.api.remove_container(f"tarebench-kit-{made[1].removeprefix('sha256:')[:24]}", v=True)
     finally:
-        for image in {name, foreign, native}:
-            api.remove_image(image, force=True)
+        variant = f"tarebench/base:{hashlib.sha256(base.encode()).hexdigest()[:16]}-{other.replace('/', '-')}"
+        for image in [*made, variant]:
+            with suppress(APIError):
+                sandboxes.client.api.remove_image(image, force=True)

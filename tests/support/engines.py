@@ -10,6 +10,7 @@ import threading
 from contextlib import closing, suppress
 from types import SimpleNamespace
 
+import certifi
 import pytest
 
 
@@ -54,6 +55,7 @@ def remote_engine(docker, monkeypatch, tmp_path_factory):
         server = runner.run(asyncio.start_server(join, "127.0.0.1", 0, ssl=tls))
         host, loop = f"tcp://127.0.0.1:{server.sockets[0].getsockname()[1]}", runner.get_loop()
         keys = use_context(monkeypatch, folder, "remote", host)
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", certifi.where())
         keys.mkdir(parents=True)
         for source, name in (("cert", "ca"), ("cert", "cert"), ("key", "key")):
             shutil.copy(folder / f"{source}.pem", keys / f"{name}.pem")
