@@ -14,9 +14,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-REPEATS, ROUNDS = 3, 2
+REPEATS, ROUNDS = 2, 2
 AGENT = r"""
 text=$(printf '%50000s' x)
 body='{"model":"'$MODEL'","max_tokens":9,"messages":[{"role":"user","content":"'$text'"}]}'
@@ -62,6 +63,7 @@ def measure(checkout: str, folder: Path, overrides: list[str]) -> dict[str, floa
 
 
 def main() -> None:
+    checkouts, overrides = sys.argv[1:3], sys.argv[3:]
     guide = Path(__file__).parent.parent.joinpath("docs/reference/agents.md").read_text()
     [proxy] = re.findall(r"^`tools/trim.py`:\n\n```\w+\n(.*?)```", guide, re.MULTILINE | re.DOTALL)
     with tempfile.TemporaryDirectory() as name:
@@ -72,9 +74,11 @@ def main() -> None:
             "conf/experiment/bridge.yaml": EXPERIMENT,
         }.items():
             (folder / path).write_text(text)
-        # The first round also builds images.
-        for checkout in sys.argv[1:3] * (ROUNDS + 1):
-            found = measure(checkout, folder, sys.argv[3:])
+        # These build the images.
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda checkout: measure(checkout, folder, [*overrides, "repeats=1"]), checkouts))
+        for checkout in checkouts * ROUNDS:
+            found = measure(checkout, folder, overrides)
             print(checkout, *(f"{key} {value:.2f}" for key, value in found.items()), sep="  ", flush=True)
 
 

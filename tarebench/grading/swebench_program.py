@@ -127,7 +127,7 @@ def in_process(engine: Engine) -> GraderProcess:
 def in_container(sandboxes: DockerSandboxes, image: str) -> GraderProcess:
     """The program reaches the engine over a bridge, and waits for an empty line that says it is there."""
     with engine_faults(), ExitStack() as starting:
-        program = sandboxes.client.api.inspect_image(image)["Config"]["Entrypoint"]
+        program = sandboxes.client.images.get(image).attrs["Config"]["Entrypoint"]
         container = sandboxes.client.containers.create(
             image,
             entrypoint=["bash", "-c", 'read && exec "$@"', "bash", *program],

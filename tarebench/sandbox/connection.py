@@ -18,6 +18,7 @@ from docker import DockerClient
 from docker.constants import MINIMUM_DOCKER_API_VERSION
 from docker.context import ContextAPI
 from docker.context.config import get_current_context_name
+from docker.errors import TLSParameterError
 from docker.tls import TLSConfig
 from docker.utils import kwargs_from_env, parse_host
 
@@ -55,7 +56,7 @@ class Engine:
 
     def connect(self) -> socket.socket:
         """A plain connection to the engine's API."""
-        url = parse_host(self.url, tls=bool(self.tls))
+        url = str(parse_host(self.url, tls=bool(self.tls)))
         if url.startswith(_UNIX):
             return connect_unix(url.removeprefix(_UNIX))
         address = urlsplit(url)
@@ -91,7 +92,12 @@ def find_engine() -> Engine:
 
 
 def _tls() -> TLSConfig | None:
-    found: TLSConfig | None = kwargs_from_env().get("tls")
+    try:
+        found: TLSConfig | None = kwargs_from_env().get("tls")
+    except TLSParameterError:
+        raise InputError(
+            "The Docker engine's cert.pem, key.pem or ca.pem is not in DOCKER_CERT_PATH."
+        ) from None
     return found
 
 

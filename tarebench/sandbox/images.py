@@ -62,7 +62,7 @@ class Images:
 
     def platform_of(self, image: str) -> str:
         if image not in self._platforms:
-            self._platforms[image] = platform_in(self._client.api.inspect_image(image))
+            self._platforms[image] = platform_in(self._client.images.get(image).attrs)
         return self._platforms[image]
 
     def id(self, name: str, *, lasting: bool = False, platform: str | None = None) -> str:

@@ -31,6 +31,9 @@ def test_the_engine_is_chosen_as_the_docker_command_chooses_it(monkeypatch, tmp_
     assert find_engine().host == f"unix://{tmp_path}/other"
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/named")
     assert find_engine().host == f"unix://{tmp_path}/named"
+    monkeypatch.setenv("DOCKER_CERT_PATH", str(tmp_path))
+    with pytest.raises(InputError, match="not in DOCKER_CERT_PATH"):
+        SANDBOXES.build({"kind": "docker"}).check()
 
 
 def test_a_context_that_is_absent_or_damaged_never_means_the_default_engine(cli, monkeypatch, tmp_path):
