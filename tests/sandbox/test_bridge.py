@@ -16,6 +16,7 @@ from tarebench.core.errors import Fault
 from tarebench.core.task import Task
 from tarebench.network.server import short_path
 from tarebench.sandbox.bridge import PORT, RELAY, bridge, connect_unix
+from tarebench.sandbox.connection import find_engine
 from tarebench.sandbox.process import Process
 from tarebench.sandbox.streams import Stream
 
@@ -121,6 +122,11 @@ def test_a_broken_stream_is_the_engines_fault_and_a_killed_relay_is_not(box, ser
         bridge(lambda _: box.attach("/absent"), service.path),
     ):
         pass
+
+
+def test_a_connection_may_lead_to_a_tls_socket(box, remote_engine):
+    with bridge(box.attach, find_engine().connect):
+        assert box.run(f"{OPEN}; printf 'GET /_ping HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3").text.endswith("\nOK")
 
 
 def frame(kind, number=1, value=0):
