@@ -20,6 +20,7 @@ limits: {}  # steps, seconds and cost_usd; by default those of the agent and tas
 repeats: 1
 seed: 0
 retries: 2
+coupled: false  # true lets each arm share the control's calls until it first changes something
 
 retry_pause_s: 10  # after an engine or grader fault; it triples with each try
 retry_dropped: false  # true makes a resume try the dropped blocks again

@@ -36,6 +36,7 @@ class Config(Frozen):
     repeats: int = 1
     seed: int = Field(default=0, ge=0)
     retries: int = 2
+    coupled: bool = False
     retry_pause_s: float = Field(default=10, ge=0, le=86_400)
     """The pause after a trial's first engine or grader fault. Each later one is three times as long."""
     retry_dropped: bool = False

@@ -62,6 +62,8 @@ class Experiment(Frozen):
     seed: int = Field(default=0, ge=0)
     retries: int = Field(default=2, ge=0, le=10)
     """How often a trial is tried again after an infrastructure fault, before its block is dropped."""
+    coupled: bool = False
+    """Whether each arm shares the calls of `analysis.control` until it first changes something."""
 
     @model_validator(mode="after")
     def _names_known_arms(self) -> Self:

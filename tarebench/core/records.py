@@ -13,6 +13,7 @@ from tarebench.core.models import Frozen, Stored
 from tarebench.core.prices import Catalog, Count, Usage
 
 MAIN_THREAD = "main"
+WARM = "warm"
 
 
 class Charge(Frozen):
@@ -42,7 +43,7 @@ class Call(Stored):
     thread: str = MAIN_THREAD
     """`main`, a phase of it such as `main:plan`, or a subagent's id."""
     purpose: str = "turn"
-    """`turn` for the agent's own requests, `expand` for the gateway's re-queries."""
+    """`turn` for the agent's own requests, `expand` for the gateway's re-queries, `warm` for `warming`."""
     request: int | None = None
     """Numbers the distinct requests of an attempt, so all tries of one share it. Older rows have none."""
     waited_s: float = 0.0
@@ -70,6 +71,27 @@ class Call(Stored):
     """The most that the call can have cost. Equal to `cost_usd` when that is known."""
     stated_usd: float | None = None
     """What the upstream itself says that the call cost, where it says so."""
+    shared: str | None = None
+    """In a coupled arm: the id of the control's call that this row repeats. It is cost, and not spend."""
+    discount_usd: float = 0.0
+    """In a coupled arm: how much less was billed, because the call read what another arm had cached.
+
+    `charges` and the costs are what it would have cost alone.
+    """
+
+    @property
+    def warming(self) -> bool:
+        """Whether it only rebuilt the cache that a coupled arm would have had. It is spend, in no arm."""
+        return self.purpose == WARM
+
+    @property
+    def spend_usd(self) -> float:
+        """What the call is known to have added to the bill."""
+        return 0.0 if self.shared else self.known_usd - self.discount_usd
+
+    @property
+    def spend_upper_usd(self) -> float:
+        return 0.0 if self.shared else self.upper_usd - self.discount_usd
 
     @property
     def usage(self) -> Usage:
@@ -102,6 +124,30 @@ class Spawn(Frozen):
         return (self.chosen_model, self.effort) != (self.requested_model, self.requested_effort)
 
 
+ApartReason = Literal["agent", "model", "intervention", "control_lost", "no_trace", "state_differs"]
+APART_REASONS: dict[ApartReason, str] = {
+    "agent": "its agent or its rework differs from the control's",
+    "model": "its model or effort differs from the control's",
+    "intervention": "an intervention acts outside the gateway and the router",
+    "control_lost": "the control's trial was not graded",
+    "no_trace": "the control's trace is missing or incomplete",
+    "state_differs": "the control's commands had another effect when they were run again",
+}
+
+
+class Coupling(Frozen):
+    """What a trial of a coupled run has in common with its control."""
+
+    status: Literal["shared", "forked", "apart"]
+    """`shared`: it never forked, and has the control's calls, ending and grade."""
+    shared_calls: int = Field(default=0, ge=0)
+    """The answered calls that it took from the control. A fork is at the next one."""
+    control_attempt: int | None = None
+    """The control's attempt that it followed."""
+    reason: ApartReason | None = None
+    """Why it ran apart."""
+
+
 class Outcome(Stored):
     """How one attempt at a trial ended. It has no cost: that is always a sum over calls."""
 
@@ -126,6 +172,8 @@ class Outcome(Stored):
     flags: tuple[str, ...] = ()
     """The grader's remarks, such as `touches_tests`."""
     image: str | None = None
+    coupling: Coupling | None = None
+    """None for the control, in a run that is not coupled, and after a fault."""
     started_at: datetime
     seconds: float
 

@@ -73,7 +73,9 @@ class Ledger:
                     self.count(self._in_flight.pop(call.id))
 
     def count(self, call: Call) -> None:
-        self.known += call.known_usd
-        self.upper += max(call.upper_usd, call.stated_usd or 0)
+        if call.shared:
+            return
+        self.known += call.spend_usd
+        self.upper += max(call.spend_upper_usd, call.stated_usd or 0)
         if call.stated_usd and call.cost_usd:
             self._markup = max(self._markup, call.stated_usd / call.cost_usd)

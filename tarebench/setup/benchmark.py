@@ -61,7 +61,11 @@ class BenchmarkSetup(Setup[Manifest]):
         }
         if len(arms) < 2:
             raise InputError("arms: an experiment needs a control and at least one other arm.")
-        fields = config.model_dump(include={"name", "hypothesis", "limits", "repeats", "seed", "retries"})
+        if config.coupled and not config.traces:
+            raise InputError("coupled=true takes the control's replies from its trace. Set traces=true.")
+        fields = config.model_dump(
+            include={"name", "hypothesis", "limits", "repeats", "seed", "retries", "coupled"}
+        )
         analysis = {"control": next(iter(arms))} | config.analysis
         suite = SUITES.build(config.suite, "suite")
         if "limits" not in was:

@@ -1,0 +1,28 @@
+"""Which arms of a coupled run can share the control's calls."""
+
+from tarebench.core.experiment import Arm, Experiment
+from tarebench.core.kinds import Spec
+from tarebench.core.records import ApartReason
+from tarebench.interventions import INTERVENTIONS, RequestIntervention, SpawnIntervention
+from tarebench.interventions.programs import Proxy
+
+
+def apart_reason(experiment: Experiment, name: str) -> ApartReason | None:
+    """Why every trial of the arm `name` runs apart from the control, if its settings alone decide that."""
+    arm, control = experiment.arms[name], experiment.arms[experiment.analysis.control]
+    if (arm.agent, arm.rework) != (control.agent, control.rework):
+        return "agent"
+    if (arm.model, arm.plan_model, arm.effort) != (control.model, control.plan_model, control.effort):
+        return "model"
+    # A proxy makes calls of its own and keeps state, even if both arms have the same one.
+    if _elsewhere(arm) != _elsewhere(control) or any(_is(spec, Proxy) for spec in arm.interventions):
+        return "intervention"
+    return None
+
+
+def _elsewhere(arm: Arm) -> list[Spec]:
+    return [spec for spec in arm.interventions if not _is(spec, RequestIntervention, SpawnIntervention)]
+
+
+def _is(spec: Spec, *kinds: type) -> bool:
+    return issubclass(INTERVENTIONS.model(spec["kind"]), kinds)
