@@ -12,7 +12,7 @@ from tarebench.core.errors import InputError
 from tarebench.holdout.store import Holdout
 from tarebench.providers.simulator import Behaviour, Policy, Simulator
 from tests.support.live import command, live, sending, started
-from tests.support.metered import CATALOG
+from tests.support.metered import ASK, CATALOG
 
 GATEWAY = "http://127.0.0.1:1"
 OWN = '[model_providers.own]\nbase_url = "https://own.invalid/openai/v1/"\n'
@@ -103,6 +103,26 @@ def test_a_websocket_is_turned_away_so_that_codex_uses_http(tmp_path, upstream):
         sending(gateway.url, None, None, upgrade, "/v1/responses", "GET") as reply,
     ):
         assert (reply.status, upstream.seen) == (426, [])
+
+
+@pytest.mark.parametrize(
+    ("main", "subagent"),
+    [
+        ({"x-session-id": "a"}, {"x-session-id": "b", "x-parent-session-id": "a"}),
+        (
+            {"session-id": "a", "thread-id": "a"},
+            {"session-id": "a", "thread-id": "b", "x-codex-parent-thread-id": "a"},
+        ),
+    ],
+    ids=["opencode", "codex"],
+)
+def test_a_subagent_belongs_to_its_parents_session(tmp_path, upstream, main, subagent):
+    with live(tmp_path, upstream.url) as gateway:
+        gateway.send(ASK, None, main | {"user-agent": "opencode/1.19.5"})  # For a title.
+        gateway.send(ASK, None, main)
+        gateway.send(ASK, None, subagent)
+    [session] = Holdout(tmp_path).sessions()
+    assert (session["turns"], session["tasks"], session["subagent_tasks"]) == (2, 1, 1)
 
 
 @pytest.mark.slow

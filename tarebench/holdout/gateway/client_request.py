@@ -12,19 +12,20 @@ from aiohttp import web
 from tarebench.core.models import Json
 from tarebench.gateway.meter import label
 from tarebench.gateway.replies import Reply
-from tarebench.network.headers import wire_of
+from tarebench.network.headers import thread_of, wire_of
 from tarebench.wire import MAX_REQUEST_BYTES, Wire
 
 _SESSION_HEADERS = (
     "x-tarebench-session",
     "x-claude-code-session-id",
+    "x-parent-session-id",
     "x-session-id",
     "session-id",
     "session_id",
 )
 _FOLDER = re.compile(rb"[Ww]orking directory: (/[^\\\"]{1,500})")
 _NOT_TYPED = ("<system-reminder", "<task-notification")
-_SPAWNS = ("Agent", "Task", "delegate")
+_SPAWNS = ("Agent", "Task", "task", "delegate")
 _PIECE = 1 << 16
 _SHORT = 20
 """Under this many characters, a repeated prompt is a "yes" or a "go on", and no rework."""
@@ -66,9 +67,8 @@ class ClientRequest:
 
     @property
     def subagent(self) -> bool:
-        headers = self.http.headers
-        return "x-claude-code-agent-id" in headers or not headers.get(
-            "x-tarebench-thread", "main"
+        return "x-claude-code-agent-id" in self.http.headers or not (
+            thread_of(self.http) or "main"
         ).startswith("main")
 
     @property
@@ -89,8 +89,8 @@ class ClientRequest:
 
     @property
     def aside(self) -> bool:
-        """Whether it is a side request of Claude Code's, as for a title, which is paid for but is no turn."""
-        return self.client.startswith("claude-cli/") and not self.wire.tools(self.request)
+        """Whether it is an agent's side request, as for a title, which is paid for but is no turn."""
+        return self.client.startswith(("claude-cli/", "opencode/")) and not self.wire.tools(self.request)
 
     def counts(self, reply: Reply, *, left: bool) -> Json:
         """What this exchange adds to the session. One that failed adds nothing, since it is sent again."""
