@@ -24,6 +24,7 @@ from tarebench.core.models import Frozen
 from tarebench.core.prices import Catalog
 from tarebench.core.task import Task
 from tarebench.providers.base import Provider
+from tarebench.providers.cloud import Cloud
 from tarebench.runner.engine import ENGINES
 from tarebench.sandbox import SANDBOXES, preferred
 from tarebench.sandbox.docker import DockerSandboxes
@@ -73,7 +74,7 @@ def _machine(config: Config) -> Iterator[Finding]:
     catalog, provider = Catalog.load(config.conf_dirs), PROVIDERS.build(config.provider, "provider")
     yield from _sandbox(config, [], trusted=False)
     yield from _extras()
-    yield from _keys(provider, {provider.key_env})
+    yield from _cloud(provider) if isinstance(provider, Cloud) else _keys(provider, {provider.key_env})
     yield from _prices(catalog, set(catalog.checked))
 
 
@@ -102,13 +103,17 @@ def _installed(parts: Iterable[Kind]) -> Iterator[Finding]:
 
 def _models(provider: Provider, catalog: Catalog, models: list[str]) -> Iterator[Finding]:
     variables = set()
+    if isinstance(provider, Cloud):
+        yield from (found := list(_cloud(provider)))
+        if any(finding.status == "missing" for finding in found):
+            return
     for model in models if provider.paid else ():
         try:
             variables.add(provider.endpoint(model, catalog).key_env)
             catalog.models[model].price(datetime.now(UTC).date())
         except InputError as error:
             yield Finding(check="prices", status="missing", detail=f"{model} cannot be used", fix=str(error))
-    yield from _keys(provider, variables)
+    yield from _keys(provider, variables - {provider.key_env} if isinstance(provider, Cloud) else variables)
     used = {model: catalog.models[model] for model in models}
     yield from _prices(catalog, {model.provider for model in used.values() if not model.origin})
     for name in (name for name, model in used.items() if model.origin):
@@ -279,6 +284,16 @@ def _extras() -> Iterator[Finding]:
             yield Finding(check="extras", detail=f"{match[2]}: {match[1]} {require(match[1], match[2])}")
         except InputError as error:
             yield Finding(check="extras", status="note", detail=f"{match[2]} is absent", fix=str(error))
+
+
+def _cloud(provider: Cloud) -> Iterator[Finding]:
+    lacking = _failure("extras", f"{provider.kind} cannot run", provider.check)
+    if lacking := lacking or _failure("key", f"{provider.title} is not set up", provider.check_settings):
+        yield from lacking
+    elif provider.has_key:
+        yield from _keys(provider, {provider.key_env})
+    else:
+        yield Finding(check="key", detail=f"{provider.credentials_source()} were found; they were not tried")
 
 
 def _keys(provider: Provider, variables: set[str]) -> Iterator[Finding]:

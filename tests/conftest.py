@@ -22,13 +22,17 @@ pytest_plugins = [
     "tests.support.engines",
     "tests.support.grading",
     "tests.support.programs",
+    "tests.support.clouds",
 ]
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
-for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "CLAUDE"))]:
+_VENDORS = ("ANTHROPIC_", "CLAUDE", "OPENAI_", "OPENROUTER_", "AWS_", "GOOGLE_", "CLOUDSDK_", "CLOUD_ML_")
+for name in [name for name in os.environ if name.startswith(_VENDORS)]:
     del os.environ[name]
+# Or a cloud's library that finds no credentials would ask a metadata server for them.
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,12 +1,17 @@
 # @package _global_
-# tarebench run +experiment=cross_provider vars.second_model=PROVIDER/MODEL budget_usd=80
-# For a paid run, first add the second provider: see conf/prices/second_provider.yaml.example.
+# tarebench run +experiment=cross_provider budget_usd=80
+# It needs ANTHROPIC_API_KEY and OPENAI_API_KEY. For a model on OpenRouter, with OPENROUTER_API_KEY, give its
+# name there: vars.second_model=qwen/qwen3-coder
 defaults:
   - override /suite: agentic
 
 hypothesis: Sending small subagent tasks to a second provider lowers the cost per solved task.
 vars:
-  second_model: simulated/sim-small
+  second_model: gpt-5-nano
+provider:
+  endpoints:
+    openai: {base_url: "https://api.openai.com/v1", key_env: OPENAI_API_KEY, wire: openai_chat}
+    openrouter: {base_url: "https://openrouter.ai/api/v1", key_env: OPENROUTER_API_KEY, wire: openai_chat}
 agent: {delegation: true}
 model: claude-sonnet-5-5
 effort: medium

@@ -18,6 +18,7 @@ from tarebench.interventions import Intervention, SpawnIntervention, SpawnReques
 from tarebench.interventions.programs import Instructions, SandboxTool, Wrapper
 from tarebench.sandbox import Sandbox
 from tarebench.traces import TraceWriter
+from tarebench.wire import DEFAULT_WIRE, Wire
 
 _WRAPPER_SECONDS = 30
 
@@ -81,6 +82,8 @@ class Assignment:
     """Ends the trial."""
     trace: TraceWriter | None = None
     """The recorder of the attempt's calls, unless traces are turned off."""
+    wire: Callable[[str], Wire] = lambda model: DEFAULT_WIRE
+    """The format in which the provider serves a model."""
 
     @property
     def instructions(self) -> str:

@@ -1,4 +1,4 @@
-"""A short tool loop on the anthropic SDK. The gateway enforces its limits, and retries refused calls."""
+"""A short tool loop, in any format. The gateway enforces its limits, and retries refused calls."""
 
 import json
 import os
@@ -16,12 +16,12 @@ from tarebench.agent.tools import ToolError, argument, bash, edit
 from tarebench.core.endings import Ending
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json, digest
-from tarebench.wire import DEFAULT_WIRE
+from tarebench.core.prices import WireName
+from tarebench.wire import DEFAULT_WIRE, WIRES_BY_NAME, Wire
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
 
-_WIRE = DEFAULT_WIRE
 _WORK_TOOLS = ("bash", "str_replace_editor")
 _STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
 _MAX_TOKENS = 16_000
@@ -52,6 +52,8 @@ class Builtin(Agent):
     delegation: bool = False
     subagent_model: str | None = None
     """Pins subagents to a model. Otherwise they take their parent's, unless a router chooses."""
+    wire: WireName | None = None
+    """The format of its calls. None takes the one that the provider serves each model in."""
 
     def versions(self) -> dict[str, str]:
         return {"builtin_prompts": digest(_prompts())[:16]}
@@ -101,57 +103,68 @@ class _Thread:
     model: str
     effort: str | None
 
+    @property
+    def wire(self) -> Wire:
+        return WIRES_BY_NAME[self.agent.wire] if self.agent.wire else self.job.wire(self.model)
+
     def run(self, prompt: str, tools: tuple[str, ...]) -> tuple[Ending, str]:
         """How the conversation ended, and the model's last text."""
         from anthropic import APIStatusError
 
-        messages = [_WIRE.user_turn(prompt, as_list=True)]
-        self.job.transcript.append({"thread": self.name, "model": self.model, "messages": messages})
+        messages = [self.wire.user_turn(prompt, as_list=True)]
+        self.job.transcript.append(
+            {"thread": self.name, "model": self.model, "wire": self.wire.name, "messages": messages}
+        )
         while True:
             try:
                 reply = self._request(messages, tools)
             except APIStatusError as error:
-                if error.status_code == 413 or _WIRE.too_long(str(error)):
+                if error.status_code == 413 or self.wire.too_long(error.response.text):
                     return Ending.CONTEXT_LIMIT, ""
                 raise
             if reply is None:
                 return Ending.CONTEXT_LIMIT, ""
-            stop = _WIRE.stop_reason(reply)
+            stop = self.wire.stop_reason(reply)
             if stop in _STOPS:
                 return _STOPS[stop], ""
             if stop == "schema_enforcement_failed":
                 continue
-            calls = _WIRE.tool_calls(reply)
-            messages += _WIRE.returnable(reply)
+            calls = self.wire.tool_calls(reply)
+            messages += self.wire.returnable(reply)
             if plans := [call for call in calls if call["name"] == "submit_plan" and "submit_plan" in tools]:
                 return Ending.FINISHED, str(plans[0]["input"].get("plan", ""))
             if calls:
                 # The last call of a reply that ran out of tokens may be incomplete.
                 cut = calls[-1] if stop == "max_tokens" else None
-                messages += _WIRE.results_turns([self._use(call, tools, call is cut) for call in calls])
+                messages += self.wire.results_turns([self._use(call, tools, call is cut) for call in calls])
             elif stop == "max_tokens":
-                messages.append(_WIRE.user_turn("Your reply was cut off. Go on, in smaller steps."))
+                messages.append(self.wire.user_turn("Your reply was cut off. Go on, in smaller steps."))
             elif stop != "pause_turn":
-                return Ending.FINISHED, _WIRE.text(reply)
+                return Ending.FINISHED, self.wire.text(reply)
 
     def _request(self, messages: list[Json], tools: tuple[str, ...]) -> Json | None:
         system = _prompts()["system"] + (f"\n{self.job.instructions}" if self.job.instructions else "")
         effort = self.effort if self.effort in self.job.catalog.models[self.model].efforts else None
         limit = self.agent.max_tokens or _MAX_TOKENS_AT.get(effort or "", _MAX_TOKENS)
         offered = [{"name": name, **_prompts()["tools"][name]} for name in tools]
-        request = _WIRE.prompt(system, offered, messages, cache=self.agent.caching)
-        return self._send(_WIRE.with_model(request, self.model, limit, effort) | {"stream": True})
+        request = self.wire.prompt(system, offered, messages, cache=self.agent.caching)
+        return self._send(self.wire.with_model(request, self.model, limit, effort) | {"stream": True})
 
     def _send(self, request: Json) -> Json | None:
         """The reply to a request, which is sent again if its stream breaks off. None if it is too long."""
         import httpx2
-        from anthropic import APIConnectionError, APIStatusError
+        from anthropic import APIConnectionError, APIStatusError, Omit
 
         options: Any = {"headers": {"x-tarebench-thread": self.name}}
+        if self.wire is not DEFAULT_WIRE:  # The SDK is then only the HTTP client.
+            theirs = dict.fromkeys(("x-api-key", DEFAULT_WIRE.version_header), Omit())
+            options["headers"] |= theirs | self.wire.client_headers(self.job.token)
         server_errors = 0
         for _ in range(_MAX_BREAKS):
             try:
-                answer = self.client.post(_WIRE.path, body=request, cast_to=httpx2.Response, options=options)
+                answer = self.client.post(
+                    self.wire.path, body=request, cast_to=httpx2.Response, options=options
+                )
             except APIConnectionError:
                 continue
             except APIStatusError as error:
@@ -162,13 +175,16 @@ class _Thread:
             # The reply stays plain JSON, so that it goes back exactly as it came.
             if not answer.headers.get("content-type", "").startswith("text/event-stream"):
                 return dict(json.loads(answer.content))
-            reader = _WIRE.reader()
+            reader = self.wire.reader()
             with suppress(ValueError):
                 reader.feed(answer.content)
             if reader.complete and not reader.error:
                 return reader.message
-            if _WIRE.too_long(str(reader.error)):
+            if self.wire.too_long(str(reader.error)):
                 return None
+            status = self.wire.status_of(reader.error) if reader.error else None
+            if status in (400, 413, 422):
+                raise ValueError(f"the provider refused the request: {reader.error}")
         raise ConnectionError(f"the reply broke off {_MAX_BREAKS} times in a row")
 
     def _use(self, call: Json, tools: tuple[str, ...], cut: bool) -> Json:
@@ -186,8 +202,8 @@ class _Thread:
             else:
                 text = edit(self.job.sandbox, call["input"], timeout, self.agent.output_cap)
         except ToolError as error:
-            return _WIRE.tool_result(call, str(error), failed=True)
-        return _WIRE.tool_result(call, text if text.strip() else "(no output)")
+            return self.wire.tool_result(call, str(error), failed=True)
+        return self.wire.tool_result(call, text if text.strip() else "(no output)")
 
     def _delegate(self, prompt: str) -> str:
         pinned, name = self.agent.subagent_model, f"sub-{len(self.job.spawns) + 1}"

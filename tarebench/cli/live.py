@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tarebench.cli import live_cloud
 from tarebench.cli.options import add_config_dir, port, share
 from tarebench.cli.output import complain
 from tarebench.core.errors import InputError
@@ -85,6 +86,9 @@ def holdout(
     if bool(args.via) != bool(args.meter_port):
         raise InputError("--via and --meter-port go together: the proxy at --via forwards to that port.")
     written = read_choice("provider", args.provider or "anthropic", folders)
+    cloud = live_cloud.chosen(written if args.provider else None, args.upstream and given.upstream, folders)
+    if cloud:  # Calls in other forms, as by the agent's tools, must not take their keys to it.
+        written = read_choice("provider", "anthropic", folders)
     provider = validate(
         Provider, {k: v for k, v in written.items() if k in Provider.model_fields}, "provider"
     )
@@ -96,11 +100,14 @@ def holdout(
                 f"{url.geturl()} is this gateway's own address, so requests would go in circles."
             )
     arm = LiveArm.load(args.arm, folders, given.via)
+    if cloud and (arm.proxy or given.via):
+        raise InputError(f"A proxy cannot be the treatment on {cloud.provider.title}. Choose another arm.")
     plan = Plan(
+        cloud=cloud,
         upstream=upstream,
         catalog=Catalog.load(folders),
         real=bool(provider.serves) or urlsplit(upstream).hostname in KNOWN_HOSTS,
-        http_proxy=provider.http_proxy,
+        http_proxy=(cloud.provider if cloud else provider).http_proxy,
         interventions=arm.interventions,
         via=given.via,
         meter_port=args.meter_port,
@@ -119,10 +126,14 @@ def holdout(
         serving(plan, arm.proxy, recorder, listen) as gateway,
     ):
         name = arm.label.partition("@")[0] + (" (no change)" if arm.label == "plain" else "")
+        shown = (cloud.provider.base_url or cloud.provider.title) if cloud else upstream
+        unused = cloud and not (cloud.provider.base_url or OUTER in os.environ)
+        if cloud and os.environ.get(variable := cloud.provider.base_url_env) and unused:
+            say(f"Your {variable} is not used. To send calls there, give it as --upstream.")
         say(
-            f"Holdout rate: {100 * args.rate:g}% of new sessions. Treatment: {name}. Upstream: {upstream}"
+            f"Holdout rate: {100 * args.rate:g}% of new sessions. Treatment: {name}. Upstream: {shown}"
             if args.rate
-            else f"The holdout is off (rate 0%): every new session gets {name}. Upstream: {upstream}"
+            else f"The holdout is off (rate 0%): every new session gets {name}. Upstream: {shown}"
         )
         with ExitStack() as stack:
             if wrap_id:

@@ -21,6 +21,8 @@ def main(args: Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with live.holdout(args, args.port) as (gateway, _), suppress(KeyboardInterrupt):
         print(gateway.url, flush=True)
-        live.say(f"Start your agent with ANTHROPIC_BASE_URL={gateway.url}. Ctrl-C stops the proxy.")
+        variables = gateway.cloud_environment or {"ANTHROPIC_BASE_URL": gateway.url}
+        settings = " ".join(f"{name}={value}" for name, value in variables.items())
+        live.say(f"Start your agent with {settings}. Ctrl-C stops the proxy.")
         threading.Event().wait()
     return 0

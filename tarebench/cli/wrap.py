@@ -46,6 +46,7 @@ def main(args: Namespace) -> int:
                 live.say(f"Your {variable} is not used. To send calls there, give it as --upstream.")
         command, environment = target.launch(gateway.url)
         inherited = {SESSION: session, "TAREBENCH_HOLDOUT_DIR": str(Holdout(args.store).path)}
+        inherited |= gateway.cloud_environment
         try:
             child = subprocess.Popen(command, env=environment | inherited, close_fds=False)
         except OSError as error:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt
@@ -78,9 +78,14 @@ Url = Annotated[str, AfterValidator(_check_url)]
 BaseUrl = Annotated[Url, AfterValidator(_check_no_password)]
 
 
+WireName = Literal["anthropic", "openai_chat", "openai_responses"]
+
+
 class Endpoint(Frozen):
     base_url: BaseUrl
     key_env: str
+    wire: WireName = "anthropic"
+    """The format in which the built-in agent calls it."""
 
 
 class Model(Frozen):

@@ -59,6 +59,10 @@ def unanswered(wire: Wire = DEFAULT_WIRE) -> Reply:
     return Reply(error={"type": "interrupted", "message": "no answer"}, wire=wire)
 
 
+def unframed(content_type: str, chunks: AsyncIterator[bytes]) -> tuple[str, AsyncIterator[bytes]]:
+    return content_type, chunks
+
+
 async def post(
     http: aiohttp.ClientSession,
     url: str | URL,
@@ -66,16 +70,19 @@ async def post(
     body: bytes | AsyncIterable[bytes],
     reply: Reply,
     relay: Relay | None,
-    unframe: Unframe = lambda content_type, chunks: (content_type, chunks),
+    unframe: Unframe = unframed,
     *,
     to_the_end: bool = False,
 ) -> None:
     """Fill in `reply` as far as the exchange gets. `to_the_end` relays even what cannot be read."""
     try:
         async with http.post(url, data=body, headers=headers, allow_redirects=False) as answer:
-            reply.status, reply.fields = answer.status, answer.headers
-            reply.headers = {name.lower(): value for name, value in answer.headers.items()}
             content_type, chunks = unframe(answer.content_type, answer.content.iter_any())
+            fields = answer.headers.copy()
+            if content_type != answer.content_type:
+                fields["content-type"] = content_type
+            reply.status, reply.fields = answer.status, fields
+            reply.headers = {name.lower(): value for name, value in fields.items()}
             if answer.status == 200 and content_type == "text/event-stream":
                 await _read_stream(reply, chunks, relay, to_the_end)
             else:

@@ -13,7 +13,9 @@ _FREE = {"cost_usd": 0.0, "upper_usd": 0.0}
 _COST_HEADER = "x-litellm-response-cost"
 
 
-def ended(call: Call, request: Json, reply: Reply, latency: float, catalog: Catalog) -> Call:
+def ended(
+    call: Call, request: Json, reply: Reply, latency: float, catalog: Catalog, premium: float = 1
+) -> Call:
     error = None if reply.error is None else label(reply.error.get("type")) or "api_error"
     whole = error is None
     stated = _stated(reply)
@@ -21,7 +23,15 @@ def ended(call: Call, request: Json, reply: Reply, latency: float, catalog: Cata
         cost: Json = _FREE
     else:
         limit = reply.wire.max_output(request)
-        cost = settle(call, reply.message, whole=whole, max_tokens=limit, catalog=catalog, wire=reply.wire)
+        cost = settle(
+            call,
+            reply.message,
+            whole=whole,
+            max_tokens=limit,
+            catalog=catalog,
+            wire=reply.wire,
+            premium=premium,
+        )
         if "cost_usd" not in cost:
             upper = max(cost.get("upper_usd", call.upper_usd), cost.get("known_usd", 0), stated or 0)
             cost |= {"upper_usd": upper}
@@ -78,10 +88,13 @@ def settle(
     max_tokens: int | None,
     catalog: Catalog,
     wire: Wire = DEFAULT_WIRE,
+    premium: float = 1,
 ) -> Json:
     """The cost fields of `call`, from a reply that came `whole` or was cut short."""
     if not (charges := wire.charges(message, call.sent_model, catalog)):
         return {}
+    if premium != 1:
+        charges = tuple(each.model_copy(update={"factor": each.factor * premium}) for each in charges)
     if any(charge.model not in catalog.models for charge in charges):
         return {"charges": charges}
     day = call.started_at.date()

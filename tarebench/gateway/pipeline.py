@@ -57,6 +57,8 @@ class Pipeline(ABC):
     thread: str
     asks_usage: bool = field(default=True, init=False)
     """Whether a stream's usage is asked for where the client did not ask."""
+    premium: float = field(default=1, init=False)
+    """See `Provider.premium`."""
 
     async def answer(self, rewriter: Rewriter, turn: PendingTurn) -> Reply:
         """Send a rewritten request, and ask again for as long as the model calls added tools only.
@@ -105,7 +107,7 @@ class Pipeline(ABC):
             requested_model=meter.label(self.original.get("model")) or "",
             sent_model=meter.label(request.get("model")) or "",
             effort=self.wire.effort(request),
-            upper_usd=self.worst_case(request, body),
+            upper_usd=self.worst_case(request, body) * self.premium,
         )
         call, sent_at = await self.begin(call, request), monotonic()
 
@@ -141,7 +143,7 @@ class Pipeline(ABC):
         return (await self.call(request, purpose, relay))[1]
 
     def price(self, call: Call, request: Json, reply: Reply, latency: float) -> Call:
-        return meter.ended(call, request, reply, latency, self.catalog)
+        return meter.ended(call, request, reply, latency, self.catalog, self.premium)
 
     # The steps that a policy must supply.
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 
@@ -34,7 +34,15 @@ class Reply:
     """Some of it has gone to the client, so it cannot be asked for again unnoticed."""
     own_error: bool = False
     """`error` came in the wire's own form, as against the page of a CDN or a proxy."""
+    restated: bool = False
+    """`error` is a cloud's own, put in the wire's form with the status that it stands for."""
     wire: Wire = DEFAULT_WIRE
+
+    def restate(self, read: Callable[[int, Mapping[str, str], bytes], Json | None]) -> None:
+        """See `Provider.read_error`."""
+        failed = self.received and self.status != 200
+        if failed and self.status and (error := read(self.status, self.headers, bytes(self.body))):
+            self.error, self.own_error, self.restated = error, True, True
 
     def read_error(self) -> None:
         error, self.own_error = self.wire.read_error(bytes(self.body))
@@ -50,7 +58,7 @@ class Reply:
     def error_status(self) -> int | None:
         """The status, or for an error that came under a 200, the one that it stands for."""
         meant = self.wire.status_of(self.error) if self.error and self.own_error else None
-        return meant if meant and self.status == 200 else self.status
+        return meant if meant and (self.status == 200 or self.restated) else self.status
 
     @property
     def free(self) -> bool:

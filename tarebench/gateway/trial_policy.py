@@ -1,10 +1,12 @@
 """The pipeline's policy for trials: a cache tag, the real key, a budget, retries and a trace."""
 
+import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from typing import TypeVar
 
 import aiohttp
@@ -24,7 +26,7 @@ from tarebench.gateway.replies import Reply
 from tarebench.gateway.session import Session
 from tarebench.gateway.stalls import cut_off_if_stalled
 from tarebench.network.headers import CHANGED_HEADER, SENT_HEADER, THREAD_HEADER, has_left, onward
-from tarebench.providers.base import Provider, Route
+from tarebench.providers.base import Provider, Route, Unreachable
 from tarebench.wire import encode
 
 T = TypeVar("T")
@@ -32,10 +34,10 @@ T = TypeVar("T")
 _NAMES_WORKSPACE = re.compile(r"workspace[-_ ]id", re.IGNORECASE)
 
 
-def _redacted(value: object, route: Route) -> object:
+def _redacted(value: object, route: Route, sent: dict[str, str]) -> object:
     if not isinstance(value, str):
         return value
-    return route.redact(bytearray(value.encode(errors="replace"))).decode(errors="replace")
+    return route.redact(bytearray(value.encode(errors="replace")), sent).decode(errors="replace")
 
 
 @dataclass
@@ -89,6 +91,7 @@ class TrialPolicy(Pipeline):
         self._choose_route(self.original)
         reply = exchange.unanswered(self.wire)
         await self.post(self.original, encode(self.original), reply, None)
+        reply.body = bytearray(self.upstream.provider.token_count(bytes(reply.body)))
         return reply
 
     async def intervene(self, step: Callable[..., T], *arguments: object) -> T:
@@ -143,17 +146,27 @@ class TrialPolicy(Pipeline):
     async def post(self, request: Json, body: bytes, reply: Reply, relay: Relay | None) -> None:
         provider, http, route = self.upstream.provider, self.client.http, self._route
         headers = onward(http.headers, THREAD_HEADER, CHANGED_HEADER, SENT_HEADER)
-        url, headers, body = provider.prepare(route, self.wire, http.path_qs, headers, body)
+        prepare = partial(provider.prepare, route, self.wire, http.path_qs, headers, body)
+        try:
+            url, headers, body = await asyncio.to_thread(prepare) if provider.prepare_blocks else prepare()
+        except InputError as error:
+            reply.error = {"type": "unreachable", "message": str(error)}
+            if isinstance(error, Unreachable):
+                return
+            raise self.session.stop(Ending.PROVIDER_REJECTED, str(error)) from None
         posting = exchange.post(self.upstream.http, url, headers, body, reply, relay, provider.unframe)
         streamed = bool(relay and request.get("stream"))
         await cut_off_if_stalled(posting, reply, self.session, provider.timeout_s, streamed=streamed)
         if reply.status not in (None, 200):
-            reply.body = route.redact(reply.body)
+            reply.body = route.redact(reply.body, headers)
             if reply.received:
                 reply.read_error()
+            reply.restate(provider.read_error)
+            if reply.restated and (said := reply.error):
+                reply.body = bytearray(encode(self.wire.error_body(said["type"], said["message"])))
         elif reply.error is not None and reply.own_error:  # An error under a 200 may quote the key too.
-            reply.body = route.redact(reply.body)
-            reply.error = {name: _redacted(value, route) for name, value in reply.error.items()}
+            reply.body = route.redact(reply.body, headers)
+            reply.error = {name: _redacted(value, route, headers) for name, value in reply.error.items()}
 
     async def record(self, call: Call, reply: Reply) -> None:
         if reply.error is not None and reply.retryable:
@@ -183,6 +196,7 @@ class TrialPolicy(Pipeline):
         try:
             self._model = self.catalog.resolve(request["model"])
             self._route = self.upstream.provider.route(self._model, self.catalog)
+            self.premium = self.upstream.provider.premium(self._model, self.catalog)
         except InputError as error:
             raise self.session.stop(Ending.PROVIDER_REJECTED, str(error)) from None
 

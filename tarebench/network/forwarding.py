@@ -26,7 +26,7 @@ def hang_up(http: web.Request) -> None:
 
 async def forward(
     session: aiohttp.ClientSession,
-    base: str,
+    base: str | URL,
     http: web.Request,
     response: web.StreamResponse,
     headers: Mapping[str, str],
@@ -37,11 +37,11 @@ async def forward(
 ) -> None:
     """Send `http` to `base`, and write the reply into `response`. It raises only if that server fails.
 
-    `to_the_end` reads the whole reply even after the client has left.
+    A URL as `base` is the whole address. `to_the_end` reads the whole reply even after the client has left.
     """
     async with session.request(
         http.method,
-        address(base, http),
+        base if isinstance(base, URL) else address(base, http),
         headers=headers,
         data=body,
         allow_redirects=False,

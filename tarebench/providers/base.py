@@ -13,9 +13,10 @@ from pydantic import Field, field_validator
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Experiment
 from tarebench.core.kinds import Kind
-from tarebench.core.prices import BaseUrl, Catalog, Endpoint, Url
+from tarebench.core.models import Json
+from tarebench.core.prices import BaseUrl, Catalog, Endpoint, Url, WireName
 from tarebench.core.task import Task
-from tarebench.wire import Wire, join_url
+from tarebench.wire import WIRES_BY_NAME, Wire, join_url
 
 KNOWN_HOSTS = {"api.anthropic.com", "api.openai.com", "openrouter.ai"}
 SIMULATED_HEADER = "x-tarebench-simulated"
@@ -31,6 +32,11 @@ _RESERVED_HEADERS = re.compile(
     r"|expect|(?:transfer|accept)-encoding|(?:content|proxy|x-tarebench)-.*"
 )
 _SHORTEST_SECRET = 8
+_TOKEN_HEADERS = ("authorization", "x-amz-security-token")
+
+
+class Unreachable(InputError):
+    """The server that renews credentials did not answer, so another try may succeed."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,11 @@ class Route:
     key: str = field(repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False, hash=False)
 
-    def redact(self, said: bytearray) -> bytearray:
-        """An error's body, without the key or a header's value that it may quote."""
-        said = said.replace(self.key.encode(), b"[key]")
-        for value in self.headers.values():
+    def redact(self, said: bytearray, sent: Mapping[str, str] | None = None) -> bytearray:
+        """An error's body, without the key, a header's value or a token in `sent` that it may quote."""
+        if self.key:
+            said = said.replace(self.key.encode(), b"[key]")
+        for value in (*self.headers.values(), *((sent or {}).get(name, "") for name in _TOKEN_HEADERS)):
             for secret in (value, value.rpartition(" ")[2]):
                 if len(secret) >= _SHORTEST_SECRET:
                     said = said.replace(secret.encode(), b"[header]")
@@ -53,6 +60,8 @@ class Provider(Kind):
     """Any server of the Messages API. Its address comes from here alone, never from the environment."""
 
     paid: ClassVar[bool] = True
+    prepare_blocks: ClassVar[bool] = False
+    """Whether `prepare` may wait for a server, and so must run off the event loop."""
     operational: ClassVar[set[str]] = {
         "key_env",
         "workspace_id",
@@ -67,6 +76,8 @@ class Provider(Kind):
 
     base_url: BaseUrl | None = None
     key_env: str = "ANTHROPIC_API_KEY"
+    endpoints: dict[str, Endpoint] = Field(default_factory=dict)
+    """Other servers, each for the models whose price list has that `provider`."""
     serves: str | None = None
     """For an address that is no known provider's: your statement of the real model behind it."""
     workspace_id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{1,200}$")
@@ -117,14 +128,29 @@ class Provider(Kind):
     def endpoint(self, model: str, catalog: Catalog) -> Endpoint:
         if catalog.models[model].provider == "simulated":
             raise InputError(
-                f"{model} exists only in the simulated provider. Name a real model in its place: "
-                "conf/prices/second_provider.yaml.example shows how to add one."
+                f"{model} exists only in the simulated provider. Name a real model in its place."
             )
-        if own := catalog.models[model].endpoint:
+        if own := self.elsewhere(model, catalog):
             return own
         if not self.base_url:
             raise InputError("provider.base_url is not set.")
         return Endpoint(base_url=self.base_url, key_env=self.key_env)
+
+    def elsewhere(self, model: str, catalog: Catalog) -> Endpoint | None:
+        """The model's server, if that is not this provider."""
+        return catalog.models[model].endpoint or self.endpoints.get(catalog.models[model].provider)
+
+    def wire(self, model: str, catalog: Catalog) -> Wire:
+        """The format in which tarebench's own clients call a model."""
+        other = self.elsewhere(model, catalog)
+        return WIRES_BY_NAME[other.wire if other else self.own_wire(model)]
+
+    def own_wire(self, model: str) -> WireName:
+        return "anthropic"
+
+    def premium(self, model: str, catalog: Catalog) -> float:
+        """What this provider multiplies a model's list price by."""
+        return 1
 
     def reference_file(self, task: Task) -> str | None:
         """What the sandbox gets as REFERENCE_FILE. Only the simulator needs one, for a long fix."""
@@ -148,7 +174,7 @@ class Provider(Kind):
             )
         workspace = {"anthropic-workspace-id": self.workspace_id} if self.workspace_id else {}
         # A model with an endpoint of its own is another provider's, who must not see these.
-        headers = {} if catalog.models[model].endpoint else self.headers | workspace
+        headers = {} if self.elsewhere(model, catalog) else self.headers | workspace
         return Route(endpoint.base_url.rstrip("/"), key, headers)
 
     def prepare(
@@ -160,6 +186,14 @@ class Provider(Kind):
     def unframe(self, content_type: str, chunks: AsyncIterator[bytes]) -> tuple[str, AsyncIterator[bytes]]:
         """A reply's content type and body as the wire has them, for a provider that frames them otherwise."""
         return content_type, chunks
+
+    def read_error(self, status: int, headers: Mapping[str, str], body: bytes) -> Json | None:
+        """An error of the provider's own that is not in the wire's form, as the wire would have it."""
+        return None
+
+    def token_count(self, body: bytes) -> bytes:
+        """The reply to a request for a count of tokens, as the wire has it."""
+        return body
 
     def upstream(self, models: set[str], catalog: Catalog) -> Literal["simulated", "unverified", "real"]:
         hosts = {urlsplit(self.endpoint(model, catalog).base_url).hostname for model in models}

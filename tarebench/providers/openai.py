@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from tarebench.core.prices import WireName
+from tarebench.core.spellings import claude
 from tarebench.providers.base import Provider, Route
 from tarebench.wire import Wire
 
@@ -10,6 +12,9 @@ class OpenAIProvider(Provider):
     """A server that takes its key as a bearer token, in whichever formats it serves."""
 
     key_env: str = "OPENAI_API_KEY"
+
+    def own_wire(self, model: str) -> WireName:
+        return "openai_chat"
 
     def prepare(
         self, route: Route, wire: Wire, path: str, headers: Mapping[str, str], body: bytes
@@ -20,3 +25,7 @@ class OpenAIProvider(Provider):
 
 class OpenRouterProvider(OpenAIProvider):
     key_env: str = "OPENROUTER_API_KEY"
+
+    def own_wire(self, model: str) -> WireName:
+        """Claude caches only where a request has markers, which the built-in agent writes in Messages."""
+        return "anthropic" if claude(model) else "openai_chat"

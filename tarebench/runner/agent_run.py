@@ -62,6 +62,7 @@ class AgentRun:
             over=self._over,
             tool_crashed=lambda detail: self.session.stop(Ending.TOOL_CRASH, detail),
             trace=trace,
+            wire=lambda model: gateway.provider.wire(model, manifest.prices),
         )
         self.session.changed = self._changed
 

@@ -23,6 +23,8 @@ from tarebench.store import Run
 PROVIDERS: Kinds[Provider] = Kinds(
     "providers",
     anthropic="tarebench.providers.base:Provider",
+    bedrock="tarebench.providers.bedrock:BedrockProvider",
+    vertex="tarebench.providers.vertex:VertexProvider",
     openai="tarebench.providers.openai:OpenAIProvider",
     openrouter="tarebench.providers.openai:OpenRouterProvider",
     simulated="tarebench.providers.simulator:SimulatedProvider",

@@ -28,12 +28,11 @@ from tarebench.tasks.mining.flags import Change
 from tarebench.tasks.mining.history import Repository
 from tarebench.tasks.mining.prompts import COMMIT_MESSAGE, Prompt, describe, from_message
 from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME
-from tarebench.wire import DEFAULT_WIRE, encode
+from tarebench.wire import encode
 
 FOLDER = "_prompt-writer"
 """In the suite's folder, where the underscore marks it as no task. It holds `calls.jsonl`."""
 
-_WIRE = DEFAULT_WIRE
 _MAX_TOKENS = 4000
 _ISSUE = re.compile(r"<issue>\s*(\S.*)</issue>", re.DOTALL)
 
@@ -73,6 +72,7 @@ class _ModelWriter(PromptWriter):
             raise InputError("Writing prompts needs a budget. Add budget_usd=DOLLARS; it is never exceeded.")
         self._provider.check()
         self._provider.route(self._model, self._catalog)
+        self._wire = self._provider.wire(self._model, self._catalog)
         self._run, self._stack, self._budget = run, stack, config.budget_usd
         self._gateway: Gateway | None = None
         self._simulated = False
@@ -86,7 +86,7 @@ class _ModelWriter(PromptWriter):
         change, gateway = Change.of(repository, candidate), self._start()
         trial = Trial(task=candidate.commit, arm="prompt-writer", repeat=0)
         session = Session(trial, 0, candidate.commit[:12], Limits(cost_usd=self._budget))
-        turns = [_WIRE.user_turn(describe(repository, candidate, change))]
+        turns = [self._wire.user_turn(describe(repository, candidate, change))]
         with gateway.open(session):
             try:
                 prompt = self._draft(gateway, session, turns, change)
@@ -132,17 +132,17 @@ class _ModelWriter(PromptWriter):
             return prompt
         found = {LEAKS_FIX: change.leaks(prompt.text), OMITS_NAME: prompt.missing_names}
         faults = [_instructions()[flag].format("; ".join(found.get(flag, ()))) for flag in prompt.flags]
-        complaint = _WIRE.user_turn(_instructions()["revise"] + "\n".join(faults))
-        second = self._ask(gateway, session, [*turns, *_WIRE.returnable(reply), complaint], change)
+        complaint = self._wire.user_turn(_instructions()["revise"] + "\n".join(faults))
+        second = self._ask(gateway, session, [*turns, *self._wire.returnable(reply), complaint], change)
         return second[0] if second and len(second[0].flags) <= len(prompt.flags) else prompt
 
     def _ask(
         self, gateway: Gateway, session: Session, turns: list[Json], change: Change
     ) -> tuple[Prompt, Json] | None:
-        request = _WIRE.prompt(_instructions()["system"], [], turns)
-        body = encode(_WIRE.with_model(request, self._model, _MAX_TOKENS, self._effort))
+        request = self._wire.prompt(_instructions()["system"], [], turns)
+        body = encode(self._wire.with_model(request, self._model, _MAX_TOKENS, self._effort))
         with closing(HTTPConnection(urlsplit(gateway.url).netloc)) as connection:
-            connection.request("POST", _WIRE.path, body, _WIRE.client_headers(session.token))
+            connection.request("POST", self._wire.path, body, self._wire.client_headers(session.token))
             response = connection.getresponse()
             answer = response.read()
         if response.status != 200:
@@ -150,7 +150,9 @@ class _ModelWriter(PromptWriter):
         if self._simulated:
             raise InputError("provider.base_url is a simulator, which cannot write prompts.")
         reply = json.loads(answer)
-        if _WIRE.stop_reason(reply) != "end_turn" or not (issue := _ISSUE.search(_WIRE.text(reply))):
+        if self._wire.stop_reason(reply) != "end_turn" or not (
+            issue := _ISSUE.search(self._wire.text(reply))
+        ):
             return None
         text = issue[1].replace("\0", "").encode(errors="replace").decode()
         return Prompt.checked(text, session.served.get(MAIN_THREAD) or self._model, change), reply

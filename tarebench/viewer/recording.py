@@ -11,7 +11,7 @@ from tarebench.core.models import Json
 from tarebench.core.records import Call
 from tarebench.traces.reader import events
 from tarebench.viewer.comparison import Compared, Comparison, PieceCache, Prompt, Request
-from tarebench.wire import DEFAULT_WIRE, Wire
+from tarebench.wire import DEFAULT_WIRE, WIRES_BY_NAME, Wire
 
 _DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _WAITING_REQUESTS = 64
@@ -30,6 +30,11 @@ class Said:
         if not message or not wire.is_message(message):
             return cls()
         return cls(wire.text(message), wire.tool_calls(message))
+
+    @classmethod
+    def in_turn(cls, turn: Json, wire: Wire) -> "Said":
+        history = wire.with_turns({}, [turn])
+        return cls(wire.prompt_text(history).strip(), wire.past_calls(history))
 
 
 @dataclass
@@ -107,12 +112,15 @@ def from_transcript(path: Path, calls: list[Call]) -> Recording:
     try:
         for thread in json.loads(path.read_bytes())["threads"]:
             if turns := thread.get("messages"):
-                request = DEFAULT_WIRE.with_turns({}, turns)
-                recording.prompts.setdefault(thread["thread"], _first_prompt(request))
+                wire = WIRES_BY_NAME[thread.get("wire", DEFAULT_WIRE.name)]
+                request = wire.with_turns({}, turns)
+                recording.prompts.setdefault(thread["thread"], _first_prompt(request, wire))
                 recording.outputs |= {
-                    each.id: DEFAULT_WIRE.result_text(each.native) for each in DEFAULT_WIRE.results(request)
+                    each.id: wire.result_text(each.native) for each in wire.results(request)
                 }
-                replies[thread["thread"]] += map(Said.of, filter(DEFAULT_WIRE.is_reply, turns))
+                replies[thread["thread"]] += [
+                    Said.in_turn(turn, wire) for turn in turns if wire.is_reply(turn)
+                ]
     except (OSError, *_DAMAGED):
         return Recording(problem=f"{path} cannot be read.")
     for call in calls:

@@ -90,7 +90,8 @@ def test_an_exploratory_run_is_labelled_and_cannot_be_resumed_into_a_registered_
 def test_a_simulated_run_is_neither_refused_nor_registered(cli, locked):
     replace("conf/experiment/mine.yaml", "provider:", "# provider:")
     assert not is_registered(cli(*RUN, "provider=simulated", "seed=7"))
-    assert "only in the simulated" in cli("register", "+experiment=cross_provider").err
+    invented = ["+experiment=cross_provider", "vars.second_model=sim-small"]
+    assert "only in the simulated" in cli("register", *invented).err
     assert "never registered" in cli("register", "+experiment=quickstart").err
 
 

@@ -17,7 +17,7 @@ SHIPPED = {
     "routing_four_arm": ([{FRONTIER}, {FRONTIER, MID}, *[{FRONTIER, MID, SMALL}] * 2], "downshifted"),
     "output_cutting": ([{MID}, {MID, SMALL}, {MID}, {MID, SMALL}], "if they compose"),
     "effort": ([{MID}] * 3, "low vs high"),
-    "cross_provider": ([{MID, SMALL}, {MID, "sim-small"}], "of which coordination"),
+    "cross_provider": ([{MID, SMALL}, {MID, "gpt-5-nano"}], "of which coordination"),
 }
 
 

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from tests.support.openai_upstream import MODEL, ChatUpstream
 from tests.support.upstream import Upstream, call, message
+from tests.support.wires import KITS
 
 SMALL, MID = "claude-haiku-5-5", "claude-sonnet-5-5"
 PAIR = ["arms.aa=null", "provider.solve_chance=1"]
@@ -89,7 +91,8 @@ def test_rework_never_learns_from_the_hidden_tests(run, cli, upstream, tmp_path)
 def test_each_provider_gets_its_own_models_key_and_prices(run, upstream, tmp_path, monkeypatch):
     upstream.answer = delegating
     paid = [*upstream.paid, "budget_usd=20", "suite.limit=1", "repeats=1"]
-    assert "only in the simulated provider" in run(*paid, experiment="cross_provider").err
+    invented = run(*paid, "vars.second_model=sim-small", experiment="cross_provider")
+    assert "only in the simulated provider" in invented.err
     assert "has no price" in run(*paid, "vars.second_model=second/tiny", experiment="cross_provider").err
     with Upstream() as second:
         rates = dict.fromkeys(["input", "output", "cache_read", "cache_write_5m", "cache_write_1h"], 1)
@@ -112,3 +115,17 @@ def test_each_provider_gets_its_own_models_key_and_prices(run, upstream, tmp_pat
         [s["headers"].items() for s in upstream.seen]
     )
     assert result.summary["spend_usd"] == pytest.approx(float(upstream.dollars) + 780e-6)
+
+
+@pytest.mark.slow
+def test_cross_provider_sends_a_subagent_to_openai_in_chat_completions(run, upstream, monkeypatch):
+    upstream.answer = delegating
+    with ChatUpstream(lambda request: KITS["openai_chat"].reply("Found.")) as second:
+        paid = [*upstream.paid, f"provider.endpoints.openai.base_url={second.url}", "budget_usd=50"]
+        paid += [f"vars.second_model={MODEL}", "suite.limit=1", "repeats=1"]
+        assert "OPENAI_API_KEY is not set" in run(*paid, experiment="cross_provider").err
+        monkeypatch.setenv("OPENAI_API_KEY", "sk-second")
+        result = run(*paid, experiment="cross_provider")
+    [seen] = second.seen
+    assert (seen["path"], seen["headers"]["authorization"]) == ("/v1/chat/completions", "Bearer sk-second")
+    assert result.summary["spend_usd"] == pytest.approx(float(upstream.dollars + second.dollars))

@@ -12,6 +12,7 @@ from aiohttp import web
 from tarebench.core.models import Json
 from tarebench.gateway.meter import label
 from tarebench.gateway.replies import Reply
+from tarebench.holdout.gateway.cloud import LiveCloud
 from tarebench.network.headers import thread_of, wire_of
 from tarebench.wire import MAX_REQUEST_BYTES, Wire
 
@@ -40,9 +41,14 @@ class ClientRequest:
     """Passed on as it arrives if it is larger than any that the provider takes."""
     request: Json
     """Empty if the body could not be read as one."""
+    cloud: LiveCloud | None = None
+    """Set if the client called a cloud in that cloud's own form."""
 
     @classmethod
-    async def read(cls, http: web.Request) -> Self:
+    async def read(cls, http: web.Request, cloud: LiveCloud | None = None) -> Self:
+        if cloud:
+            body = await cloud.read(http)
+            return cls(http, body, cloud.parse(http, body), cloud)
         if (http.content_length or 0) > MAX_REQUEST_BYTES:
             return cls(http, http.content, {})
         start = bytearray()

@@ -23,6 +23,7 @@ from tarebench.holdout.gateway.client_request import ClientRequest
 from tarebench.holdout.gateway.recorder import SessionRecorder
 from tarebench.holdout.store import SessionAssignment
 from tarebench.network.forwarding import address
+from tarebench.wire import encode
 
 MAX_REQUERIES = 8
 """For one request. A trial has its limit on steps instead."""
@@ -53,6 +54,9 @@ class LivePolicy(Pipeline):
         super().__init__(client, incoming.wire, upstream.catalog, incoming.request, trial, 0, thread)
         self._upstream, self._recorder = upstream, upstream.recorder
         self._session, self._incoming = session, incoming
+        self._real = incoming.cloud.real if incoming.cloud else upstream.real
+        if incoming.cloud and (call := incoming.cloud.call(client.http)):
+            self.premium = call.premium
         self._unbounded = True
         """The latest call has no worst case."""
 
@@ -83,7 +87,7 @@ class LivePolicy(Pipeline):
             call=call,
             unbounded=self._unbounded,
             notional=self._incoming.notional,
-            unverified=not self._upstream.real,
+            unverified=not self._real,
         )
         return call
 
@@ -91,6 +95,11 @@ class LivePolicy(Pipeline):
         """A request that no intervention changed goes as the client's own bytes."""
         http, changed = self.client.http, request != self.original
         url, headers = address(self._upstream.url, http), transport.outgoing(http)
+        if (cloud := self._incoming.cloud) and isinstance(own := self._incoming.body, bytes):
+            body = encode(cloud.provider.native(request)) if changed else own
+            headers["content-length"] = str(len(body))
+            await cloud.post(self._upstream.http, http, headers, body, reply, relay)
+            return
         if changed:
             headers["content-length"] = str(len(body))
         sent = body if changed else self._incoming.body

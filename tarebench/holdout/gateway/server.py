@@ -14,6 +14,7 @@ from tarebench.gateway.client import Client
 from tarebench.gateway.exchange import connect
 from tarebench.holdout.gateway import transport
 from tarebench.holdout.gateway.client_request import ClientRequest
+from tarebench.holdout.gateway.cloud import LiveCloud
 from tarebench.holdout.gateway.live_policy import LivePolicy, LiveUpstream
 from tarebench.holdout.gateway.proxy_chain import ProxyChain
 from tarebench.holdout.gateway.recorder import SessionRecorder
@@ -41,6 +42,7 @@ class Plan:
     via: str | None = None
     """A proxy that treated requests pass first. It must forward to the gateway's `meter_url`."""
     meter_port: int = 0
+    cloud: LiveCloud | None = None
 
 
 class LiveGateway(Server):
@@ -62,6 +64,11 @@ class LiveGateway(Server):
         self._plan, self._recorder = plan, book
         self._proxy_chain: ProxyChain | None = None
         self._handling: set[asyncio.Task[object]] = set()
+
+    @property
+    def cloud_environment(self) -> dict[str, str]:
+        """The variables that send Claude Code here, if it is to use Bedrock or Vertex."""
+        return self._plan.cloud.environment(self.url) if self._plan.cloud else {}
 
     def drain(self) -> None:
         self.wait_for(self._drain(self.app))
@@ -102,28 +109,32 @@ class LiveGateway(Server):
         assert task
         self._handling.add(task)
         try:
-            if not is_call(http):
-                return await self._pass_on(http)
+            cloud = self._plan.cloud if self._plan.cloud and self._plan.cloud.serves(http) else None
+            if not (cloud.call(http) if cloud else is_call(http)):
+                return await self._pass_on(http, cloud)
             try:
-                incoming = await ClientRequest.read(http)
+                incoming = await ClientRequest.read(http, cloud)
             except (ConnectionError, web.RequestPayloadError):
                 return error_reply(400, "invalid_request_error", "The request broke off.")
             return await serve(incoming)
         finally:
             self._handling.discard(task)
 
-    async def _pass_on(self, http: web.Request) -> web.StreamResponse:
+    async def _pass_on(self, http: web.Request, cloud: LiveCloud | None) -> web.StreamResponse:
         if wire_for(http.path) and http.headers.get("upgrade", "").lower() == "websocket":
             # On this status Codex turns to HTTP at once.
             return error_reply(426, "invalid_request_error", "tarebench meters only HTTP.", wire_of(http))
-        path = http.rel_url.raw_path[:200]
+        path = http.rel_url.raw_path.removeprefix(cloud.prefix if cloud else "")[:200]
         has_room = path in self.unmetered or len(self.unmetered) < _PATHS_KEPT
-        if http.method == "POST" and not path.endswith(_FREE_PATHS) and has_room:
+        if http.method == "POST" and not (path.endswith(_FREE_PATHS) or "/count-tokens" in path) and has_room:
             self.unmetered[path] += 1
+        if cloud:
+            return await transport.pipe_to_cloud(self._http, cloud, http)
         return await transport.pipe(self._http, self._plan.upstream, http)
 
     async def _serve(self, incoming: ClientRequest) -> web.StreamResponse:
-        session, client = await self._recorder.session(incoming), Client(incoming.http)
+        session = await self._recorder.session(incoming)
+        client = incoming.cloud.client(incoming.http) if incoming.cloud else Client(incoming.http)
         if session.arm == "holdout" or not incoming.request:
             reply = await LivePolicy(self._upstream, session, incoming, client).send(incoming.request)
         else:

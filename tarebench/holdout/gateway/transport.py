@@ -1,11 +1,15 @@
 """The HTTP handling of the live gateway, which changes no byte of what it carries."""
 
+from collections.abc import Mapping
+
 import aiohttp
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from multidict import CIMultiDict
 from yarl import URL
 
+from tarebench.core.errors import InputError
+from tarebench.holdout.gateway.cloud import LiveCloud
 from tarebench.network.forwarding import forward, hang_up
 from tarebench.network.headers import end_to_end, error_reply, wire_of
 
@@ -46,10 +50,31 @@ def outgoing(http: web.Request) -> CIMultiDict[str]:
 
 async def pipe(session: aiohttp.ClientSession, base: str, http: web.Request) -> web.StreamResponse:
     """Pass on a request that is no model call."""
-    response = web.StreamResponse()
     body = http.content if http.body_exists else None
+    return await _pass_on(session, base, http, end_to_end(http.headers, *_OURS), body)
+
+
+async def pipe_to_cloud(
+    session: aiohttp.ClientSession, cloud: LiveCloud, http: web.Request
+) -> web.StreamResponse:
     try:
-        await forward(session, base, http, response, end_to_end(http.headers, *_OURS), body)
+        body = await cloud.read(http)
+        url, headers = await cloud.onward(http, end_to_end(http.headers, *_OURS), body)
+    except (InputError, ConnectionError) as error:
+        return error_reply(502, "api_error", f"tarebench did not send this request: {error}")
+    return await _pass_on(session, url, http, headers, body or None)
+
+
+async def _pass_on(
+    session: aiohttp.ClientSession,
+    base: str | URL,
+    http: web.Request,
+    headers: Mapping[str, str],
+    body: bytes | aiohttp.StreamReader | None,
+) -> web.StreamResponse:
+    response = web.StreamResponse()
+    try:
+        await forward(session, base, http, response, headers, body)
     except (aiohttp.ClientError, OSError) as trouble:
         if not response.prepared:
             return error_reply(

@@ -144,7 +144,8 @@ class AnthropicWire:
         return False
 
     def status_of(self, error: Json) -> int | None:
-        return None
+        """Only an error that `providers/cloud.py` has restated gives one."""
+        return status if type(status := error.get("status")) is int else None
 
     def may_be_billed(self, error: Json) -> bool:
         return error.get("type") == "timeout_error"

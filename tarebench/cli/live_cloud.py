@@ -1,0 +1,35 @@
+"""The choice of a cloud for `proxy` and `wrap`."""
+
+import os
+from pathlib import Path
+
+from tarebench.core.errors import InputError
+from tarebench.core.models import Json, validate
+from tarebench.holdout.arm import read_choice
+from tarebench.holdout.gateway.cloud import OUTER_CLOUD, LiveCloud
+from tarebench.providers.bedrock import BedrockProvider
+from tarebench.providers.cloud import Cloud
+from tarebench.providers.vertex import VertexProvider
+
+CLOUDS: dict[str, type[Cloud]] = {"bedrock": BedrockProvider, "vertex": VertexProvider}
+_ON = ("1", "true", "yes", "on")
+
+
+def chosen(written: Json | None, upstream: str | None, folders: tuple[Path, ...]) -> LiveCloud | None:
+    """The cloud in `written`, the file that --provider names. Without one, Claude Code's variables choose."""
+    if written is None:
+        used = [name for name, kind in CLOUDS.items() if os.environ.get(kind.switch_env, "").lower() in _ON]
+        written = read_choice("provider", used[0], folders) if used else {}
+    if not (kind := CLOUDS.get(str(written.get("kind")))):
+        return None
+    address = upstream or written.get("base_url") or os.environ.get(OUTER_CLOUD)
+    stated = {name: value for name, value in written.items() if value != ""}
+    provider = validate(kind, stated | {"base_url": address}, "provider")
+    if isinstance(provider, BedrockProvider):
+        provider.check()
+        if not (provider.has_key or os.environ.get("CLAUDE_CODE_SKIP_BEDROCK_AUTH", "").lower() in _ON):
+            try:
+                provider.credentials_source()
+            except InputError as error:
+                raise InputError(f"tarebench must sign the agent's calls to Bedrock anew. {error}") from None
+    return LiveCloud(provider, real=bool(provider.serves) or not address)
