@@ -26,10 +26,13 @@ def chosen(written: Json | None, upstream: str | None, folders: tuple[Path, ...]
     stated = {name: value for name, value in written.items() if value != ""}
     provider = validate(kind, stated | {"base_url": address}, "provider")
     if isinstance(provider, BedrockProvider):
-        provider.check()
-        if not (provider.has_key or os.environ.get("CLAUDE_CODE_SKIP_BEDROCK_AUTH", "").lower() in _ON):
-            try:
+        try:
+            provider.check()
+            if not (provider.has_key or os.environ.get("CLAUDE_CODE_SKIP_BEDROCK_AUTH", "").lower() in _ON):
                 provider.credentials_source()
-            except InputError as error:
-                raise InputError(f"tarebench must sign the agent's calls to Bedrock anew. {error}") from None
+        except InputError as error:
+            raise InputError(
+                f"The agent's calls to Bedrock cannot be passed on. {error}\n"
+                "If it does not use Bedrock, name its provider, as in --provider anthropic."
+            ) from None
     return LiveCloud(provider, real=bool(provider.serves) or not address)

@@ -69,9 +69,8 @@ def frame(event: bytes) -> bytes:
     """A server-sent event as a frame. botocore reads frames, but does not write them."""
     if not (data := data_of(event)):
         return b""
-    if event.startswith(b"event: error"):
-        failure = json.loads(data)["error"]
-        name, said = failure.get("bedrock") or ("modelStreamErrorException", failure.get("message"))
+    if event.startswith(b"event: error") and b'"bedrock":[' in data:
+        name, said = json.loads(data)["error"]["bedrock"]
         headers, payload = {":exception-type": name, ":message-type": "exception"}, {"message": said}
     else:
         headers = {":event-type": "chunk", ":message-type": "event"}

@@ -100,7 +100,7 @@ class Cloud(Provider):
             )
         kept = {name: value for name, value in headers.items() if name not in ("x-api-key", "authorization")}
         kept |= route.headers | {"content-type": "application/json"}
-        version = headers.get(wire.version_header, _FIRST_VERSION)
+        version = kept.pop(wire.version_header, _FIRST_VERSION)
         stated = {"anthropic_version": self.first_version if version == _FIRST_VERSION else version}
         return self.request(
             route, kept, wire.parse(body) | stated, counting=path.partition("?")[0] in wire.free_paths

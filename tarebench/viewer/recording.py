@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
@@ -32,8 +33,8 @@ class Said:
         return cls(wire.text(message), wire.tool_calls(message))
 
     @classmethod
-    def in_turn(cls, turn: Json, wire: Wire) -> "Said":
-        history = wire.with_turns({}, [turn])
+    def in_turns(cls, turns: list[Json], wire: Wire) -> "Said":
+        history = wire.with_turns({}, turns)
         return cls(wire.prompt_text(history).strip(), wire.past_calls(history))
 
 
@@ -118,9 +119,7 @@ def from_transcript(path: Path, calls: list[Call]) -> Recording:
                 recording.outputs |= {
                     each.id: wire.result_text(each.native) for each in wire.results(request)
                 }
-                replies[thread["thread"]] += [
-                    Said.in_turn(turn, wire) for turn in turns if wire.is_reply(turn)
-                ]
+                replies[thread["thread"]] += _replies(turns, wire)
     except (OSError, *_DAMAGED):
         return Recording(problem=f"{path} cannot be read.")
     for call in calls:
@@ -132,6 +131,13 @@ def from_transcript(path: Path, calls: list[Call]) -> Recording:
         ):
             recording.replies[call.id] = queue.popleft()
     return recording if recording.prompts else Recording()
+
+
+def _replies(turns: list[Json], wire: Wire) -> list[Said]:
+    if wire is DEFAULT_WIRE:
+        return [Said.of(turn) for turn in turns if wire.is_reply(turn)]
+    # In Responses, one reply is several items.
+    return [Said.in_turns(list(items), wire) for own, items in groupby(turns, wire.is_reply) if own]
 
 
 def _first_prompt(request: Json, wire: Wire = DEFAULT_WIRE) -> str:

@@ -35,7 +35,7 @@ def test_it_works_until_it_is_done_or_the_context_is_full(run, cli, monkeypatch,
         seen["headers"]["authorization"] == "Bearer sk-dummy" and "anthropic-version" not in seen["headers"]
     )
     shown = cli("show", result.run.path, result.outcomes[0].trial.task).out
-    assert "Writing." in shown and (wire != "openai_chat" or "4242" in shown)
+    assert "Writing." in shown and "4242" in shown
 
 
 @pytest.mark.parametrize(

@@ -53,11 +53,14 @@ def test_calls_are_metered_with_and_without_an_intervention(request, tmp_path, k
 
 
 def test_errors_reach_the_client_as_bedrock_wrote_them(bedrock, tmp_path):
-    bedrock.script = [aws_error(429, "ThrottlingException"), message(cut=3, then=exception("someException"))]
+    bedrock.script = [
+        aws_error(429, "ThrottlingException"),
+        message(cut=3, then=exception("internalServerException")),
+    ]
     with wrapped(tmp_path, bedrock) as gateway:
         with pytest.raises(RateLimitError) as refused:
             streamed(gateway)
-        with pytest.raises(APIStatusError, match="someException"):
+        with pytest.raises(APIStatusError, match="internalServerException"):
             streamed(gateway)
     assert refused.value.body == {"message": "No."}
     assert [call.cost_usd for call in calls(tmp_path)] == [0, None]
