@@ -1,5 +1,7 @@
 """The built-in agent in OpenAI's formats."""
 
+import json
+
 import pytest
 
 from tarebench.setup.base import PROVIDERS
@@ -43,3 +45,16 @@ def test_it_works_until_it_is_done_or_the_context_is_full(run, cli, monkeypatch,
 )
 def test_on_openrouter_claude_keeps_its_cache_markers(model, wire):
     assert PROVIDERS.build({"kind": "openrouter"}).wire(CATALOG.resolve(model), CATALOG).name == wire
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["anthropic/claude-sonnet-5", "anthropic/claude-sonnet-5.5", f"openai/{MODEL}", "qwen/qwen3-coder"],
+)
+def test_openrouter_gets_a_model_under_its_makers_name(name, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "sk-dummy")
+    provider = PROVIDERS.build({"kind": "openrouter", "base_url": "http://127.0.0.1:9"})
+    model = CATALOG.resolve(name)
+    wire, body = provider.wire(model, CATALOG), json.dumps({"model": model, "messages": []}).encode()
+    sent = provider.prepare(provider.route(model, CATALOG), wire, wire.path, {}, body)[2]
+    assert json.loads(sent)["model"] == name

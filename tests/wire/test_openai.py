@@ -259,7 +259,8 @@ def test_a_provider_sends_its_own_key_as_a_bearer_token_in_every_format(name, mo
     provider = PROVIDERS.build({"kind": name, "base_url": "http://127.0.0.1:9/v1"})
     for wire in WIRES_BY_NAME.values():
         route = provider.route(MODEL, CATALOG)
-        url, headers, _ = provider.prepare(route, wire, wire.path, wire.client_headers("token"), b"")
+        body = json.dumps(wire.with_model(wire.prompt("", [], []), MODEL, 1, None)).encode()
+        url, headers, _ = provider.prepare(route, wire, wire.path, wire.client_headers("token"), body)
         assert url == f"http://127.0.0.1:9{wire.path}"
         assert headers["authorization"] == "Bearer sk-dummy" and "token" not in str(headers)
 
