@@ -7,6 +7,7 @@ from docker.errors import NotFound
 
 from tarebench.core.errors import Fault
 from tarebench.core.task import Task
+from tarebench.sandbox.environment_image import _copy_in
 
 TASK = Task(id="t", prompt="", digest="")
 
@@ -59,3 +60,14 @@ def test_an_image_that_cannot_be_pulled_is_a_fault(docker):
     missing = TASK.model_copy(update={"image": "127.0.0.1:1/missing:latest"})
     with pytest.raises(Fault, match="could not be pulled"), docker.open(missing):
         pass
+
+
+def test_a_builds_certificates_and_package_folders_are_copied_in(docker, tmp_path):
+    (tmp_path / "wheels/deep").mkdir(parents=True)
+    (tmp_path / "ca.pem").write_text("trusted ")
+    (tmp_path / "wheels/deep/linked").symlink_to(tmp_path / "ca.pem")
+    (tmp_path / "wheels/dangling").symlink_to(tmp_path / "absent")
+    places = {str(tmp_path / name): f"/run/settings/{n}" for n, name in enumerate(["ca.pem", "wheels"])}
+    with docker.open(Task(id="t", prompt="", digest="")) as box:
+        _copy_in(box, places)
+        assert box.run("cd /run/settings; cat 0 1/deep/linked; ls 1").text == "trusted trusted deep\n"
