@@ -21,6 +21,7 @@ pytest_plugins = [
     "tests.support.building",
     "tests.support.engines",
     "tests.support.grading",
+    "tests.support.extensions",
     "tests.support.programs",
     "tests.support.clouds",
 ]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tarebench.agent import extensions
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm, Effort
@@ -15,7 +16,7 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Catalog
 from tarebench.core.records import MAIN_THREAD, Spawn
 from tarebench.interventions import Intervention, SpawnIntervention, SpawnRequest
-from tarebench.interventions.programs import Instructions, SandboxTool, Wrapper
+from tarebench.interventions.programs import Instructions, SandboxFiles, Wrapper
 from tarebench.sandbox import Sandbox
 from tarebench.traces import TraceWriter
 from tarebench.wire import DEFAULT_WIRE, Wire
@@ -127,12 +128,13 @@ class Agent(Kind):
         return set()
 
     def takes(self) -> set[str]:
-        """Which it honours of `plan_model`, `router`, `wrapper` and `hook`."""
+        """Which it honours of `plan_model`, `router`, `env`, `settings` and the kinds with files."""
         return {"plan_model", "router"}
 
     def check_arm(self, arm: Arm, interventions: Sequence[Intervention], catalog: Catalog) -> None:
         """Raise an InputError if it would ignore a part of the arm, which would then equal the control."""
-        needs = {item.needs for item in interventions if isinstance(item, SandboxTool)}
+        needs = {item.needs for item in interventions if isinstance(item, SandboxFiles)}
+        needs |= extensions.needs(interventions)
         needs |= {"router" for item in interventions if isinstance(item, SpawnIntervention)}
         needs |= {"plan_model"} if arm.plan_model else set()
         if missing := sorted(needs - self.takes()):

@@ -4,11 +4,12 @@ import json
 import re
 import shlex
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tarebench.agent.base import Assignment
+from tarebench.agent.claude_extensions import ClaudeExtensions
 from tarebench.agent.command import Command, claim, ending_of
+from tarebench.agent.extensions import MCP_START_SECONDS
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
@@ -36,7 +37,7 @@ class ClaudeCode(Command):
         return {self.haiku, self.sonnet, self.opus}
 
     def takes(self) -> set[str]:
-        return {"wrapper", "hook", "router", "plan_model"}
+        return {"wrapper", "hook", "router", "plan_model", "mcp", "plugin", "skill", "env", "settings"}
 
     def check_arm(self, arm: Arm, interventions: Sequence[Intervention], catalog: Catalog) -> None:
         super().check_arm(arm, interventions, catalog)
@@ -60,22 +61,25 @@ class ClaudeCode(Command):
         hooks = _Hooks(job, aliases)
         if job.instructions:
             process.write("home/.claude/CLAUDE.md", job.instructions)
-        allowed = [*self.tools, *(["Agent"] if self.delegation else [])]
+        added = ClaudeExtensions(job, process)
+        allowed = [*self.tools, *(["Agent"] if self.delegation else []), *added.allowed]
         denied = ["WebSearch", "WebFetch", *([] if self.delegation else ["Agent"])]
         variables = {
             **{f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL": model for alias, model in aliases.items()},
             "MODEL": "opusplan" if job.plan_model else job.model,
             "CLAUDE_CONFIG_DIR": f"{process.folder}/home/.claude",
-            "SETTINGS_FILE": process.write("settings.json", json.dumps({"hooks": hooks.settings()})),
+            "SETTINGS_FILE": process.write(
+                "settings.json", json.dumps({"hooks": hooks.settings(added.hooks)})
+            ),
+            "MCP_TIMEOUT": 1000 * MCP_START_SECONDS,
             "ALLOWED_TOOLS": ",".join(allowed),
             "DENIED_TOOLS": ",".join(denied),
         }
         topics = {"spawn": hooks.spawn, "bash": hooks.bash, "observed": hooks.observed}
-        status = self.run(job, process, job.prompt, variables, topics)
+        command = f"{self.command.strip()} {shlex.join(added.arguments)}"
+        status = self.model_copy(update={"command": command}).run(job, process, job.prompt, variables, topics)
         hooks.name_threads(process)
-        result: Json = {}
-        with suppress(ValueError, TypeError):
-            result = dict(json.loads(process.read("out", 4 << 20)))
+        result = added.result()
         claim(job, "cost_usd", result.get("total_cost_usd"))
         if isinstance(calls := result.get("permission_denials"), list) and calls:
             # It still exits 0, so the trial would look like the model's own failure.
@@ -95,9 +99,9 @@ class _Hooks:
     def __post_init__(self) -> None:
         self.theirs = [item for item in self.job.interventions if isinstance(item, Hook)]
 
-    def settings(self) -> Json:
+    def settings(self, more: list[tuple[str, str, str]]) -> Json:
         # Every arm has the first, so that the control's spawns are recorded too.
-        listed = [("PreToolUse", "Agent", f"{RELAY.target}/ask spawn")]
+        listed = [("PreToolUse", "Agent", f"{RELAY.target}/ask spawn"), *more]
         if any(isinstance(item, Wrapper) for item in self.job.interventions):
             listed.append(("PreToolUse", "Bash", f"{RELAY.target}/ask bash"))
         for number, hook in enumerate(self.theirs):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tarebench.agent.base import Assignment
 from tarebench.agent.command import Command, claim, ending_of, events, number_at
+from tarebench.agent.extensions import MCP_START_SECONDS, mcp_complaints, mcp_scripts
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
@@ -30,10 +31,21 @@ base_url = "{API_URL}/v1"
 env_key = "{_WIRE.key_env}"
 wire_api = "responses"
 """
+# Unless a server is required, Codex may send its first request before the server is ready.
+_SERVER = f"""
+[mcp_servers.{{}}]
+command = "bash"
+args = ["{{}}"]
+required = true
+startup_timeout_sec = {MCP_START_SECONDS}
+"""
 
 
 class Codex(Command):
     """OpenAI's Codex CLI, which speaks only the Responses format."""
+
+    def takes(self) -> set[str]:
+        return super().takes() | {"mcp"}
 
     def check_arm(self, arm: Arm, interventions: Sequence[Intervention], catalog: Catalog) -> None:
         super().check_arm(arm, interventions, catalog)
@@ -46,7 +58,8 @@ class Codex(Command):
 
     def work_in(self, process: Process, job: Assignment) -> Ending:
         effort = f'model_reasoning_effort = "{job.effort}"\n' if job.effort else ""
-        process.write("home/.codex/config.toml", effort + _CONFIG)
+        servers = "".join(_SERVER.format(*each) for each in mcp_scripts(job.interventions, process).items())
+        process.write("home/.codex/config.toml", effort + _CONFIG + servers)
         if job.instructions:
             process.write("home/.codex/AGENTS.md", job.instructions)
         # It sets up no helpers, such as apply_patch, if its home is in the temporary folder.
@@ -59,4 +72,6 @@ class Codex(Command):
         failure = " ".join(str(turn.get("error")) for turn in events(process, "turn.failed"))
         if status and (_FULL in failure or _WIRE.too_long(failure)):
             return Ending.CONTEXT_LIMIT
+        if status and servers and not failure:
+            failure = f"{process.read('err', 500).strip()} {mcp_complaints(process)}"
         return ending_of(status, process, failure)

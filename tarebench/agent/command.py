@@ -13,6 +13,7 @@ from aiohttp import web
 from pydantic import model_validator
 
 from tarebench.agent.base import Agent, Assignment
+from tarebench.agent.extensions import environment
 from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
@@ -49,7 +50,7 @@ class Command(Program, Agent):
         return self
 
     def takes(self) -> set[str]:
-        return {"wrapper"} if self.wraps else set()
+        return {"env", "wrapper"} if self.wraps else {"env"}
 
     def work(self, job: Assignment) -> Ending:
         process = Process(job.sandbox)
@@ -86,9 +87,10 @@ class Command(Program, Agent):
             "TAREBENCH_URL": API_URL,
             "TAREBENCH_TOKEN": job.token,
         }
+        program = self.model_copy(update={"env": self.env | environment(job.interventions)})
         with _AgentEndpoint(job, topics) as endpoint, bridge(job.sandbox.attach, endpoint.socket):
             process.start(
-                f'{exports(ours)}\nexec <"{given["PROMPT_FILE"]}"\n' + self.script(given | variables)
+                f'{exports(ours)}\nexec <"{given["PROMPT_FILE"]}"\n' + program.script(given | variables)
             )
             status = _wait(process, job.over)
             process.stop()

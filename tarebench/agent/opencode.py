@@ -5,6 +5,7 @@ from typing import Literal
 
 from tarebench.agent.base import Assignment
 from tarebench.agent.command import Command, claim, ending_of, events, number_at
+from tarebench.agent.extensions import MCP_START_SECONDS, mcp_scripts
 from tarebench.core.endings import Ending
 from tarebench.core.models import Json
 from tarebench.sandbox.bridge import API_URL
@@ -27,12 +28,20 @@ class OpenCode(Command):
     wire: Literal["anthropic", "openai_responses", "openai_chat"] | None = None
     """By default, Responses for OpenAI's own models, and else what the provider serves."""
 
+    def takes(self) -> set[str]:
+        return super().takes() | {"mcp"}
+
     def work_in(self, process: Process, job: Assignment) -> Ending:
         vendor = job.catalog.models[job.catalog.resolve(job.model)].provider
         wire = self.wire or {"openai": "openai_responses", "anthropic": "anthropic"}.get(
             vendor, "openai_chat"
         )
         config = _config(job, wire)
+        # It calls a tool SERVER_TOOL. Under these names, that is mcp__SERVER__TOOL, as in the other agents.
+        config["mcp"] = {
+            f"mcp__{name}_": {"type": "local", "command": ["bash", path], "timeout": 1000 * MCP_START_SECONDS}
+            for name, path in mcp_scripts(job.interventions, process).items()
+        }
         if job.instructions:
             process.write("home/.config/opencode/AGENTS.md", job.instructions)
         variables = {

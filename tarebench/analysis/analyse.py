@@ -14,7 +14,7 @@ from tarebench.analysis.cost_change import cost_change
 from tarebench.analysis.decision import solve_rate_range, with_decisions
 from tarebench.analysis.secondary import composed, policies
 from tarebench.analysis.summary import RULES, Contrast, Effect, GateResult, Summary
-from tarebench.analysis.table import ACTIONS, SERVED, Blocks, column, pair, tidy
+from tarebench.analysis.table import ACTIONS, SERVED, USES, Blocks, column, pair, tidy
 from tarebench.analysis.verdict_text import with_verdict_text
 from tarebench.core.design import Design, Pair
 from tarebench.core.endings import Ending
@@ -60,6 +60,7 @@ def analyze(
       `warm_start` (whether the first call read from a cache).
     - For a design with `tiers`: `looked_unfinished` (by a signal that the agent can see) and `routed_here`.
     - `served:MODEL`: turns answered by that model. `actions:KIND`: how often that intervention acted.
+    - `uses:NAME`: the model's calls to an MCP server, a plug-in or a skill. NA where it was not loaded.
 
     >>> analyze(pd.read_csv("rows.csv"), control="plain").verdict
     """
@@ -234,6 +235,11 @@ def _warnings(blocks: Blocks, design: Design, categories: list[str]) -> Iterator
             yield (
                 f"In {count(unplanned, 'trial')} of {arm}, the agent never planned on its plan_model. "
                 f"The arm was served by {', '.join(served).replace(SERVED, '') or 'no model'}."
+            )
+        for name in sorted(name for name in rows.columns if name.startswith(USES) and rows[name].max() == 0):
+            yield (
+                f"In {arm}, the model never used {name.removeprefix(USES)}. The figures show what it costs "
+                "to have it loaded, and not what using it would do."
             )
         if crashed := int(rows.ending.isin([Ending.AGENT_CRASH, Ending.TOOL_CRASH]).sum()):
             yield f"The agent or a tool crashed in {count(crashed, 'trial')} of {arm}, which still count."

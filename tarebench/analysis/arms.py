@@ -6,8 +6,19 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tarebench.analysis.summary import ArmSummary, Delegation, Known, Mediators, Tally, estimate, finite
-from tarebench.analysis.table import ACTIONS, CLAIMS, ROLES, SERVED, SPAWNS, TOKENS, column, quotient, total
+from tarebench.analysis.summary import ArmSummary, Delegation, Known, Mediators, Tally, Use, estimate, finite
+from tarebench.analysis.table import (
+    ACTIONS,
+    CLAIMS,
+    ROLES,
+    SERVED,
+    SPAWNS,
+    TOKENS,
+    USES,
+    column,
+    quotient,
+    total,
+)
 from tarebench.stats.rates import wilson
 
 
@@ -79,6 +90,11 @@ def _mediators(rows: pd.DataFrame) -> Mediators:
         actions=counts(ACTIONS),
         claims={claim: float(rows[name].sum()) for claim, name in CLAIMS.items() if rows[name].notna().any()},
         delegation=_delegation(rows, counts(SPAWNS)),
+        uses=tuple(
+            Use(name=name.removeprefix(USES), loaded=len(calls), used=(calls > 0).sum(), calls=calls.sum())
+            for name in sorted(rows.columns)
+            if name.startswith(USES) and len(calls := rows[name].dropna())
+        ),
     )
 
 

@@ -10,7 +10,7 @@ from tarebench.analysis.contrast import Mask
 from tarebench.analysis.decision import with_decisions
 from tarebench.analysis.looks import budgets, stops
 from tarebench.analysis.summary import RULES, Look, Summary
-from tarebench.analysis.table import ACTIONS, Blocks, column, tidy
+from tarebench.analysis.table import ACTIONS, USES, Blocks, column, tidy
 from tarebench.analysis.trial_rows import TrialRows
 from tarebench.analysis.verdict_text import with_verdict_text
 from tarebench.core.design import Design, Pair
@@ -135,6 +135,10 @@ def _differed(experiment: Experiment, trial_rows: TrialRows, blocks: Blocks, pai
         own = {ACTIONS + spec["kind"] for spec in arm.interventions if spec not in rival.interventions}
         for kind in own & set(rows.columns):
             differed |= column(rows, kind) > 0
+        # What is loaded is paid for in every request, whether or not the model uses it.
+        offered = tuple(f"{USES}{kind.removeprefix(ACTIONS)}:" for kind in own)
+        for loaded in (each for each in rows.columns if each.startswith(offered)):
+            differed |= column(rows, loaded) >= 0
         if arm.rework != rival.rework:
             differed |= column(rows, "reworked") > 0
     if any(getattr(one, name) != getattr(other, name) for name in ("model", "plan_model", "effort")):

@@ -60,6 +60,15 @@ class Delegation(Frozen):
     """The part of `parent_usd` for the turns that start subagents or take in their reports."""
 
 
+class Use(Frozen):
+    """An MCP server, a plug-in or a skill: in how many trials it was loaded, and the model used it."""
+
+    name: str
+    loaded: int
+    used: int
+    calls: int
+
+
 class Mediators(Frozen):
     """They explain a gap and are never the headline."""
 
@@ -77,6 +86,7 @@ class Mediators(Frozen):
     delegation: Delegation | None = None
     claims: dict[str, float] = Field(default_factory=dict)
     """What the agent or a tool said of itself, summed over the trials in which it said so."""
+    uses: tuple[Use, ...] = ()
 
 
 class Billed(Frozen):

@@ -15,6 +15,7 @@ from tarebench.stats.interval import Floats
 TOKENS = {name: f"{name}_tokens" for name in TOKEN_CLASSES}
 DOLLARS = {name: f"{name}_usd" for name in TOKEN_CLASSES}
 SERVED, ACTIONS, SPAWNS, ROLES = "served:", "actions:", "spawns:", "role_usd:"
+USES = "uses:"
 FAULTS = [ending.value for ending in Ending if ending.is_fault]
 
 _COUNTS = ("turns", "seconds", "latency_s", "rate_limit_errors", "reworked", "warm_start", "acted")
@@ -48,7 +49,7 @@ def tidy(rows: pd.DataFrame) -> pd.DataFrame:
     for name in ("task", "arm", "repeat"):
         if (empty := labels[name] == "").any():
             raise InputError(f"Row {int(empty.argmax()) + 1} has no {name}.")
-    extra = [name for name in rows if str(name).startswith((SERVED, ACTIONS, SPAWNS, ROLES))]
+    extra = [name for name in rows if str(name).startswith((SERVED, ACTIONS, USES, SPAWNS, ROLES))]
     table = pd.DataFrame(labels | {name: _figures(rows, str(name)) for name in ("solved", *_NUMBERS, *extra)})
     if (twice := table.duplicated(["task", "arm", "repeat"])).any():
         row = table[twice].iloc[0]

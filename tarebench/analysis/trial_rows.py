@@ -11,7 +11,7 @@ import pandas as pd
 
 from tarebench.analysis.as_billed import AMOUNTS, COSTS
 from tarebench.analysis.fault_costs import FaultCosts
-from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS
+from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SPAWNS, TOKENS, USES
 from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model
@@ -102,6 +102,7 @@ class TrialRows:
                 once_dropped.add(key)
             row: Json = _ZEROS | dict.fromkeys([*TOKENS.values(), "cost_usd", "rate_limit_errors"], 0)
             row |= {ACTIONS + kind: times for kind, times in outcome.actions.items()}
+            row |= {USES + label: times for label, times in outcome.uses.items()}
             row |= {"ending": outcome.ending.value, "seconds": outcome.seconds, "reworked": outcome.reworked}
             prices, day, routes = run.manifest.prices, outcome.started_at.date(), run.manifest.routes
             row |= Counter(

@@ -31,21 +31,8 @@ class Kit(Frozen):
     def sources(self) -> list[str]:
         return [source for source in (self.image, self.build, self.files) if source]
 
-
-class Program(Kit):
-    """A third-party program: its files, and the command that starts it."""
-
-    command: str = Field(min_length=1)
-    """Run by bash."""
-    env: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_]\w*$")], str | StrictInt] = Field(
-        default_factory=dict
-    )
-
-    def kit(self) -> Kit:
+    def kit(self) -> "Kit":
         return Kit(image=self.image, build=self.build, files=self.files, version=self.version)
-
-    def script(self, variables: Mapping[str, object]) -> str:
-        return f"{exports({**variables, **self.env})}\n{self.command.strip()}"
 
     def check(self) -> None:
         if self.build and not locate(self.build).joinpath("Dockerfile").is_file():
@@ -61,6 +48,19 @@ class Program(Kit):
             content = fingerprint(locate(source))
             found[f"kit:{locate(source).name}@{content[:8]}"] = f"{self.version} {content}".strip()
         return found
+
+
+class Program(Kit):
+    """A third-party program: its files, and the command that starts it."""
+
+    command: str = Field(min_length=1)
+    """Run by bash."""
+    env: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_]\w*$")], str | StrictInt] = Field(
+        default_factory=dict
+    )
+
+    def script(self, variables: Mapping[str, object]) -> str:
+        return f"{exports({**variables, **self.env})}\n{self.command.strip()}"
 
 
 def exports(variables: Mapping[str, object]) -> str:

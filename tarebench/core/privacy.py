@@ -23,7 +23,9 @@ LEAKS = {
 """A last net under the scrubbing: no published file may match these."""
 
 _SECRET_SETTING = re.compile(r"(?:^|[_-])(?:key|token|secret|password|authorization)$", re.IGNORECASE)
-_PRIVATE_SETTING = re.compile(r"(?:^|_)(?:env|headers|command|args|host|path|prompt|text|instructions)s?$")
+_PRIVATE_SETTING = re.compile(
+    r"(?:^|_)(?:env|headers|command|args|host|path|prompt|text|instructions|settings)s?$"
+)
 _HASH = re.compile(r"sha256:[0-9a-f]+")
 _NAME = re.compile(r"(?:[\w-]+/)?\w[\w.+-]{0,79}(?::(?!\d+$)[\w.-]{1,64})?", re.ASCII)
 _PLACE = re.compile(r"(?:^|[\s=\"'])~?/\S|://|\b\d+\.\d+\.\d+\.\d+\b")

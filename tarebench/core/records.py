@@ -162,6 +162,8 @@ class Outcome(Stored):
     """For a person to read. It may quote the agent or the machine, so it is never published."""
     actions: dict[str, int] = Field(default_factory=dict)
     """How often each kind of intervention acted."""
+    uses: dict[str, int] = Field(default_factory=dict)
+    """For each MCP server, plug-in and skill that was loaded, as `KIND:NAME`: the model's calls to it."""
     spawns: tuple[Spawn, ...] = ()
     claims: dict[str, float] = Field(default_factory=dict)
     """What the agent or a tool says of itself: `cost_usd`, `prompt_tokens`, `cache_read_tokens`,

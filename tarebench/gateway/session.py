@@ -8,6 +8,7 @@ from tarebench.core.clock import monotonic, paused
 from tarebench.core.endings import Ending
 from tarebench.core.experiment import Limits, Trial
 from tarebench.core.records import Call
+from tarebench.gateway.extensions import ExtensionWatch
 from tarebench.gateway.history import RequestHistory
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.interventions import Intervention, RequestIntervention
@@ -44,6 +45,7 @@ class Session:
         self.rewriter = Rewriter([item for item in interventions if isinstance(item, RequestIntervention)])
         self.changed: Callable[[], bool] = lambda: any(item.actions for item in interventions)
         """Whether the arm has changed anything, and so answers for the requests that follow."""
+        self.extensions = ExtensionWatch(interventions)
         self.history = RequestHistory()
         self.steps = 0
         self.spent = 0.0

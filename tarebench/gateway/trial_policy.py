@@ -71,6 +71,10 @@ class TrialPolicy(Pipeline):
     async def serve(self) -> Reply:
         """A whole reply, an error that the request itself caused, or a stream that broke in mid-relay."""
         self._trace_request()
+        watch = self.session.extensions
+        if watch.waiting and (problem := await self.intervene(watch.problem, self.wire, self.original)):
+            # Scored, the trial would pass for one in which the model chose not to use it.
+            raise self.session.stop(Ending.ENGINE_FAULT, problem)
         rewriter, history = self.session.rewriter, self.session.history
         rewriter.wire = self.wire
         if not rewriter.active:
@@ -203,6 +207,7 @@ class TrialPolicy(Pipeline):
     def _note_answer(self, call: Call, reply: Reply) -> None:
         self.session.history.answered(self._numbered, self._held_when_sent_s)
         self.session.broken.pop(self.thread, None)
+        self.session.extensions.note(self.wire, reply.message)
         served = billed(meter.label(reply.message.get("model")) or self._model, self._model)
         if len(call.charges) == 1:
             served = call.charges[0].model  # This also names a service tier that has no price.

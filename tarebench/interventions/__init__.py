@@ -23,6 +23,10 @@ INTERVENTIONS: Kinds[Intervention] = Kinds(
     wrapper="tarebench.interventions.programs:Wrapper",
     hook="tarebench.interventions.programs:Hook",
     instructions="tarebench.interventions.programs:Instructions",
+    mcp="tarebench.interventions.extensions:McpServer",
+    plugin="tarebench.interventions.extensions:Plugin",
+    skill="tarebench.interventions.extensions:Skill",
+    settings="tarebench.interventions.extensions:AgentSettings",
 )
 
 __all__ = [

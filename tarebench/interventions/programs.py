@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from tarebench.core.errors import InputError
-from tarebench.core.kit import Program, locate
+from tarebench.core.kit import Kit, Program, locate
 from tarebench.core.models import Json, digest
 from tarebench.interventions.base import WIRE, Intervention, RequestIntervention
 
@@ -33,8 +33,8 @@ class Proxy(Program, Intervention):
         return self
 
 
-class SandboxTool(Program, Intervention):
-    """Runs in the agent's sandbox. Its files are at $KIT, which is on the agent's PATH."""
+class SandboxFiles(Kit, Intervention):
+    """Its files are mounted in the agent's sandbox."""
 
     needs: ClassVar[str]
     """What the agent must list in `takes`."""
@@ -48,6 +48,14 @@ class SandboxTool(Program, Intervention):
 
     def placed(self, folder: str) -> None:
         self._place = folder
+
+    @property
+    def place(self) -> str:
+        return self._place
+
+
+class SandboxTool(Program, SandboxFiles):
+    """Runs in the agent's sandbox. Its files are at $KIT, which is on the agent's PATH."""
 
     def line(self) -> str:
         return self.script({"KIT": self._place})

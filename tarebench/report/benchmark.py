@@ -50,7 +50,7 @@ def document(summary: Summary, full: bool = True, origin: Origin | None = None) 
     """`full` keeps the details: mediators, endings, cross-checks, categories and the verdict."""
     summary = with_decisions(summary)
     main = (decisions, scopes, _arms, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
-    sections = [build(summary) for build in (*main, _served, _delegation, _claims)]
+    sections = [build(summary) for build in (*main, _uses, _served, _delegation, _claims)]
     sections[2:2] = causes.tables(summary)
     details = [_mediators(summary), _endings(summary)]
     for number, contrast in enumerate(summary.contrasts):
@@ -250,6 +250,15 @@ def _mediators(summary: Summary) -> Section:
         }
 
     return _by_arm("mediators", "Mediators", {name: cells(arm) for name, arm in summary.arms.items()})
+
+
+def _uses(summary: Summary) -> Section:
+    rows = [
+        [name, use.name, f"{use.used} of {use.loaded}", f"{use.used / use.loaded:.0%}", f"{use.calls:,}"]
+        for name, arm in summary.arms.items()
+        for use in arm.mediators.uses
+    ]
+    return Section("uses", "", ["Arm", "Loaded", "Trials that used it", "Share", "Calls"], rows, 2)
 
 
 def _served(summary: Summary) -> Section:

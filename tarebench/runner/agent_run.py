@@ -13,6 +13,7 @@ from tarebench.core.models import Json
 from tarebench.core.records import MAIN_THREAD, Manifest
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway, Session
+from tarebench.interventions.extensions import Extension
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandbox
 from tarebench.traces import TraceWriter
@@ -141,7 +142,13 @@ class AgentRun:
         if job.plan_model:
             # An agent may be told to plan on a model and never call it. The report then says so.
             actions["plan_model"] = int(job.plan_model in map(job.catalog.find, self.session.parent_models))
-        return {"claims": job.claims, "spawns": spawns, "actions": dict(actions), "image": job.sandbox.image}
+        uses = {
+            item.label: item.actions
+            for item in job.interventions
+            if isinstance(item, Extension) and item.loaded
+        }
+        seen = {"claims": job.claims, "spawns": spawns, "actions": dict(actions), "uses": uses}
+        return seen | {"image": job.sandbox.image}
 
 
 def _guarded(run_agent: Callable[[], Ending]) -> tuple[Ending, str]:

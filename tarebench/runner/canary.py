@@ -13,7 +13,8 @@ from tarebench.core.experiment import Arm, Limits, Trial
 from tarebench.core.models import Stored, digest
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway
-from tarebench.interventions.programs import Hook, Instructions, Proxy, SandboxTool, Wrapper
+from tarebench.interventions.extensions import Loadable
+from tarebench.interventions.programs import Hook, Instructions, Proxy, SandboxFiles, Wrapper
 from tarebench.runner.agent_run import AgentRun
 from tarebench.runner.engine import RunContext
 from tarebench.runner.environment import TrialEnvironment
@@ -26,7 +27,7 @@ CANARY = "(canary)"
 """In a canary's calls, this stands for the arm, and the arm's name for the task. No arm can be called so."""
 _PROMPT = "Reply with the word OK. Use no tools."
 _LIMITS = Limits(steps=1, seconds=300)
-_THIRD_PARTY = (Proxy, SandboxTool, Instructions)
+_THIRD_PARTY = (Proxy, SandboxFiles, Instructions, Loadable)
 # A script that cannot load exits with 0, 1 or 2, which the protocols read as "no change" or as "block".
 _DID_NOT_LOAD = re.compile(
     r"(?:ModuleNotFound|Import|Syntax|Indentation)Error\b|can't open file|Cannot find module"
@@ -127,6 +128,16 @@ def _start_tools(environment: TrialEnvironment, run: AgentRun) -> None:
             _try_wrapper(tool, run.assignment.sandbox)
         elif isinstance(tool, Hook):
             _try_hook(tool, run.assignment.sandbox)
+    if run.session.extensions.waiting:
+        _try_loading(run)
+
+
+def _try_loading(run: AgentRun) -> None:
+    """The agent starts with no step to spend, so the gateway checks its first request and sends nothing."""
+    run.session.limits = _LIMITS.model_copy(update={"steps": 0})
+    _, detail = run.once(run.assignment)
+    if run.session.extensions.waiting:
+        raise ToolCrash(detail or "the agent sent no request with tools")
 
 
 def _try_wrapper(wrapper: Wrapper, sandbox: Sandbox) -> None:

@@ -13,7 +13,7 @@ from tarebench.core.experiment import Arm
 from tarebench.core.kit import Kit
 from tarebench.core.task import Task
 from tarebench.interventions import INTERVENTIONS
-from tarebench.interventions.programs import Proxy, SandboxTool
+from tarebench.interventions.programs import Proxy, SandboxFiles, SandboxTool
 from tarebench.network.server import short_path
 from tarebench.proxies import container
 from tarebench.sandbox import Sandbox, Sandboxes
@@ -32,7 +32,7 @@ class TrialEnvironment:
         self.agent = AGENTS.build(arm.agent)
         self.interventions = [INTERVENTIONS.build(spec) for spec in arm.interventions]
         self.proxies = [item for item in self.interventions if isinstance(item, Proxy)]
-        self.tools = [item for item in self.interventions if isinstance(item, SandboxTool)]
+        self.tools = [item for item in self.interventions if isinstance(item, SandboxFiles)]
         self.sockets: Path | None = None
         self._sandboxes = sandboxes
         self._mounts: list[Mount] = []
@@ -42,8 +42,8 @@ class TrialEnvironment:
         for number, tool in enumerate(self.tools):
             if tool.sources:
                 self._mounts.append(Mount(f"/.tarebench/tools/{number}", tool.kit()))
-                self._path.append(sandboxes.place(self._mounts[-1]))
-                tool.placed(self._path[-1])
+                tool.placed(sandboxes.place(self._mounts[-1]))
+                self._path += [tool.place] if isinstance(tool, SandboxTool) else []
 
     @property
     def needs_containers(self) -> bool:

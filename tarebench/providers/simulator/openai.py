@@ -129,12 +129,15 @@ class Responses(_OpenAI):
             fields = {"role": "assistant", "content": [part], "status": "completed"}
             output.append({"type": "message", "id": _id("msg_"), **fields})
         free_text = {tool.get("name") for tool in self.wire.tools(request) if tool.get("type") == "custom"}
+        spaces = {tool["name"] for tool in request.get("tools") or [] if tool.get("type") == "namespace"}
         for call in said.calls:
             if call["name"] in free_text:
                 item = {"type": "custom_tool_call", "id": _id("ctc_"), "input": call["input"]["input"]}
             else:
                 item = {"type": "function_call", "id": _id("fc_"), "arguments": json.dumps(call["input"])}
-            output.append({**item, "call_id": call["id"], "name": call["name"], "status": "completed"})
+            namespace, _, name = call["name"].rpartition("__")
+            item |= {"namespace": namespace, "name": name} if namespace in spaces else {"name": call["name"]}
+            output.append({**item, "call_id": call["id"], "status": "completed"})
         return {
             "id": _id("resp_"),
             "object": "response",

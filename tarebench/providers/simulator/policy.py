@@ -16,6 +16,7 @@ from tarebench.core.experiment import Experiment, Trial
 from tarebench.core.models import Frozen, Json, digest
 from tarebench.core.task import Solution, Task
 from tarebench.providers.base import REFERENCE_FILE
+from tarebench.providers.simulator.extensions import uses
 from tarebench.providers.simulator.shells import schema_of, shell_call
 from tarebench.wire import DEFAULT_WIRE, Wire, encode
 from tarebench.wire.tags import TAG
@@ -49,6 +50,8 @@ class Behaviour(Frozen):
     expand_chance: Chance = 0.2
     """How often a digested result is looked up, where a tool offers that."""
     delegate_chance: Chance = 0.8
+    use_chance: Chance = 0.7
+    """How often a trial uses its arm's MCP servers, plug-ins and skills."""
     effects: dict[str, PlantedEffect] = Field(default_factory=dict)
 
 
@@ -66,6 +69,7 @@ class Policy:
     ):
         self._behaviour = behaviour
         self._seed = experiment.seed if experiment else 0
+        self._arms = experiment.arms if experiment else {}
         self._tasks = {task.id: task for task in tasks or []}
         trials = (
             (trial for block in experiment.blocks(list(self._tasks)) for trial in block) if experiment else ()
@@ -93,6 +97,9 @@ class Policy:
         # An agent that takes no reply without a command names the one that ends its work.
         closing = [[(steps[0][0][0], {"command": _CLOSING})]] if steps and _CLOSING in opening else []
         steps = closing if not trial.task and "Use no tools." in opening else steps + closing
+        using = random.Random(f"{self._seed}/{trial.id}/use").random() < self._behaviour.use_chance
+        if using and not part and trial.arm in self._arms:
+            steps = uses(self._arms[trial.arm], request, wire) + steps
         step = steps[done] if done < len(steps) else []
         newest = (wire.result_text(result.native) for result in wire.results(request) if not result.seen)
         handle = _HANDLE.search(" ".join(newest))

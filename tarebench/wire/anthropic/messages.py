@@ -93,12 +93,21 @@ def plain_result(block: Json) -> Json:
 
 
 def layout(request: Json) -> Iterator[tuple[str, Json]]:
-    """Every block in the order that the model reads them, each with its section or role."""
-    yield from (("tools", tool) for tool in request.get("tools") or [])
+    """Every block in the order that the model reads them, each with its section or role.
+
+    A deferred tool is read where a result refers to it, so loading one leaves the prompt's start as it was.
+    """
+    tools = request.get("tools") or []
+    deferred = {str(tool.get("name")): tool for tool in tools if tool.get("defer_loading")}
+    yield from (("tools", tool) for tool in tools if not tool.get("defer_loading"))
     yield from (("system", block) for block in blocks(request.get("system")) if not is_billing_header(block))
     for message in request["messages"]:
         place = f"message:{message.get('role')}"
-        yield from ((place, plain_result(block)) for block in blocks(message["content"]))
+        for block in blocks(message["content"]):
+            if deferred and isinstance(parts := block.get("content"), list):
+                names = (str(part.get("tool_name")) for part in parts if isinstance(part, dict))
+                yield from ((place, deferred[name]) for name in names if name in deferred)
+            yield place, plain_result(block)
 
 
 def bindings(request: Json) -> tuple[list[tuple[Json, str]], str]:

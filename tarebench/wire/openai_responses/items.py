@@ -54,9 +54,14 @@ def calls_in(some: list[Json]) -> list[Json]:
     return [_call(item, kind) for item in some if (kind := kind_of(item)) in _CALLS]
 
 
+def full_name(namespace: object, name: object) -> object:
+    """An MCP server's tool is known by its server too, as it is in the other formats."""
+    return f"{namespace}__{name}" if str(namespace).startswith("mcp__") else name
+
+
 def _call(item: Json, kind: str) -> Json:
     given = item.get(_CALLS[kind])
-    name = item.get("name") or kind.removesuffix("_call")
+    name = full_name(item.get("namespace"), item.get("name") or kind.removesuffix("_call"))
     return tool_use(call_id(item), name, {"input": given} if kind == "custom_tool_call" else given)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tarebench.core.models import Json
-from tarebench.wire.openai_responses.items import continues_stored, items
+from tarebench.wire.openai_responses.items import continues_stored, full_name, items
 from tarebench.wire.openai_shared.content import function, member, objects, with_tag
 
 _OWN = ("function", "custom")
@@ -14,7 +14,14 @@ def flattened(tools: object) -> list[Json]:
     return [
         each
         for tool in objects(tools)
-        for each in (flattened(tool.get("tools")) if tool.get("type") == "namespace" else [tool])
+        for each in (_members(tool) if tool.get("type") == "namespace" else [tool])
+    ]
+
+
+def _members(namespace: Json) -> list[Json]:
+    return [
+        tool | {"name": full_name(namespace.get("name"), tool["name"])} if "name" in tool else tool
+        for tool in flattened(namespace.get("tools"))
     ]
 
 
