@@ -33,9 +33,7 @@ class OpenCode(Command):
 
     def work_in(self, process: Process, job: Assignment) -> Ending:
         vendor = job.catalog.models[job.catalog.resolve(job.model)].provider
-        wire = self.wire or {"openai": "openai_responses", "anthropic": "anthropic"}.get(
-            vendor, "openai_chat"
-        )
+        wire = self.wire or ("openai_responses" if vendor == "openai" else job.wire(job.model).name)
         config = _config(job, wire)
         # It calls a tool SERVER_TOOL. Under these names, that is mcp__SERVER__TOOL, as in the other agents.
         config["mcp"] = {
