@@ -23,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
         nargs="+",
         metavar="[NAME=]PATH",
         help="a table (CSV, TSV or JSON lines) or a run's folder; or for each arm a table, a SWE-bench "
-        "report, an Inspect AI log or a Harbor job",
+        "report, an Inspect AI log, a Harbor job or a Terminal-Bench run. Costs may be in a second file",
     )
     parser.add_argument("--control", metavar="ARM", help="the arm that the others are compared with")
     parser.add_argument("--margin", type=float, help="the loss of solve rate to tolerate (default: 0.05)")

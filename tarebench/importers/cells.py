@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from tarebench.core.errors import InputError, suggest
+from tarebench.core.text import count
 
 BLANK = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "–", "—"])
 YES = frozenset(["true", "t", "yes", "y", "wahr", "vrai", "verdadero", "ja", "oui", "✓", "✔", "✅"])
@@ -65,6 +66,8 @@ class Table:
     points: bool
     """Whether the format makes 1.234 a decimal fraction, unless the column shows otherwise."""
     notes: list[str] = field(default_factory=list)
+    lacking: dict[str, str] = field(default_factory=dict)
+    """For each field whose column the user named and this table lacks, the error to give."""
 
     def __contains__(self, key: str) -> bool:
         return key in self.fields
@@ -121,6 +124,15 @@ class Table:
         other = "Give dollars." if texts.str.contains("[€£¥₹]").any() else "Leave an unknown value empty."
         self.refuse(key, filled & ~np.isfinite(values), f"which is not a number. {other}")
         return values
+
+    def without_zeros(self, costs: "pd.Series[float]", worked: "pd.Series[bool]") -> "pd.Series[float]":
+        """Tools write 0 for a model whose price they lack, so a 0 in a row that shows work is unknown."""
+        if (zero := (costs == 0) & worked).any():
+            self.notes.append(
+                f"{self.name}: a cost of 0 beside tokens or turns was read as unknown, "
+                f"in {count(int(zero.sum()), 'row')}."
+            )
+        return costs.mask(zero)
 
     def _parse(self, key: str, texts: "pd.Series[Any]", whole: bool) -> "pd.Series[float]":
         readings = {text: _readings(text, whole) for text in texts.unique()}

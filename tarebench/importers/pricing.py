@@ -32,7 +32,7 @@ class Pricer:
         self.day, self.model, self.enabled = day, model, enabled
         self._conf_dirs = conf_dirs
         self._price = cache(self._look_up)
-        self._priced = 0
+        self._priced = self._zeros = 0
         self._undated: set[str] = set()
         self._long = Counter[str]()
         self._surcharge = 0.0
@@ -44,23 +44,31 @@ class Pricer:
     def columns(
         self, used: Sequence[Used], day: date | None, graded: bool, one_request: bool = False
     ) -> dict[str, float]:
-        """A trial's tokens and cost, and its dollars by token class if all of them were priced here."""
-        if not used:
+        """A trial's tokens and cost, and its dollars by token class if all of them were priced here.
+
+        If the cost of some part is unknown, the others' is only `cost_low_usd`.
+        """
+        if not any(part.cost_usd or any(part.tokens.values()) for part in used):
             return {}
         row = {f"{kind}_tokens": sum(part.tokens.get(kind, 0.0) for part in used) for kind in TOKEN_CLASSES}
+        stated = sum(part.cost_usd or 0.0 for part in used)
+        unknown = row | {"cost_low_usd": stated} if stated else row
+        if any(part.cost_usd == 0 and any(part.tokens.values()) for part in used):
+            self._zeros += 1
+            return unknown
         unpriced = [part for part in used if part.cost_usd is None]
         if unpriced and not (self.enabled and all(part.model or self.model for part in unpriced)):
-            return row
+            return unknown
         try:
             dollars = [self._dollars(part, self.day or day, one_request) for part in unpriced]
         except InputError:
             # A trial with no grade is in no estimate, so it can do without a price.
             if graded:
                 raise
-            return row
+            return unknown
         self._priced += bool(unpriced)
         by_class = {f"{kind}_usd": sum(part[kind] for part in dollars) for kind in TOKEN_CLASSES}
-        row["cost_usd"] = sum(by_class.values()) + sum(part.cost_usd or 0.0 for part in used)
+        row["cost_usd"] = sum(by_class.values()) + stated
         return row | by_class if len(unpriced) == len(used) else row
 
     def _dollars(self, used: Used, day: date | None, one_request: bool) -> dict[str, float]:
@@ -93,6 +101,11 @@ class Pricer:
         if self._priced:
             rest = " The others state their own cost, perhaps on another basis." * (self._priced < costed)
             yield f"Tokens at list prices give the cost of {count(self._priced, 'trial')}.{rest}"
+        if self._zeros:
+            yield (
+                f"A cost of 0 beside tokens was read as unknown, in {count(self._zeros, 'trial')}. "
+                "To price every trial from its tokens, give --column cost_usd="
+            )
         for name in sorted(self._undated):
             yield f"The price of {name} has changed, and rows with no date got today's. Give --date."
         if self._long:

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import pandas as pd
 
 from tarebench.core.errors import InputError
-from tarebench.core.models import validate
-from tarebench.core.text import count
-from tarebench.importers import harbor, inspect, swebench
+from tarebench.importers import harbor, inspect, joins, swebench, terminal_bench
 from tarebench.importers.cells import Table
-from tarebench.importers.files import parse_json, read_json, read_text
+from tarebench.importers.checks import checked
+from tarebench.importers.files import Document, read_contents, read_json
 from tarebench.importers.logs import Reading
 from tarebench.importers.pricing import Pricer
-from tarebench.importers.tables import Format, from_document, from_text, is_document, read_table, spelling
-from tarebench.importers.trials import ALIASES, trials
+from tarebench.importers.tables import Format, from_contents, read_table, spelling
+from tarebench.importers.trials import ALIASES, has_grades, trials
+
+InspectLogs = list[tuple[Path, inspect.Log]]
 
 
 class Source(NamedTuple):
@@ -49,37 +50,75 @@ def read_trials(
         form = replace(form, columns={**form.columns, "model": arm})
     if not sources:
         raise InputError("No rows were given.")
-    frames: list[pd.DataFrame] = []
+    form = replace(form, shared=len(sources) > 1)
     notes: list[str] = []
-    for source, name in zip(sources, _names(sources), strict=True):
-        where = str(source.rows) if isinstance(source.rows, Path) else "The DataFrame"
-        reading = Reading(where, pricer, form.columns.get("solved"))
-        found = _read(source.rows, form, reading)
+    frames: list[pd.DataFrame] = []
+    tables: list[tuple[Table, Source, str]] = []
+    for source, name, found in _read_all(sources, form, pricer, notes):
         if isinstance(found, Table):
-            if len(sources) == 1 and "arm" not in found and found.labels("model").nunique() > 1:
-                found.fields["arm"] = found.fields["model"]
-            if len(sources) == 1:
-                found.require("task", "arm")
-            table, found = found, trials(found, pricer)
-            reading.notes += table.notes
-        if source.arm and "arm" in found and found.arm.nunique() > 1:
-            raise InputError(f"{where} holds several arms, so it cannot be named {source.arm!r}.")
-        frames.append(found.assign(arm=name) if source.arm or "arm" not in found else found)
-        notes += reading.notes
-    rows = _joined(frames)
+            tables.append((found, source, name))
+        else:
+            frames.append(_named(found, source, name))
+    if len(sources) == 1 and tables:
+        table = tables[0][0]
+        if "arm" not in table and table.labels("model").nunique() > 1:
+            table.fields["arm"] = table.fields["model"]
+        table.require("task", "arm")
+    graded = [(frame.arm, frame.task) for frame in frames]
+    graded += [_keys(*each) for each in tables if has_grades(each[0])]
+    apart = [joins.holds_only_costs(each[0], _keys(*each), graded) for each in tables]
+    _check_columns([table for table, _, _ in tables], apart)
+    costs: list[pd.DataFrame] = []
+    for (table, source, name), only_costs in zip(tables, apart, strict=True):
+        (costs if only_costs else frames).append(_named(trials(table, pricer, not only_costs), source, name))
+        notes += table.notes
+    rows = joins.stacked(frames)
+    if costs:
+        rows = joins.with_costs(rows, joins.stacked(costs), notes)
+    rows = checked(rows.drop(columns="place"), notes)
     costed = int(rows.cost_usd.notna().sum()) if "cost_usd" in rows else 0
-    return rows, list(dict.fromkeys([*notes, *_only_solves(rows), *pricer.notes(costed)]))
+    return rows, list(dict.fromkeys([*notes, *pricer.notes(costed)]))
 
 
-def _only_solves(rows: pd.DataFrame) -> Iterator[str]:
-    """A harness that writes a row only on success makes the worse arm look as good as the better."""
-    tasks = rows.task.nunique()
-    for arm, own in rows.groupby("arm"):
-        if (lacking := tasks - own.task.nunique()) and not (own.solved == 0).any():
-            yield (
-                f"{arm} has no unsolved row, and no row at all for {count(lacking, 'task')}, which left "
-                "every arm. If it failed them, add those rows: leaving out failures flatters an arm."
-            )
+def _read_all(
+    sources: Sequence[Source], form: Format, pricer: Pricer, notes: list[str]
+) -> Iterator[tuple[Source, str, Table | pd.DataFrame]]:
+    """An arm's Inspect logs are read together, since one may be a retry of another."""
+    logs: dict[str, tuple[Source, Reading, InspectLogs]] = {}
+    for source, name in zip(sources, _names(sources), strict=True):
+        reading = Reading(_where(source), pricer, form.columns.get("solved"), notes=notes)
+        reading.stated_costs = form.columns.get("cost_usd") != ""
+        found = _read(source.rows, form, reading)
+        if isinstance(found, list):
+            logs.setdefault(name, (source, reading, []))[2].extend(found)
+        else:
+            yield source, name, found
+    for name, (source, reading, own) in logs.items():
+        yield source, name, inspect.read(own, reading)
+
+
+def _where(source: Source) -> str:
+    return str(source.rows) if isinstance(source.rows, Path) else "The DataFrame"
+
+
+def _named(rows: pd.DataFrame, source: Source, name: str) -> pd.DataFrame:
+    if source.arm and "arm" in rows and rows.arm.nunique() > 1:
+        raise InputError(f"{_where(source)} holds several arms, so it cannot be named {source.arm!r}.")
+    return rows.assign(arm=name) if source.arm or "arm" not in rows else rows
+
+
+def _keys(table: Table, source: Source, name: str) -> joins.Keys:
+    own = "arm" in table and not source.arm
+    return table.labels("arm") if own else pd.Series(name, table.index), table.labels("task")
+
+
+def _check_columns(tables: list[Table], only_costs: list[bool]) -> None:
+    """A column that the user names is in every table, or where grades and costs are apart, in some."""
+    for table, apart in zip(tables, only_costs, strict=True):
+        for key, error in table.lacking.items():
+            elsewhere = any(only_costs) and any(key not in other.lacking for other in tables)
+            if not (apart if key == "solved" else elsewhere):
+                raise InputError(error)
 
 
 def _names(sources: Sequence[Source]) -> list[str]:
@@ -92,36 +131,39 @@ def _names(sources: Sequence[Source]) -> list[str]:
     ]
 
 
-def _read(path: Path | pd.DataFrame, form: Format, reading: Reading) -> Table | pd.DataFrame:
+def _read(path: Path | pd.DataFrame, form: Format, reading: Reading) -> Table | pd.DataFrame | InspectLogs:
     if isinstance(path, pd.DataFrame):
         return read_table(path, ALIASES, form)
     if path.is_dir():
         return _read_folder(path, reading)
     if path.suffix.lower() == ".eval":
-        return inspect.read([(path, inspect.open_archive(path))], reading)
-    text = read_text(path, form.encoding)
-    if not is_document(path, text):
-        return from_text(text, path, ALIASES, form)
-    data = parse_json(text, str(path))
-    if inspect.is_log(data):
-        return inspect.read([(path, validate(inspect.Log, data, str(path)))], reading)
-    if swebench.is_report(data):
-        return swebench.read_report(path, data, reading)
-    if path.name == "result.json" and harbor.results(path.parent):
-        raise InputError(f"{path} is a Harbor job's summary. Give the job's folder, {path.parent}.")
-    return from_document(data, str(path), ALIASES, form)
+        return [(path, inspect.open_archive(path))]
+    contents = read_contents(path, form.encoding)
+    if isinstance(contents, Document):
+        data = contents.data
+        if inspect.is_log(data):
+            return [(path, inspect.parse(data, path))]
+        if terminal_bench.is_results(data):
+            return terminal_bench.read(path, data, reading)
+        if swebench.is_report(data):
+            return swebench.read_report(path, data, reading)
+        if path.name == "result.json" and harbor.results(path.parent):
+            raise InputError(f"{path} is a Harbor job's summary. Give the job's folder, {path.parent}.")
+    return from_contents(contents, str(path), ALIASES, form)
 
 
-def _read_folder(folder: Path, reading: Reading) -> pd.DataFrame:
+def _read_folder(folder: Path, reading: Reading) -> pd.DataFrame | InspectLogs:
     if harbor.results(folder):
         return harbor.read(folder, reading)
+    if (path := folder / "results.json").is_file() and terminal_bench.is_results(data := read_json(path)):
+        return terminal_bench.read(path, data, reading)
     if swebench.instances(folder):
         return swebench.read_folder(folder, reading)
     if logs := list(_inspect_logs(folder)):
-        return inspect.read(logs, reading)
+        return logs
     raise InputError(
-        f"{folder} is not a run, a Harbor job, or a folder of Inspect logs or SWE-bench reports. "
-        "Name the files or folders in it."
+        f"{folder} is not a run, a Harbor job, a Terminal-Bench run, or a folder of Inspect logs or "
+        "SWE-bench reports. Name the files or folders in it."
     )
 
 
@@ -130,28 +172,4 @@ def _inspect_logs(folder: Path) -> Iterator[tuple[Path, inspect.Log]]:
         if path.suffix == ".eval":
             yield path, inspect.open_archive(path)
         elif path.suffix == ".json" and inspect.is_log(data := read_json(path)):
-            yield path, validate(inspect.Log, data, str(path))
-
-
-def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    rows = pd.concat(frames, ignore_index=True)
-    keys = [key for key in ("task", "arm", "repeat") if key in rows]
-    if "repeat" in rows:
-        # A source with no repeats pairs with the others' first.
-        rows["repeat"] = rows["repeat"].fillna(min(rows["repeat"].dropna(), key=lambda r: (len(r), r)))
-    if (twice := rows.duplicated(keys)).any():
-        second = rows[twice].iloc[0]
-        first = rows[(rows[keys] == second[keys]).all(axis=1)].iloc[0]
-        fix = "." if "repeat" in rows else ", or number the trials in a repeat column."
-        raise InputError(
-            f"The task {second.task!r} appears twice in the arm {second.arm!r} ({first.place}; "
-            f"{second.place}). Remove the duplicate{fix}"
-        )
-    for key in ("task", "arm"):
-        # Names that differ only in case are one name, unless they stand side by side as two.
-        counts = rows[key].value_counts().sort_index().sort_values(kind="stable")
-        usual = {str(name).casefold(): name for name in counts.index}
-        if len(usual) < len(counts):
-            folded = rows.assign(**{key: [usual[name.casefold()] for name in rows[key]]})
-            rows = rows if folded.duplicated(keys).any() else folded
-    return rows.drop(columns="place")
+            yield path, inspect.parse(data, path)

@@ -1,6 +1,7 @@
 """The SWE-bench grader's reports: the final one, or a report.json per instance. They hold no costs."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -11,12 +12,14 @@ from tarebench.core.errors import InputError
 from tarebench.core.models import validate
 from tarebench.core.text import count
 from tarebench.importers.files import read_json, read_text
-from tarebench.importers.logs import Foreign, Reading
+from tarebench.importers.logs import Foreign, Reading, check_version
 
 Result = tuple[float | None, str]
 """A grade and an ending."""
 
 _LOG = "run_instance.log"
+_LISTS = {"resolved_ids", "unresolved_ids"}
+_FINAL_ONLY = {"total_instances", "submitted_ids", "completed_ids", "empty_patch_ids", "error_ids"}
 _ERROR: Result = None, "grader_error"
 _INFRA: Result = None, "infra_failure"
 # The grader calls these errors, as it does a missing image. Only its log tells them apart.
@@ -33,6 +36,20 @@ class _Final(Foreign):
     error_ids: tuple[str, ...] = ()
     infra_failure_ids: tuple[str, ...] = ()
     failure_reasons: dict[str, str] | None = None
+    resolved_instances: int | None = None
+
+    def check(self, path: Path) -> None:
+        """Other tools borrow these names, for lists with an entry for each attempt."""
+        listed = Counter([*self.resolved_ids, *self.unresolved_ids])
+        if twice := [task for task, times in listed.items() if times > 1]:
+            raise InputError(
+                f"{path} grades {twice[0]!r} more than once, so it is not a SWE-bench report. "
+                "Give a table with a row for each attempt."
+            )
+        if self.resolved_instances not in (None, len(self.resolved_ids)):
+            raise InputError(
+                f"{path} counts {self.resolved_instances} resolved and lists {len(self.resolved_ids)}."
+            )
 
 
 class _Early(Foreign):
@@ -69,10 +86,12 @@ class _Instances(RootModel[dict[str, _Instance]]):
 
 
 def is_report(data: object) -> bool:
-    return isinstance(data, dict) and (
-        "resolved_ids" in data
-        or "no_generation" in data
-        or any(isinstance(v, dict) and "patch_exists" in v for v in data.values())
+    if not (isinstance(data, dict) and data):
+        return False
+    if data.keys() >= _LISTS:
+        return data.keys() == _LISTS or bool(data.keys() & _FINAL_ONLY)
+    return data.keys() >= {"no_generation", "resolved"} or all(
+        isinstance(each, dict) and "patch_exists" in each for each in data.values()
     )
 
 
@@ -87,11 +106,18 @@ def instances(folder: Path) -> list[Path]:
 
 
 def read_report(path: Path, data: dict[str, object], reading: Reading) -> pd.DataFrame:
+    if "no_generation" in data and "generated" not in data:
+        raise InputError(
+            f"{path} lists the solved tasks and not the others. Give the grader's report, or "
+            "per_instance_details.json."
+        )
     if "no_generation" in data:
         return _frame(validate(_Early, data, str(path)).results(), reading)
     if "resolved_ids" not in data:
         return _frame(_per_instance(data, path), reading)
+    check_version(path, "SWE-bench", data.get("schema_version"), [1, 2])
     report = validate(_Final, data, str(path))
+    report.check(path)
     # The report is named MODEL.RUN.json, and either part may hold a dot.
     folders = path.parent.glob("logs/run_evaluation/*/*")
     logs = next((folder for folder in folders if f"{folder.name}.{folder.parent.name}" == path.stem), None)

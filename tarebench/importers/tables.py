@@ -1,4 +1,4 @@
-"""A table as users save it: CSV with any usual separator, JSON lines, a JSON list or a DataFrame.
+"""A table as users save it: CSV with any usual separator, JSON lines, JSON or a DataFrame.
 
 Nothing here knows what the columns mean. The caller names its fields, and their other names:
 
@@ -9,7 +9,7 @@ Nothing here knows what the columns mean. The caller names its fields, and their
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -19,8 +19,9 @@ from typing import Any
 import pandas as pd
 
 from tarebench.core.errors import InputError, suggest
+from tarebench.importers import records
 from tarebench.importers.cells import Table
-from tarebench.importers.files import UTF8, parse_json, read_text
+from tarebench.importers.files import MAX_LINES, UTF8, Document, Records, read_contents
 
 MAX_ROWS = 1_000_000
 MAX_ROW_CHARACTERS = 1 << 20
@@ -31,7 +32,6 @@ Aliases = Mapping[str, Sequence[str]]
 """For each field, its other names, likeliest first. Names in one string rank alike, and below the field's
 own. If two columns of the best rank differ, the user has to choose."""
 
-_JSON = (".json", ".jsonl", ".ndjson")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
 _SPLIT = re.compile(r"\$?\d+;\d+")
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.I)
@@ -45,50 +45,25 @@ class Format:
     """The column that holds each field. An empty name leaves the field out."""
     decimal: str | None = None
     encoding: str = UTF8
+    shared: bool = False
+    """Whether `columns` is for several files. One that this file lacks is then listed in `Table.lacking`."""
 
 
 def read_table(source: Path | pd.DataFrame, aliases: Aliases, form: Format | None = None) -> Table:
     form = form or Format()
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, aliases, form)
-    text = read_text(source, form.encoding)
-    if is_document(source, text):
-        return from_document(parse_json(text, str(source)), str(source), aliases, form)
-    return from_text(text, source, aliases, form)
+    return from_contents(read_contents(source, form.encoding), str(source), aliases, form)
 
 
-def is_document(path: Path, text: str) -> bool:
-    """Whether it is one JSON value, and not a value on each line."""
-    if not _is_json(path, text):
-        return False
-    first = list(islice(filter(None, (line[0].strip() for line in _LINE.finditer(text))), 2))
-    if not first or not first[0].startswith(("{", "[")):
-        return False
-    if first[0].startswith("{") and first[0].endswith("}"):
-        return len(first) == 1 and path.suffix.lower() not in _JSON[1:]
-    return True
-
-
-def from_document(data: Any, name: str, aliases: Aliases, form: Format) -> Table:
-    """A list of objects, alone or as the only such list in an object."""
-    if isinstance(data, dict):
-        lists = [v for v in data.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        data = lists[0] if len(lists) == 1 else [data]
-    return _from_records(enumerate(data, 1), name, "item", aliases, form)
-
-
-def from_text(text: str, path: Path, aliases: Aliases, form: Format) -> Table:
-    name = str(path)
-    if not _is_json(path, text):
-        return _from_delimited(text, name, aliases, form)
-    lines = ((number, line.strip()) for number, line in enumerate(_lines(text, name), 1))
-    records = ((number, parse_json(line, f"{name}, line {number}")) for number, line in lines if line)
-    return _from_records(records, name, "line", aliases, form)
-
-
-def _is_json(path: Path, text: str) -> bool:
-    suffix = path.suffix.lower()
-    return suffix in _JSON or (suffix not in (".csv", ".tsv") and bool(re.match(r"\s*[\[{]", text)))
+def from_contents(contents: str | Document | Records, name: str, aliases: Aliases, form: Format) -> Table:
+    if isinstance(contents, str):
+        return _from_delimited(contents, name, aliases, form)
+    if isinstance(contents, Document):
+        wanted = _wanted(aliases, form)
+        items = records.items(contents.data, lambda key: spelling(key) in wanted)
+        return _from_records(enumerate(items, 1), name, "item", aliases, form)
+    return _from_records(contents, name, "line", aliases, form)
 
 
 @lru_cache(maxsize=4096)
@@ -109,8 +84,8 @@ def _lines(text: str, name: str) -> Iterator[str]:
     for number, line in enumerate(_LINE.finditer(text), 1):
         if line.end() - line.start() > MAX_ROW_CHARACTERS:
             raise _too_long(name, number)
-        if number > 4 * MAX_ROWS:
-            raise InputError(f"{name} is over the limit of {4 * MAX_ROWS:,} lines.")
+        if number > MAX_LINES:
+            raise InputError(f"{name} is over the limit of {MAX_LINES:,} lines.")
         yield line[0]
 
 
@@ -202,28 +177,19 @@ def _from_delimited(text: str, name: str, aliases: Aliases, form: Format) -> Tab
     return table
 
 
-def _flat(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}."[-200:])
-        else:
-            yield prefix + key, value
-
-
-def _from_records(
-    records: Iterable[tuple[int, Any]], name: str, unit: str, aliases: Aliases, form: Format
-) -> Table:
+def _from_records(items: Records, name: str, unit: str, aliases: Aliases, form: Format) -> Table:
     wanted = _wanted(aliases, form)
     header: dict[str, str] = {}
     kept: dict[int, dict[str, Any]] = {}
-    for seen, (number, record) in enumerate(records, 1):
+    for seen, (number, record) in enumerate(items, 1):
         if not isinstance(record, dict):
             raise InputError(f"{name}, {unit} {number} is not a JSON object.")
         _check_size(name, seen, 0)
         row: dict[str, Any] = {}
-        for key, value in _flat(record):
+        for key, value in records.flat(record):
             # Nested objects may have keys without end, such as the names of tests.
             if (spelt := spelling(key)) in wanted:
+                value = records.cell(value)
                 if row.setdefault(header.setdefault(spelt, key), value) is not value:
                     raise InputError(f"{name}, {unit} {number} has the key {key!r} in two spellings.")
             elif len(header) < MAX_COLUMNS:
@@ -253,20 +219,25 @@ def _table(
     header = [cell for cell in header if cell]
     taken = {spelling(column) for column in form.columns.values()}
     found: dict[str, pd.Series[Any]] = {}
+    lacking = {
+        key: f"{name} has no column {asked!r}. {suggest(asked, header)}"
+        for key, asked in form.columns.items()
+        if asked and spelling(asked) not in map(spelling, frame.columns)
+    }
+    if lacking and not form.shared:
+        raise InputError(next(iter(lacking.values())))
     for key, others in aliases.items():
-        if key in form.columns:
+        ranks = [set(map(spelling, rank.split())) - taken for rank in (key, *others)]
+        if key in form.columns and key not in lacking:
             ranks = [{spelling(form.columns[key])}]
-        else:
-            ranks = [set(map(spelling, rank.split())) - taken for rank in (key, *others)]
         for rank in ranks:
             if columns := [
                 frame.iloc[:, i] for i, cell in enumerate(frame.columns) if spelling(cell) in rank
             ]:
                 found[key] = _one(columns, key, name)
                 break
-        if (asked := form.columns.get(key)) and key not in found:
-            raise InputError(f"{name} has no column {asked!r}. {suggest(asked, header)}")
-    return Table(name, unit, frame.index, found, header, frozenset(form.columns), form.decimal, points)
+    chosen = frozenset(form.columns.keys() - lacking.keys())
+    return Table(name, unit, frame.index, found, header, chosen, form.decimal, points, lacking=lacking)
 
 
 def _one(columns: "list[pd.Series[Any]]", key: str, name: str) -> "pd.Series[Any]":

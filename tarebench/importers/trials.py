@@ -6,50 +6,81 @@ import re
 import pandas as pd
 
 from tarebench.core.endings import Ending, blames_arm
-from tarebench.core.errors import InputError
 from tarebench.core.prices import TOKEN_CLASSES
 from tarebench.core.text import count
 from tarebench.importers.cells import Table, flag
-from tarebench.importers.pricing import Pricer, Used
+from tarebench.importers.logs import names_provider
+from tarebench.importers.pricing import Pricer
+from tarebench.importers.records import KEY
+from tarebench.importers.table_tokens import price, split_tokens
 from tarebench.importers.tables import Aliases, spelling
 
 _FIGURES: Aliases = {
-    "cost_usd": ["cost total_cost total_cost_usd cost_dollars instance_cost usd dollars spend spend_usd"],
+    "cost_usd": [
+        "cost total_cost total_cost_usd cost_dollars instance_cost usd dollars spend spend_usd",
+        "accumulated_cost metrics.accumulated_cost model_stats.instance_cost info.model_stats.instance_cost",
+        " ".join(
+            f"{within}.{name}"
+            for within in ("usage", "metrics", "stats", "result", "agent_result")
+            for name in ("cost", "cost_usd", "total_cost", "total_cost_usd")
+        ),
+    ],
     "cost_low_usd": [],
     "cost_high_usd": [],
-    "turns": ["num_turns n_turns", "steps", "api_calls"],
+    "turns": ["num_turns n_turns", "steps", "api_calls", "model_stats.api_calls info.model_stats.api_calls"],
     "seconds": ["duration_s duration_seconds", "wall_seconds", "elapsed_s"],
     "latency_s": [],
     "rate_limit_errors": [],
-    **{f"{kind}_usd": [] for kind in TOKEN_CLASSES},
+    **{f"{kind}_usd": [f"cost_usd.{kind}"] for kind in TOKEN_CLASSES},
 }
 _TOKENS: Aliases = {
-    "input_tokens": ["tokens_in usage.input_tokens uncached_input_tokens"],
+    "input_tokens": ["tokens_in usage.input_tokens uncached_input_tokens", "usage.input tokens.input"],
     "prompt_tokens": ["usage.prompt_tokens n_input_tokens"],
     "output_tokens": [
-        "completion_tokens tokens_out n_output_tokens usage.output_tokens usage.completion_tokens"
+        "completion_tokens tokens_out n_output_tokens usage.output_tokens usage.completion_tokens",
+        "usage.output tokens.output metrics.accumulated_token_usage.completion_tokens",
     ],
     "cache_read_tokens": [
         "cache_read_input_tokens usage.cache_read_input_tokens input_tokens_cache_read cache_read",
         "cached_tokens cached_input_tokens n_cache_tokens usage.prompt_tokens_details.cached_tokens "
         "usage.input_tokens_details.cached_tokens",
+        "usage.cache_read usage.cache_read_tokens tokens.cache_read",
+        "usage.cached usage.cached_tokens usage.cached_input_tokens tokens.cached",
     ],
     "cache_write_tokens": [
         "cache_creation_input_tokens usage.cache_creation_input_tokens cache_creation_tokens "
-        "input_tokens_cache_write cache_write"
+        "input_tokens_cache_write cache_write",
+        "usage.cache_write usage.cache_write_tokens usage.cache_creation_tokens tokens.cache_write",
     ],
-    "cache_write_5m_tokens": ["ephemeral_5m_input_tokens usage.cache_creation.ephemeral_5m_input_tokens"],
-    "cache_write_1h_tokens": ["ephemeral_1h_input_tokens usage.cache_creation.ephemeral_1h_input_tokens"],
+    **{
+        f"cache_write_{lifetime}_tokens": [
+            f"ephemeral_{lifetime}_input_tokens usage.cache_creation.ephemeral_{lifetime}_input_tokens",
+            f"usage.cache_write_{lifetime} tokens.cache_write_{lifetime}",
+        ]
+        for lifetime in ("5m", "1h")
+    },
 }
 ALIASES: Aliases = {
-    "task": ["instance_id task_id case_id sample_id problem_id", "task_name instance case problem", "id"],
+    "task": [
+        "instance_id task_id case_id sample_id problem_id",
+        "task_name instance case problem",
+        KEY,
+        "id",
+    ],
     "arm": ["arm_name variant condition treatment", "tier config group", "agent system"],
-    "solved": ["resolved passed pass success correct is_solved is_resolved is_correct", "reward score"],
+    "solved": [
+        "resolved passed pass success correct is_solved is_resolved is_correct",
+        "reward score",
+        "report.resolved",
+        "test_result.report.resolved test_result.resolved result.resolved",
+    ],
     "status": ["outcome", "result verdict grade"],
-    "ending": ["failure_class", "exit_status"],
+    "ending": ["failure_class", "exit_status", "info.exit_status"],
+    "error": ["exception_type", "exception error_type error.type"],
     "repeat": ["rep epoch repetition replicate", "trial", "attempt", "run", "seed"],
     "category": ["difficulty", "label"],
-    "model": ["model_name model_id model_name_or_path"],
+    "model": ["model_name model_id model_name_or_path", "metadata.llm_config.model metadata.llm.model"],
+    "cache_ttl": [],
     "date": ["day", "started_at", "timestamp", "created_at"],
     "acted": [],
     "reworked": [],
@@ -70,31 +101,86 @@ _IMPLIED = {"success": 1.0, "succeeded": 1.0} | dict.fromkeys(
     + [ending.value for ending in Ending if not ending.is_fault and ending != Ending.FINISHED],
     0.0,
 )
-_FAULTS = {ending.value for ending in Ending if ending.is_fault} | {
+FAULTS = {ending.value for ending in Ending if ending.is_fault} | {
     *("infra", "infra_error", "infra_failure", "infrastructure_error", "infrastructure_failure"),
     *("grader_error", "grading_error", "harness_error", "env_error", "environment_error", "setup_error"),
     *("api_error", "provider_error", "rate_limited", "cancelled", "canceled", "skipped", "ungraded"),
 }
 
 
-def trials(table: Table, pricer: Pricer) -> pd.DataFrame:
-    """The columns that `analyze` reads, with `arm` and `repeat` only if the table has them."""
+def has_grades(table: Table) -> bool:
+    """Whether it surely has. A status of `success` or `timeout` may only say how the run went."""
+    if "solved" in table:
+        return "solved" not in table.lacking
+    return any(word in _VERDICTS or flag(word) in (0, 1) for word in table.words("status").unique())
+
+
+def has_costs(table: Table) -> bool:
+    return "cost_usd" in table or "output_tokens" in table
+
+
+def trials(table: Table, pricer: Pricer, graded: bool = True) -> pd.DataFrame:
+    """The columns that `analyze` reads, with `arm` and `repeat` only if the table has them.
+
+    Unless it is `graded`, the grades come from another file, and there is no `solved`.
+    """
     table.require("task")
+    retried = _retried(table)
     rows = pd.DataFrame({key: table.labels(key) for key in ("task", "arm", "repeat") if key in table})
     for key in rows.columns:
         table.refuse(key, rows[key] == "", f"but every row needs its {key}.")
     if "repeat" in rows:
         rows["repeat"] = rows["repeat"].str.replace(r"^0*(\d+?)([.,]0+)?$", r"\1", regex=True)
-    rows["solved"], rows["ending"] = _grades(table)
+    if graded:
+        rows["solved"], rows["ending"] = _grades(table)
+    else:
+        said = table.words("ending").where(lambda words: words != "", table.words("status"))
+        rows["ending"] = said.where(said.map(_SHORT.fullmatch).notna(), "other")
+    rows["ending"] = rows.ending.mask(_provider_failed(table, rows), "provider_error")
     rows["category"] = _categories(table, rows.task)
     for key in (*_FIGURES, *_TOKENS, "acted", "reworked", "warm_start"):
         if key in table:
             yes_or_no = key not in _FIGURES and key not in _TOKENS and _all_flags(table, key)
             rows[key] = table.flags(key) if yes_or_no else table.numbers(key, whole=key in _TOKENS)
             table.refuse(key, rows[key] < 0, "which is negative.")
-    _split_tokens(table, rows)
-    _price(table, rows, pricer)
+    split_tokens(table, rows)
+    price(table, rows, pricer)
+    _doubt_costs(table, rows, retried)
     return rows.assign(place=[f"{table.name}, {table.unit} {number}" for number in table.index])
+
+
+def _retried(table: Table) -> "pd.Series[bool]":
+    """OpenHands keeps one attempt at each task, with that attempt's cost. Its `attempt` is no repeat."""
+    names = {key: spelling(str(column.name)) for key, column in table.fields.items()}
+    if (names.get("repeat"), names.get("cost_usd")) != ("attempt", spelling("metrics.accumulated_cost")):
+        return pd.Series(False, table.index)
+    if "repeat" in table.chosen or table.labels("task").duplicated().any():
+        return pd.Series(False, table.index)
+    retried = table.numbers("repeat") > 1
+    del table.fields["repeat"]
+    return retried
+
+
+def _provider_failed(table: Table, rows: pd.DataFrame) -> "pd.Series[bool]":
+    """The rows that are not solved, and name a provider's error. Its text is never kept."""
+    named = pd.Series(False, table.index)
+    for texts in (table.labels(key) for key in ("error", "ending", "status") if key in table):
+        named |= texts.isin(list(filter(names_provider, texts.unique())))
+    unsaid = ~rows.ending.isin([word for word in rows.ending.unique() if word in FAULTS or blames_arm(word)])
+    return named & unsaid & (rows.get("solved", 0) != 1)
+
+
+def _doubt_costs(table: Table, rows: pd.DataFrame, retried: "pd.Series[bool]") -> None:
+    if "cost_usd" not in rows:
+        return
+    worked = (rows.reindex(columns=[*_TOKENS, "turns"]) > 0).any(axis=1)
+    rows["cost_usd"] = table.without_zeros(rows.cost_usd, worked)
+    if retried.any():
+        rows["cost_low_usd"], rows["cost_usd"] = rows.cost_usd.where(retried), rows.cost_usd.mask(retried)
+        table.notes.append(
+            f"{table.name} holds only the last attempt at {count(int(retried.sum()), 'task')}, "
+            "so their whole cost is unknown."
+        )
 
 
 def _all_flags(table: Table, key: str) -> bool:
@@ -108,7 +194,7 @@ def _grades(table: Table) -> "tuple[pd.Series[float], pd.Series[str]]":
     solved = words.map({w: (_VERDICTS | _IMPLIED).get(w, flag(w)) for w in words.unique()}).astype(float)
     table.refuse(
         key,
-        solved.isna() & ~words.isin({"", "error", *_FAULTS, *filter(blames_arm, words.unique())}),
+        solved.isna() & ~words.isin({"", "error", *FAULTS, *filter(blames_arm, words.unique())}),
         "which is no grade. Use true or false, solved or failed, or infra_error; "
         "or name the grade's column with --column solved=COLUMN.",
     )
@@ -134,11 +220,11 @@ def _grades(table: Table) -> "tuple[pd.Series[float], pd.Series[str]]":
         others = [word for word in said.unique() if word not in _VERDICTS and flag(word) not in (0, 1)]
         # A column with many values is free text, such as the agent's answer, and no kind of ending.
         kinds = others if len(others) <= _MAX_ENDINGS and all(map(_SHORT.fullmatch, others)) else []
-        ending = ending.mask(said.isin(_FAULTS) | ((ending == "") & said.isin(kinds)), said)
+        ending = ending.mask(said.isin(FAULTS) | ((ending == "") & said.isin(kinds)), said)
         # Even among free text, a status that names the provider or the tool says why there is no grade.
         blaming = [word for word in others if _SHORT.fullmatch(word) and blames_arm(word)]
-        ending = ending.mask(solved.isna() & said.isin(blaming) & ~ending.isin(_FAULTS), said)
-    return solved.mask(ending.isin(_FAULTS)), ending
+        ending = ending.mask(solved.isna() & said.isin(blaming) & ~ending.isin(FAULTS), said)
+    return solved.mask(ending.isin(FAULTS)), ending
 
 
 def _categories(table: Table, tasks: "pd.Series[str]") -> "pd.Series[str]":
@@ -152,78 +238,3 @@ def _categories(table: Table, tasks: "pd.Series[str]") -> "pd.Series[str]":
             table.notes.append(f"The column {name!r} varies within a task, so it is not used as a category.")
             return labels.str[:0]
     return labels
-
-
-def _split_tokens(table: Table, rows: pd.DataFrame) -> None:
-    """Totals that hold other classes become classes that do not overlap."""
-
-    def part(kind: str) -> "pd.Series[float]":
-        return rows.get(f"{kind}_tokens", pd.Series(0.0, rows.index)).fillna(0)
-
-    for whole, rest, parts in (
-        ("cache_write_tokens", "cache_write_5m_tokens", ["cache_write_1h"]),
-        ("prompt_tokens", "input_tokens", ["cache_read", "cache_write_5m", "cache_write_1h"]),
-    ):
-        if whole in rows:
-            left = rows.pop(whole) - sum(map(part, parts))
-            if rest in rows:
-                left = rows[rest].fillna(left)
-            fix = f"If it leaves them out, give --column {rest}={table.fields[whole].name}."
-            table.refuse(whole, left < 0, f"which is less than the cached tokens that it includes. {fix}")
-            rows[rest] = left
-
-
-def _price(table: Table, rows: pd.DataFrame, pricer: Pricer) -> None:
-    columns = [f"{kind}_tokens" for kind in TOKEN_CLASSES]
-    known = rows.reindex(columns=[*columns, "cost_usd", "turns"])
-    needed = known.cost_usd.isna() & known.input_tokens.notna() & known.output_tokens.notna()
-    if "cost_usd" not in table and (unread := [name for name in table.header if "cost" in name.casefold()]):
-        table.notes.append(
-            f"{unread[0]!r} was not read as the cost. If it is, give --column cost_usd=COLUMN."
-        )
-    if not (pricer.enabled and needed.any()):
-        return
-    models = table.labels("model").where(table.words("model") != "", pricer.model)
-    if nameless := int((needed & (models == "")).sum()):
-        table.notes.append(
-            f"The tokens of {count(nameless, 'row')} have no model to price them. Give --model."
-        )
-    if not (needed := needed & (models != "")).any():
-        return
-    _check_overlap(table, known[needed])
-    if "cache_write_1h_tokens" not in table and (known.cache_write_5m_tokens[needed] > 0).any():
-        table.notes.append("Cache writes were priced as 5-minute ones, since no column counts 1-hour ones.")
-    days = pd.Series(None, rows.index, dtype=object)
-    if "date" in table and not pricer.day:
-        days = table.dates("date").dt.date.astype(object).where(lambda day: day.notna(), None)
-    facts = (known[columns].fillna(0).to_numpy()[needed].tolist(), models[needed], days[needed])
-    priced = [
-        pricer.columns(
-            [Used(model, dict(zip(TOKEN_CLASSES, tokens, strict=True)))],
-            None if pd.isna(day) else day,
-            graded,
-            one_request=turns == 1,
-        )
-        for tokens, model, day, graded, turns in zip(
-            *facts, rows.solved.notna()[needed], known.turns[needed], strict=True
-        )
-    ]
-    for name, values in pd.DataFrame(priced, rows.index[needed]).items():
-        rows[name] = rows[name].fillna(values) if name in rows else values
-
-
-def _check_overlap(table: Table, tokens: pd.DataFrame) -> None:
-    """OpenAI counts `cached_tokens` within `input_tokens`, and Anthropic counts them apart."""
-    if "input_tokens" not in table or not (tokens.cache_read_tokens > 0).any():
-        return
-    whole, cached = (str(table.fields[key].name) for key in ("input_tokens", "cache_read_tokens"))
-    unclear = "cached" in spelling(cached) and "uncached" not in spelling(whole)
-    if (
-        unclear
-        and "input_tokens" not in table.chosen
-        and not (tokens.cache_read_tokens > tokens.input_tokens).any()
-    ):
-        raise InputError(
-            f"{table.name}: does {whole!r} include {cached!r}? If so, give --column prompt_tokens={whole}. "
-            f"If not, give --column input_tokens={whole}."
-        )

@@ -92,7 +92,7 @@ def test_early_swebench_results_keep_their_published_counts(data):
     assert rows.groupby("arm").solved.sum().to_dict() == {paths[0].parent.name: 70, paths[1].parent.name: 80}
 
 
-def test_a_harbor_trial_that_the_provider_ended_is_its_arms_failure(tmp_path):
+def test_a_harbor_trial_that_the_provider_ended_is_lost(tmp_path):
     shutil.copytree(WRITTEN / "harbor/terse", tmp_path / "limited")
     for path in (tmp_path / "limited").glob("*/result.json"):
         path.write_text(path.read_text().replace("RewardFileNotFoundError", "ApiRateLimitError"))
@@ -109,7 +109,7 @@ def test_a_harbor_trial_that_the_provider_ended_is_its_arms_failure(tmp_path):
 @pytest.mark.parametrize(
     ("said", "lost"), [("RateLimitError('Slow down')", 1), ("ValueError('api error')", 0)]
 )
-def test_an_inspect_sample_that_the_provider_ended_is_its_arms_failure(tmp_path, said, lost):
+def test_an_inspect_sample_that_the_provider_ended_is_lost(tmp_path, said, lost):
     log = json.loads((WRITTEN / "inspect/plain.json").read_text())
     log["samples"][0] |= {"scores": None, "error": {"message": said}}
     (tmp_path / "terse.json").write_text(json.dumps(log))

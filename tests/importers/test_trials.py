@@ -155,7 +155,7 @@ def test_failures_left_empty_are_not_dropped_without_a_warning(read):
 def test_a_decimal_comma_that_spills_into_a_spare_column_is_not_read_as_whole_dollars(read):
     with pytest.raises(InputError, match="decimal comma"):
         read(lines("solved,cost,notes", "1,0,77,", "0,1,25,"))
-    assert list(read(lines("solved,cost,turns", "1,0,77", "0,1,25"))[0].cost_usd) == [0, 1]
+    assert list(read(lines("solved,cost,turns", "1,2,77", "0,1,25"))[0].cost_usd) == [2, 1]
 
 
 def test_a_misspelt_arm_is_named():

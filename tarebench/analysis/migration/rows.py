@@ -93,4 +93,5 @@ def _costs(table: Table, rows: pd.DataFrame, pricer: Pricer) -> "pd.Series[float
         pricer.columns([Used(model, {str(k): v for k, v in used.items()})], None, graded=True).get("cost_usd")
         for model, used in zip(rows.model[wanted], tokens[wanted].fillna(0).to_dict("records"), strict=True)
     ]
+    costs = table.without_zeros(costs, tokens.sum(axis=1) > 0)
     return costs.fillna(pd.Series(priced, costs.index[wanted], dtype=float))

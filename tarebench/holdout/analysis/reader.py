@@ -40,6 +40,7 @@ def read_sessions(source: Path | pd.DataFrame, form: Format | None = None) -> tu
     for name in filter(table.__contains__, ("cost_usd", "upper_usd", *COUNTS)):
         frame[name] = table.numbers(name, whole=name in COUNTS)
         table.refuse(name, (frame[name] < 0) | (frame[name] > _MOST), "which is negative or too large.")
+    frame["cost_usd"] = table.without_zeros(frame["cost_usd"], table.numbers("turns", whole=True) > 0)
     for names, read in (
         (FLAGS, table.flags),
         (("model", "client", "project", "treatment", "ending"), table.words),
