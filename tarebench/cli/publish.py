@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from tarebench.analysis.imported import analyze_sources
 from tarebench.cli.options import add_json
+from tarebench.cli.pinned import add_file_sources, file_sources
 from tarebench.cli.tables import add_format, design_of, table_format
 from tarebench.core.design import Design
 from tarebench.core.errors import InputError
@@ -17,6 +18,8 @@ from tarebench.core.models import validate
 from tarebench.core.text import plain
 from tarebench.importers import Pricer, Source, read_trials
 from tarebench.publish.checkin import Labels, publish, refresh
+from tarebench.publish.evidence.check import publish_studies
+from tarebench.publish.evidence.studies import is_study, study_folders
 from tarebench.publish.results import Credit, PublishedResult
 from tarebench.store import Run
 from tarebench.studies.table import TableStudy
@@ -29,7 +32,8 @@ def arguments(parser: ArgumentParser) -> None:
         "sources",
         nargs="+",
         metavar="RUN",
-        help="a run's folder; rows from elsewhere, as `analyze` takes them; or a result to bring up to date",
+        help="a run's folder; rows from elsewhere, as `analyze` takes them; a result to bring up to date; "
+        "or evidence/, or a study in it",
     )
     parser.add_argument(
         "--results", type=Path, default=Path("results"), metavar="DIR", help="default: results"
@@ -40,6 +44,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--note", metavar="TEXT", help="what a reader must know that the rows do not say")
     parser.add_argument("--rerun", metavar="COMMAND", help="default: the command that began the run")
     parser.add_argument("--supersedes", metavar="NAME", help="an earlier run of the experiment")
+    add_file_sources(parser)
     add_json(parser)
 
     outside = parser.add_argument_group("other people's rows")
@@ -69,6 +74,10 @@ def main(args: Namespace) -> int:
     source = Path(args.sources[0])
     if not (source.exists() or "=" in args.sources[0]):
         raise InputError(f"There is no file or folder {source}.")
+    if _studies_in(source):
+        return _studies(args, labels)
+    if args.download or args.copy:
+        raise InputError(f"--download and --copy go with a study, and {source} holds no study.yaml.")
     if not Run(source).exists:
         result = _import(args, labels)
     elif len(args.sources) > 1:
@@ -87,6 +96,23 @@ def main(args: Namespace) -> int:
     line = plain(f"Published {result.path}: {', '.join([*facts, publication.status])}.")
     data = {"path": str(result.path), "evidence": result.evidence, **publication.model_dump(mode="json")}
     print(json.dumps(data, indent=1) if args.json else line)
+    return 0
+
+
+def _studies_in(path: Path) -> list[Path]:
+    return [path] if is_study(path) else study_folders(path)
+
+
+def _studies(args: Namespace, labels: Labels) -> int:
+    if labels != Labels() or args.supersedes or any(vars(args)[name] for name in _OF_TABLES):
+        raise InputError("A study is described in its study.yaml. Give only --download or --copy with it.")
+    if other := next((text for text in args.sources if not _studies_in(Path(text))), None):
+        raise InputError(f"{other} holds no study.yaml. Publish it apart from the studies.")
+    paths = [path for text in args.sources for path in _studies_in(Path(text))]
+    results = paths[0].resolve().parent.parent / args.results
+    written = [str(path) for path in publish_studies(paths, results, file_sources(args))]
+    lines = [plain(f"Wrote {path}.") for path in written] or ["Nothing had to be written."]
+    print(json.dumps({"written": written}, indent=1) if args.json else "\n".join(lines))
     return 0
 
 

@@ -15,6 +15,9 @@ from tarebench.core.prices import Catalog, Model
 from tarebench.publish import figures
 from tarebench.publish.checkin import altered, leaks, study_of
 from tarebench.publish.compare import close, mismatches
+from tarebench.publish.evidence.check import check_evidence, check_studies
+from tarebench.publish.evidence.files import FileSources
+from tarebench.publish.evidence.studies import is_study
 from tarebench.publish.findings import Findings
 from tarebench.publish.results import PublishedResult, folders
 from tarebench.publish.summaries import check_summary
@@ -33,11 +36,19 @@ class Rerun:
 
 
 def verify(
-    results: Path, only: Sequence[Path] = (), rerun: Rerun | None = None, conf: Path | None = None
+    results: Path,
+    only: Sequence[Path] = (),
+    rerun: Rerun | None = None,
+    conf: Path | None = None,
+    sources: FileSources | None = None,
 ) -> Findings:
-    """The README, docs/ and conf/ are looked for beside `results`. With `only`, the pages are left out."""
+    """The README, docs/, conf/ and evidence/ are beside `results`. With `only`, the pages are left out."""
     found, loaded = Findings(), []
-    paths = only or folders(results)
+    sources = sources or FileSources()
+    check_studies(list(filter(is_study, only)), results, sources, found)
+    paths = [path for path in only if not is_study(path)] if only else folders(results)
+    if only and not paths:
+        return found
     for path in () if only else (*results.glob("publication.json"), *results.glob("*/publication.json")):
         found.fail(path.parent, "it was not checked. Give --results the folder that holds EXPERIMENT/RUN")
     root = Path(os.path.relpath(results.resolve().parent))
@@ -58,6 +69,7 @@ def verify(
     if not only:
         check_kept(results, found)
         _check_pages(root, loaded, found)
+        check_evidence(root, results, sources, found)
     return found
 
 

@@ -68,3 +68,17 @@ def shares(parts: Figures) -> list[tuple[str, str, str]]:
 def width(part: Figures, wholes: Iterable[Value]) -> str:
     """A bar's length beside the longest."""
     return f"{part.raw / (max(_known(wholes)) or 1):.2%}"
+
+
+class RatioAxis:
+    """One scale for every tool's plot, on which half and double lie equally far from no change."""
+
+    low, high = 0.25, 4.0
+    ticks = ((0.5, "half"), (1.0, "same"), (2.0, "double"))
+
+    def holds(self, ratio: float | None) -> bool:
+        return ratio is not None and self.low <= ratio <= self.high
+
+    def at(self, ratio: float | None, unknown: float = 0) -> str:
+        held = min(max(ratio or 0, self.low), self.high)
+        return f"{unknown if ratio is None else math.log(held / self.low, self.high / self.low):.2%}"

@@ -11,6 +11,7 @@ from tarebench.publish.results import PublishedResult, Registered
 from tarebench.publish.site import folder, templates
 from tarebench.publish.site.figures import PageError
 from tarebench.publish.site.pages import Page, rung_of
+from tarebench.publish.site.tools import add_tools
 from tarebench.publish.site.trials import as_csv, tally
 from tarebench.publish.summaries import correction, under_own_rules
 from tarebench.studies import STUDIES
@@ -29,9 +30,10 @@ def build(results: Path, out: Path) -> list[str]:
     pages.sort(key=lambda page: -RUNGS.index(page.rung))
     checks = [page for page in pages if _is_check(page)]
     site = {"results": [page for page in pages if not _is_check(page)], "checks": checks}
+    tools = add_tools(results, files)
     for name in ("index", "experiments", "methods", "checks"):
         files[f"{name}.html"] = templates.render(
-            f"{name}.html", root="", registered=registered, **site
+            f"{name}.html", root="", registered=registered, tools=tools, **site
         ).encode()
     for each in registered:
         files |= {f"registered/{lock.file}.txt": locks / lock.file for lock in each.locks}

@@ -18,6 +18,7 @@ from tarebench.core.installed import shipped
 from tarebench.core.ladder import MEANINGS
 from tarebench.core.text import readable
 from tarebench.holdout.montecarlo import report as montecarlo_report
+from tarebench.publish.evidence import sentences
 from tarebench.publish.site import axis
 from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
 from tarebench.report import benchmark, causes, html, migration
@@ -107,7 +108,9 @@ def environment(*folders: Path) -> Environment:
     env.globals |= {"reports": REPORTS, "html": html, "version": __version__}
     env.globals["cause_bars"] = _cause_bars
     env.globals |= {"tables": _tables, "notes": lambda s: REPORTS["benchmark"](s).notes}
-    env.globals["style"] = Markup(shipped("site", "style.css").read_text(encoding="utf-8"))
+    env.globals |= {"say": sentences, "ratios": axis.RatioAxis()}
+    sheets = (shipped("site", name).read_text(encoding="utf-8") for name in ("style.css", "evidence.css"))
+    env.globals["style"] = Markup("".join(sheets))
     # Global, so that a block rendered apart from its template has them too.
     for name in ("ui", "charts"):
         env.globals[name] = env.get_template(f"{name}.html").module

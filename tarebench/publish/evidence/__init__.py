@@ -1,0 +1,1 @@
+"""Other people's studies of tools, described in evidence/ beside the results, and what they say of each."""

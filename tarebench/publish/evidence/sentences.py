@@ -1,0 +1,238 @@
+"""What is known of a tool, in words that follow from its measurements and from nothing else."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from tarebench.analysis.verdict_text import percent, points, span
+from tarebench.core.text import count, dollars
+from tarebench.publish.evidence.summary import Comparison
+from tarebench.publish.evidence.tools import Measurement, Tool
+
+NO_STAKE = "no stake that we know of"
+KEY = (
+    "Cheaper or dearer means that a run's whole interval, in brackets, lies on that side of no change. "
+    "Not shown does not mean no effect: most runs are too small to see a modest one. "
+    "The solve rate held if a loss beyond the run's margin, by default 5 tasks in 100, is ruled out."
+)
+
+
+def change(found: Measurement) -> str:
+    return "no costs" if found.ratio.value is None else _shown(found)(found.ratio.value)
+
+
+def interval(found: Measurement) -> str:
+    if found.ratio.value is None:
+        return ""
+    return span(found.ratio, _shown(found)) if found.ours or found.ratio.high else "no interval"
+
+
+def _shown(found: Measurement) -> Callable[[float], str]:
+    """Authors who give whole percentages are quoted with no more digits."""
+    given = (found.ratio.value, found.ratio.low, found.ratio.high)
+    whole = not found.ours and all(round(ratio, 2) == ratio for ratio in given if ratio)
+    return lambda ratio: _minus(percent(ratio).replace(".0%", "%") if whole else percent(ratio))
+
+
+def level(found: Measurement) -> str:
+    share = 1 - found.ours.alpha if found.ours else found.arm.reported and found.arm.reported.level
+    return f"{share * 100:.3g}%" if share and found.ratio.value else ""
+
+
+def cost_reading(found: Measurement) -> str:
+    """cheaper, dearer or unclear. Empty without costs, or without an interval from the authors."""
+    ratio = found.ratio
+    if ratio.value is None:
+        return ""
+    if found.ours:
+        return found.ours.cost if found.ours.cost in ("cheaper", "dearer") else "unclear"
+    if ratio.low is None or ratio.high is None:
+        return ""
+    return "cheaper" if ratio.high < 1 else "dearer" if ratio.low > 1 else "unclear"
+
+
+def _quality(ours: Comparison) -> str:
+    """held, fewer or unclear. A sure loss that is also surely within the margin is held."""
+    if ours.quality == "non_inferior":
+        return "held"
+    high = ours.solve_rate_change.high
+    return "fewer" if high is not None and high < 0 else "unclear"
+
+
+def solves_fewer(found: Measurement) -> bool:
+    return bool(found.ours and _quality(found.ours) == "fewer")
+
+
+def our_reading(found: Measurement) -> str:
+    if not (ours := found.ours):
+        return f"Not recomputed: {_their_totals(found)}"
+    cost = {
+        "cheaper": "Cheaper per solved task",
+        "dearer": "Dearer per solved task",
+        "unclear": "Cannot tell if it is cheaper or dearer",
+        "": "The rows give no cost per solved task",
+    }[cost_reading(found)]
+    lost = f"{ours.margin * 100:g} in 100"
+    quality = {
+        "held": f"A loss of more than {lost} is ruled out",
+        "fewer": "It solves fewer",
+        "unclear": f"A loss of more than {lost} is not ruled out",
+    }[_quality(ours)]
+    shift = ours.solve_rate_change
+    solved = f"It solved {ours.arm.solved:,} of {ours.pairs:,} against the control's {ours.control.solved:,}"
+    return f"{cost}. {solved}, a change of {_minus(span(shift, points))} in 100. {quality}."
+
+
+def _their_totals(found: Measurement) -> str:
+    arm, control = found.arm.reported, found.run.reported
+    assert arm and control
+    totals = [
+        f"{each.solved:,} solved" + (f" for {dollars(each.cost_usd)}" if each.cost_usd else "")
+        for each in (arm, control)
+        if each.solved is not None
+    ]
+    text = "these are the authors' own figures."
+    if len(totals) == 2:
+        text += f" They report {totals[0]}, against the control's {totals[1]}."
+    return text + (
+        " The change is our division of those totals." if found.ratio.value and not arm.ratio else ""
+    )
+
+
+def label(found: Measurement, tool: Tool) -> str:
+    """What tells a run from the tool's others: its version and model, and more where those are alike."""
+
+    def parts(each: Measurement) -> list[str]:
+        version = each.arm.version and f"{tool.title} {each.arm.version}"
+        return [version, each.run.model, each.run.tasks, each.run.agent, each.arm.setting]
+
+    own = parts(found)
+    alike = [parts(each) for each in tool.measurements if each.folder.path == found.folder.path]
+    for place in range(2, len(own)):
+        alike = [each for each in alike if each[:place] == parts(found)[:place]]
+        own[place] = own[place] if len({each[place] for each in alike}) > 1 else ""
+    return " · ".join(filter(None, own))
+
+
+def tasks(found: Measurement) -> str:
+    if not (ours := found.ours):
+        return found.run.tasks
+    repeats = f", in {ours.pairs:,} trials an arm" if ours.pairs > ours.tasks else ""
+    return f"{ours.tasks:,} of {found.run.tasks}{repeats}"
+
+
+def stake(found: Measurement) -> str:
+    if not (makes := found.folder.study.makes):
+        return NO_STAKE
+    return "its maker" if makes == found.tool else f"makes {found.maker_of}"
+
+
+def who(tool: Tool) -> str:
+    """Who measured it, and their stake."""
+    names = {each.folder.study.by: stake(each) for each in tool.current or tool.measurements}
+    return "; ".join(f"{name} ({said})" for name, said in names.items())
+
+
+def stakes(tool: Tool) -> str:
+    """As `who`, without the names."""
+    makers = {each.folder.study.by: each.folder.study.makes for each in tool.current or tool.measurements}
+    rivals = sum(makes not in (None, tool.name) for makes in makers.values())
+    others = sum(makes is None for makes in makers.values())
+    parts = (
+        "its maker" * (tool.name in makers.values()),
+        rivals and f"{rivals} {'maker of another tool' if rivals == 1 else 'makers of other tools'}",
+        others and f"{count(others, 'source')} with {NO_STAKE}",
+    )
+    return _listed(part for part in parts if part)
+
+
+def headline(tool: Tool) -> str:
+    """It rests on the runs that we recomputed. What authors alone report follows in `details`."""
+    if not tool.current:
+        return "Every run is superseded."
+    if not (ours := [each for each in tool.current if each.ours]):
+        return "We could recompute no run."
+    if not (readings := Counter(filter(None, map(cost_reading, ours)))):
+        return "Its cost is not known."
+    if not (shown := [word for word in ("cheaper", "dearer") if readings[word]]):
+        return "Not shown to be cheaper or dearer."
+    aside = f", none known to be of {tool.facts.pinned}" if _unpinned(tool, ours) else ""
+    if readings.total() == 1:
+        return f"{shown[0].capitalize()} in its one recomputed run{aside.replace('none', 'not')}."
+    counts = " and ".join(f"{word} in {readings[word]}" for word in shown)
+    return f"{counts.capitalize()} of {readings.total()} recomputed runs{aside}."
+
+
+def _unpinned(tool: Tool, found: Sequence[Measurement]) -> bool:
+    return bool(tool.facts.pinned) and not any(map(tool.is_pinned, found))
+
+
+def details(tool: Tool) -> str:
+    ours = [each for each in tool.current if each.ours]
+    theirs = [each for each in tool.current if not each.ours]
+    return " ".join([*_pinned(tool), *_costs(tool, ours), *_qualities(ours), *_reported(theirs)])
+
+
+def _pinned(tool: Tool) -> Iterator[str]:
+    found = [each for each in tool.current if tool.is_pinned(each) and each.ratio.value]
+    for recomputed in (True, False):
+        if own := [each for each in found if bool(each.ours) == recomputed]:
+            makers = all(each.folder.study.makes == tool.name for each in own)
+            says = (
+                "we recompute"
+                if recomputed
+                else "its maker reports"
+                if makers
+                else "the runs' authors report"
+            )
+            figures = _listed(map(_figure, own))
+            arm, control = own[0].arm.reported, own[0].run.reported
+            if len(own) == 1 and arm and control and arm.solved and control.solved:
+                figures += f", with {arm.solved:,} tasks solved against {control.solved:,}"
+            yield f"For {tool.facts.pinned}, which tarebench pins, {says} {figures}."
+
+
+def _costs(tool: Tool, ours: Sequence[Measurement]) -> Iterator[str]:
+    if costed := [each for each in ours if each.ratio.value]:
+        others = _unpinned(tool, costed)
+        versions = (
+            "other versions" if all(each.arm.version for each in costed) else "other or unknown versions"
+        )
+        yield f"Recomputed{f', on {versions}' if others else ''}: {_range(costed)}."
+
+
+def _qualities(ours: Sequence[Measurement]) -> Iterator[str]:
+    found = Counter(_quality(each.ours) for each in ours if each.ours)
+    words = {"held": "held", "fewer": "fell", "unclear": "is uncertain"}
+    if len(found) == 1:
+        yield f"By the rows, the solve rate {words[next(iter(found))]}."
+    elif found:
+        parts = (f"{words[key]} in {found[key]}" for key in words if found[key])
+        yield f"By the rows, the solve rate {_listed(parts)} of {found.total()} runs."
+
+
+def _reported(theirs: Sequence[Measurement]) -> Iterator[str]:
+    if costed := [each for each in theirs if each.ratio.value]:
+        readings = Counter(map(cost_reading, costed))
+        clear = [f"{readings[word]} clearly {word}" for word in ("cheaper", "dearer") if readings[word]]
+        yield f"Reported only: {_range(costed)}{f', with {_listed(clear)}' if clear else ''}."
+
+
+def _range(found: Sequence[Measurement]) -> str:
+    """One run's figure with its interval, or the least and the greatest of several."""
+    if len(found) == 1:
+        return _figure(found[0])
+    ordered = sorted(found, key=lambda each: each.ratio.value or 0)
+    return f"{len(found)} runs, from {change(ordered[0])} to {change(ordered[-1])}"
+
+
+def _figure(found: Measurement) -> str:
+    return f"{change(found)} ({interval(found)})"
+
+
+def _listed(parts: Iterable[str]) -> str:
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "−")
