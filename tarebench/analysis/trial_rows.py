@@ -53,7 +53,7 @@ class TrialRow:
         row["cost_usd"] += np.nan if call.cost_usd is None else call.known_usd
         for charge in call.charges:
             model = priced(charge.model)
-            dollars = model.dollars(charge.usage, call.started_at.date()) if model else {}
+            dollars = model.dollars(charge.usage, call.price_day) if model else {}
             for kind, name in TOKENS.items():
                 row[name] += np.nan if call.cost_usd is None else getattr(charge.usage, kind)
                 row[DOLLARS[kind]] += dollars.get(kind, 0) * charge.factor

@@ -18,7 +18,7 @@ def beyond_a_read(charge: Charge, cached: int, call: Call, priced: Callable[[str
         tokens[kind] -= moved
         tokens["cache_read"] += moved
     paid, as_read = (
-        sum(model.dollars(usage, call.started_at.date()).values())
+        sum(model.dollars(usage, call.price_day).values())
         for usage in (charge.usage, charge.usage.model_copy(update=tokens))
     )
     return min(call.known_usd, max(0.0, charge.factor * (paid - as_read)))

@@ -78,6 +78,19 @@ class Call(Stored):
 
     `charges` and the costs are what it would have cost alone.
     """
+    reused: str | None = None
+    """The id of the earlier run that made this call. Here it is cost, and not spend."""
+    priced_on: date | None = None
+    """For a reused call: the day whose prices give its costs."""
+
+    @property
+    def price_day(self) -> date:
+        return self.priced_on or self.started_at.date()
+
+    @property
+    def copied(self) -> bool:
+        """Whether it repeats a call of another arm or run, and so is on no bill of this one."""
+        return bool(self.shared or self.reused)
 
     @property
     def warming(self) -> bool:
@@ -87,11 +100,11 @@ class Call(Stored):
     @property
     def spend_usd(self) -> float:
         """What the call is known to have added to the bill."""
-        return 0.0 if self.shared else self.known_usd - self.discount_usd
+        return 0.0 if self.copied else self.known_usd - self.discount_usd
 
     @property
     def spend_upper_usd(self) -> float:
-        return 0.0 if self.shared else self.upper_usd - self.discount_usd
+        return 0.0 if self.copied else self.upper_usd - self.discount_usd
 
     @property
     def usage(self) -> Usage:
@@ -176,6 +189,8 @@ class Outcome(Stored):
     image: str | None = None
     coupling: Coupling | None = None
     """None for the control, in a run that is not coupled, and after a fault."""
+    reused: str | None = None
+    """The id of the earlier run in which the agent worked."""
     started_at: datetime
     seconds: float
 
@@ -193,6 +208,18 @@ class SuiteInfo(Frozen):
     source: dict[str, str] = Field(default_factory=dict)
     grader: Spec
     tasks: tuple[TaskInfo, ...]
+
+
+class Reuse(Frozen):
+    """What a run took from an earlier one."""
+
+    run_id: str
+    """Of the run that `reuse` named. It may have taken the trials from another."""
+    max_age_days: float
+    uses: dict[str, int]
+    """For each arm that was taken: how many runs had used its trials, with this one and the first."""
+    left_out: int = 0
+    """Trials of those arms that were not taken, since this run lacks their task or repeat."""
 
 
 class Manifest(Stored):
@@ -214,5 +241,6 @@ class Manifest(Stored):
     """None for an exploratory run."""
     earlier_retries: tuple[int, ...] = ()
     """Each value that the experiment's `retries` had before a resume changed it, the oldest first."""
+    reuse: Reuse | None = None
     rerun: str = ""
     """The command, with nothing private in it."""

@@ -73,7 +73,7 @@ class Ledger:
                     self.count(self._in_flight.pop(call.id))
 
     def count(self, call: Call) -> None:
-        if call.shared:
+        if call.copied:
             return
         self.known += call.spend_usd
         self.upper += max(call.spend_upper_usd, call.stated_usd or 0)

@@ -98,7 +98,7 @@ def _check_prices(result: PublishedResult, listed: Catalog, found: Findings) -> 
 
     def mispriced() -> Iterator[str]:
         for call in Run(result.path).calls():
-            day = call.started_at.date()
+            day = call.price_day
             found.checked["call"] += 1
             if unknown := [charge.model for charge in call.charges if charge.model not in stored.models]:
                 yield f"call {call.id}: manifest.json has no price for {unknown[0]}"
