@@ -120,8 +120,9 @@ def _miner(args: Namespace, config: Config, out: Path, search: Search) -> Iterat
         if args.prompt_model:
             stack.callback(lambda: complain(writer.summary()))
         pool = ThreadPoolExecutor(config.workers)
-        stack.callback(pool.shutdown, cancel_futures=True)
+        stack.enter_context(pool)
         stack.enter_context(closing(sandboxes)).start(f"mine-{secrets.token_hex(4)}", [])
+        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
         recipe = dockerfile and dockerfile.read_bytes().hex()
         miner = Miner(
             repository,
@@ -133,6 +134,7 @@ def _miner(args: Namespace, config: Config, out: Path, search: Search) -> Iterat
             partial(_prove, sandboxes),
             settings=digest([sandboxes.model_dump(mode="json"), own, recipe, args.timeout])[:16],
             retry=args.retry,
+            ahead=config.workers,
         )
         yield miner, sandboxes
 
@@ -150,15 +152,14 @@ def _mine(miner: Miner, search: Search, limit: int) -> str:
             return f"No environment could be built for {unbuilt} commits in a row, so mining stopped."
         if len(streak) == _MOST_REJECTED:
             return f"Stopped after {len(streak)} rejections in a row. The same command looks further back."
-    return f"The search has no more candidates for --limit {limit}." if miner.kept < limit else ""
+    return "The search has no more candidates." if len(miner.suite.specs()) < limit else ""
 
 
 def _progress(entry: Entry, kept: int, limit: int) -> str:
     detail = f": {entry.detail}" if entry.detail else ""
-    seconds = f" ({entry.seconds:.0f} s)" if entry.settings else ""
     place = f"{kept}/{limit}".rjust(2 * len(str(limit)) + 1)
     result = "kept" if entry.task else f"rejected, {entry.reason}"
-    return f"{place} {entry.commit[:10]} {entry.subject[:60]}\n{' ' * len(place)}   {result}{detail}{seconds}"
+    return f"{place} {entry.commit[:10]} {entry.subject[:60]}\n{' ' * len(place)}   {result}{detail}"
 
 
 def _run_tests(sandboxes: Sandboxes, timeout: float, task: Task, patch: bytes) -> Report | None:

@@ -1,14 +1,21 @@
-"""From candidates to stored tasks: the newest first, one at a time, with nothing judged twice."""
+"""From candidates to stored tasks: the newest first, with nothing judged twice.
 
+The tests of the next few candidates run ahead, in the environment at hand. Candidates are judged, and new
+environments built, in order, so that commits share as many as they would one at a time.
+"""
+
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tarebench.core.clock import monotonic
 from tarebench.core.recipe import Environment
 from tarebench.core.task import Task
 from tarebench.core.text import count
 from tarebench.sandbox.runners import Runner
-from tarebench.tasks.mined import MinedSuite, MinedTask, NamedTests
+from tarebench.tasks.mined import MinedSuite, MinedTask
 from tarebench.tasks.mining import commits
 from tarebench.tasks.mining.commits import Candidate, Search, find_candidates
 from tarebench.tasks.mining.environments import Environments, NoEnvironment
@@ -41,6 +48,8 @@ class Miner:
     settings: str
     """A hash of what can change a run of the tests. A commit rejected under others is tried again."""
     retry: bool = False
+    ahead: int = 1
+    """How many candidates may be under way."""
     kept: int = 0
     """How many tasks the suite has among the commits that are passed so far."""
     _proved: set[tuple[str | None, Runner]] = field(default_factory=set)
@@ -50,81 +59,111 @@ class Miner:
 
         So one rule resumes a run and adds new commits. Older tasks stay, and one that was deleted stays out.
         """
-        specs = self.suite.specs().values()
-        stored = {spec.commit for spec in specs}
+        pool, waiting = ThreadPoolExecutor(self.ahead), deque[tuple[Candidate, Future[_Attempt] | None]]()
+        try:
+            for passed, candidate in self._unjudged(search):
+                while waiting and passed:
+                    yield from self._judge(*waiting.popleft())
+                self.kept += passed
+                while waiting and sum(bool(each) for _, each in waiting) >= self._room(limit):
+                    yield from self._judge(*waiting.popleft())
+                if self.kept >= limit:
+                    return
+                waiting.append((candidate, None if candidate.rejection else self._start(candidate, pool)))
+            while waiting:
+                yield from self._judge(*waiting.popleft())
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _room(self, limit: int) -> int:
+        """Until an environment has worked, each candidate would build its own."""
+        return min(self.ahead if self._proved else 1, limit - self.kept)
+
+    def _unjudged(self, search: Search) -> Iterator[tuple[int, Candidate]]:
+        """Each with the number of the suite's tasks that lie between it and the one before."""
+        stored, passed = {spec.commit for spec in self.suite.specs().values()}, 0
         known = stored | {commit for commit, entry in self.journal.entries.items() if entry.task}
         history = (entry.commit for entry in self.repository.log(self.repository.resolve(search.revision)))
         for candidate in find_candidates(self.repository, search, known):
-            for commit in iter(history.__next__, candidate.commit):
-                self.kept += commit in stored
-            if self.kept >= limit:
-                return
+            passed += sum(commit in stored for commit in iter(history.__next__, candidate.commit))
             was = self.journal.entries.get(candidate.commit)
             # If nothing could be built yet, the cause is likelier this machine than the commit.
             again = self.retry or (was and was.reason == Reason.ENVIRONMENT and not stored)
-            if was and was.settings == self.settings and not again:
-                continue
-            entry, log = self._judge(candidate)
-            self.journal.record(entry, log)
-            self.kept += bool(entry.task)
-            if entry != was or entry.settings:
-                yield entry
+            if again or not was or was.settings != self.settings:
+                yield passed, candidate
+                passed = 0
 
-    def _judge(self, candidate: Candidate) -> tuple[Entry, str]:
+    def _start(self, candidate: Candidate, pool: ThreadPoolExecutor) -> Future[_Attempt]:
+        try:
+            spec = self._draft(candidate)
+            environment = next(self.environments.candidates(candidate.commit, spec.runner))
+        except (NoEnvironment, Rejected) as error:
+            failed = Future[_Attempt]()
+            failed.set_exception(error)
+            return failed
+        return pool.submit(self._attempt, spec, environment)
+
+    def _judge(self, candidate: Candidate, started: Future[_Attempt] | None) -> Iterator[Entry]:
         entry = Entry(commit=candidate.commit, date=str(candidate.day), subject=candidate.subject[:200])
-        if rejection := candidate.rejection:
-            return entry.model_copy(update={"reason": str(rejection.reason), "detail": rejection.detail}), ""
         start, log = monotonic(), ""
         try:
-            name, detail = self._make_task(candidate)
-            found = {"task": name, "detail": detail}
+            if not started:
+                assert candidate.rejection
+                raise Rejected(*candidate.rejection)
+            found = self._keep(candidate, self._best(started.result()))
         except NoEnvironment as error:
             found, log = {"reason": str(Reason.ENVIRONMENT), "detail": error.reason}, str(error)
         except Rejected as error:
             found, log = {"reason": str(error.reason), "detail": error.detail}, error.log
-        run = {"seconds": round(monotonic() - start, 1), "settings": self.settings}
-        return entry.model_copy(update=found | run), log
+        run = {"seconds": round(monotonic() - start, 1), "settings": self.settings} if started else {}
+        entry = entry.model_copy(update=found | run)
+        if started or entry != self.journal.entries.get(entry.commit):
+            self.journal.record(entry, log)
+            self.kept += bool(entry.task)
+            yield entry
 
-    def _make_task(self, candidate: Candidate) -> tuple[str, str]:
-        name, attempt = _name(candidate), self._best_attempt(candidate)
-        attempt.runs.check()
-        self.environments.worked(attempt.environment)
-        fix = self.suite.reference(attempt.spec)
-        runs = self.validator.rerun(attempt.runs, self.suite.task(name, attempt.spec), fix)
-        runs.check()
-        if (shell := (attempt.spec.environment, attempt.spec.runner)) not in self._proved:
-            self.prove(self.suite.task(name, attempt.spec, runs.required))
-            self._proved.add(shell)
-        prompt = self.write_prompt(self.repository, candidate)
-        written = {"prompt": prompt.text, "prompt_by": prompt.author, "prompt_flags": prompt.flags}
-        self.suite.write(name, attempt.spec.model_copy(update=written), runs.required)
-        return name, _describe(runs.required, len(runs.flaky))
+    def _attempt(self, spec: MinedTask, environment: Environment) -> _Attempt:
+        spec = spec.model_copy(update={"environment": self.suite.add_environment(environment)})
+        task, fix = self.suite.task(_name(spec), spec), self.suite.reference(spec)
+        return _Attempt(environment, spec, self.validator.run(task, fix))
 
-    def _best_attempt(self, candidate: Candidate) -> _Attempt:
-        """An environment that is built already is tried first, and the commit's own only if need be."""
-        spec, attempts = self._draft(candidate), list[_Attempt]()
-        fix = self.suite.reference(spec)
+    def _best(self, first: _Attempt) -> _Attempt:
+        """Further environments are tried, and built, only while the tests fail in those so far."""
+        attempts, others = [first], self.environments.candidates(first.spec.commit, first.spec.runner)
         try:
-            for environment in self.environments.candidates(candidate.commit, spec.runner):
-                spec = spec.model_copy(update={"environment": self.suite.add_environment(environment)})
-                runs = self.validator.first(self.suite.task(_name(candidate), spec), fix)
-                attempts.append(_Attempt(environment, spec, runs))
-                if not runs.doubts_environment:
-                    break
+            while attempts[-1].runs.doubts_environment and (environment := next(others, None)):
+                if environment.recipe.name != first.environment.recipe.name:
+                    attempts.append(self._attempt(first.spec, environment))
         except NoEnvironment:
             if not any(each.runs.required.fail_to_pass for each in attempts):
                 raise
         useful = [each for each in attempts if each.runs.required.fail_to_pass]
-        return min(useful, key=lambda each: len(each.runs.failing), default=attempts[-1])
+        best = min(useful, key=lambda each: len(each.runs.failing), default=attempts[-1])
+        if useful or not best.runs.doubts_environment:
+            self.environments.worked(best.environment)
+        return best
+
+    def _keep(self, candidate: Candidate, attempt: _Attempt) -> dict[str, str]:
+        spec, runs, name = attempt.spec, attempt.runs, _name(attempt.spec)
+        runs.check()
+        if (spec.environment, spec.runner) not in self._proved:
+            self.prove(self.suite.task(name, spec, runs.required))
+            self._proved.add((spec.environment, spec.runner))
+        prompt, tests = self.write_prompt(self.repository, candidate), runs.required
+        written = {"prompt": prompt.text, "prompt_by": prompt.author, "prompt_flags": prompt.flags}
+        self.suite.write(name, spec.model_copy(update=written), tests)
+        detail = (
+            f"{count(len(tests.fail_to_pass), 'test')} to fix, {len(tests.pass_to_pass):,} to keep passing"
+        )
+        return {"task": name, "detail": detail + (f", {len(runs.flaky):,} flaky left out" * bool(runs.flaky))}
 
     def _draft(self, candidate: Candidate) -> MinedTask:
         runner = self.environments.runner(candidate.commit, candidate.paths("test"))
         git_dir, trees = self.repository.git_dir, self.suite.trees
         base, fixed = trees.add(git_dir, candidate.parent), trees.add(git_dir, candidate.commit)
-        for name, spec in self.suite.specs().items():
-            # A rebase or a squash gives the same change a new commit.
-            if (spec.base_tree, spec.fixed_tree) == (base, fixed):
-                raise Rejected(commits.Reason.REPEATED, f"as {name}")
+        # A rebase or a squash gives the same change a new commit.
+        if same := self._by_trees.get((base, fixed)):
+            raise Rejected(commits.Reason.REPEATED, f"as {same}")
         tests = [file.path for file in candidate.files if file.kind == "test"]
         return MinedTask(
             prompt=candidate.message or candidate.commit,
@@ -136,12 +175,11 @@ class Miner:
             runner=runner,
         )
 
+    @cached_property
+    def _by_trees(self) -> dict[tuple[str, str], str]:
+        return {(spec.base_tree, spec.fixed_tree): name for name, spec in self.suite.specs().items()}
 
-def _name(candidate: Candidate) -> str:
+
+def _name(spec: MinedTask) -> str:
     """Without the subject's words, since a task's name is published with its rows."""
-    return f"{candidate.day}-{candidate.commit[:10]}"
-
-
-def _describe(tests: NamedTests, flaky: int) -> str:
-    text = f"{count(len(tests.fail_to_pass), 'test')} to fix, {len(tests.pass_to_pass):,} to keep passing"
-    return text + (f", {flaky:,} flaky left out" if flaky else "")
+    return f"{spec.date}-{spec.commit[:10]}"

@@ -46,6 +46,11 @@ class Runs:
         return [name for name, outcome in self.fixed[0].tests.items() if outcome == "failed"]
 
     @property
+    def promising(self) -> bool:
+        timed_out = any(report.timed_out for report in (*self.fixed, *self.unfixed))
+        return bool(self.required.fail_to_pass) and not timed_out
+
+    @property
     def doubts_environment(self) -> bool:
         """Whether the commit's own dependencies might give a better task."""
         if any(report.timed_out for report in self.fixed):
@@ -78,12 +83,15 @@ class Validator:
     def __init__(self, run_tests: RunTests, pool: Executor, runs: int) -> None:
         self._run_tests, self._pool, self._runs = run_tests, pool, runs
 
-    def first(self, task: Task, fix: bytes) -> Runs:
-        return self._more(Runs(), task, fix, 1, 1)
-
-    def rerun(self, runs: Runs, task: Task, fix: bytes) -> Runs:
+    def run(self, task: Task, fix: bytes) -> Runs:
         """A required test that fails by chance costs a solved trial, so the fix gets one run more."""
-        return self._more(runs, task, fix, self._runs - 1, self._runs - 2)
+        runs = self._more(Runs(), task, fix, 1, 1)
+        if runs.promising:
+            runs = self._more(runs, task, fix, self._runs - 1, self._runs - 2)
+        # Beside one flaky test there are often others, which ended alike so far by chance.
+        if runs.promising and runs.flaky:
+            runs = self._more(runs, task, fix, self._runs, self._runs)
+        return runs
 
     def _more(self, runs: Runs, task: Task, fix: bytes, fixed: int, unfixed: int) -> Runs:
         done = list(
