@@ -20,6 +20,7 @@ from tarebench.core.errors import Fault, InputError
 from tarebench.core.models import digest
 from tarebench.core.privacy import printable_command
 from tarebench.core.task import Task
+from tarebench.core.text import count
 from tarebench.grading.named import run_hidden
 from tarebench.grading.task_check import shell_problem
 from tarebench.sandbox import Sandboxes
@@ -27,6 +28,7 @@ from tarebench.sandbox.runners import Report
 from tarebench.setup.benchmark import choose_sandboxes
 from tarebench.studies.prompt_writer import prompt_writer
 from tarebench.tasks.mined import MinedSuite
+from tarebench.tasks.mining import commits
 from tarebench.tasks.mining.commits import Search, find_candidates
 from tarebench.tasks.mining.dates import parse_day
 from tarebench.tasks.mining.environments import Environments
@@ -142,8 +144,10 @@ def _miner(args: Namespace, config: Config, out: Path, search: Search) -> Iterat
 def _mine(miner: Miner, search: Search, limit: int) -> str:
     """Print each judgement. Returns why mining stopped short, if it did."""
     streak: list[Entry] = []
+    complain(f"Running the tests of past fixes, newest first, for {count(limit, 'task')}. Ctrl-C loses none.")
     for entry in miner.mine(search, limit):
-        complain(_progress(entry, miner.kept, limit))
+        if entry.reason != commits.Reason.MERGED:  # Its merge has a line.
+            complain(_progress(entry, miner.kept, limit))
         streak = [] if entry.task else [*streak, entry] if entry.settings else streak
         unbuilt = sum(each.reason == Reason.ENVIRONMENT for each in streak)
         if unbuilt == len(streak) == _MOST_UNBUILT and not miner.suite.specs():

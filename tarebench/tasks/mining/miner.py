@@ -52,6 +52,7 @@ class Miner:
     """How many candidates may be under way."""
     kept: int = 0
     """How many tasks the suite has among the commits that are passed so far."""
+    _worked: bool = False
     _proved: set[tuple[str | None, Runner]] = field(default_factory=set)
 
     def mine(self, search: Search, limit: int) -> Iterator[Entry]:
@@ -77,7 +78,7 @@ class Miner:
 
     def _room(self, limit: int) -> int:
         """Until an environment has worked, each candidate would build its own."""
-        return min(self.ahead if self._proved else 1, limit - self.kept)
+        return min(self.ahead if self._worked or self._by_trees else 1, limit - self.kept)
 
     def _unjudged(self, search: Search) -> Iterator[tuple[int, Candidate]]:
         """Each with the number of the suite's tasks that lie between it and the one before."""
@@ -141,6 +142,7 @@ class Miner:
         best = min(useful, key=lambda each: len(each.runs.failing), default=attempts[-1])
         if useful or not best.runs.doubts_environment:
             self.environments.worked(best.environment)
+            self._worked = True
         return best
 
     def _keep(self, candidate: Candidate, attempt: _Attempt) -> dict[str, str]:
