@@ -47,25 +47,26 @@ def write_starter(suite: Path, sandbox: Json, timeout: float) -> Starter:
         settings["suite"]["grader"] = {"timeout_s": 2 * timeout}
     if sandbox["kind"] != "local" and (own := {k: v for k, v in sandbox.items() if k != "kind"}):
         settings["sandbox"] = own
-    with tempfile.TemporaryDirectory() as draft:
-        write_whole(Path(draft, _FILE), _text(settings, ()).encode())
-        config = compose(["+experiment=starter"], Path(draft))
-        design = recommend(BenchmarkSetup.of(config), Assumptions.model_validate({"saving": SAVING}))
-    chosen: Json = {}
-    if design:
-        settings["repeats"] = design.repeats
-        settings["analysis"] |= {"margin": design.margin, "on_these_tasks": design.on_these_tasks}
-        chosen = {key: value for key, value in design.settings.items() if key.startswith(("suite", "limits"))}
-    for key, value in chosen.items():
-        group, _, setting = key.partition(".")
-        settings.setdefault(group, {})[setting] = value
-    path = suite / "_conf" / _FILE
+    first = _recommended(settings)
+    for key, value in first.settings.items() if first else ():
+        group, _, setting = key.rpartition(".")
+        if key != "budget_usd":
+            (settings.setdefault(group, {}) if group else settings)[setting] = value
+    # Asked again, so that its words are about the file as it is written.
+    design, path = first and _recommended(settings), suite / "_conf" / _FILE
     if path.exists() and not _is_ours(path.read_text(encoding="utf-8", errors="replace")):
-        overrides = [each for each in design.overrides if "budget" not in each] if design else []
+        overrides = [each for each in first.overrides if "budget" not in each] if first else []
         return Starter(path, design, True, overrides)
     text = _text(settings, design.text if design else ())
     write_whole(path, (text + _SEAL.format(digest(text)[:8])).encode())
     return Starter(path, design, False, [])
+
+
+def _recommended(settings: Json) -> Recommendation | None:
+    with tempfile.TemporaryDirectory() as draft:
+        write_whole(Path(draft, _FILE), _text(settings, ()).encode())
+        config = compose(["+experiment=starter"], Path(draft))
+        return recommend(BenchmarkSetup.of(config), Assumptions.model_validate({"saving": SAVING}))
 
 
 def _text(settings: Json, notes: tuple[str, ...]) -> str:

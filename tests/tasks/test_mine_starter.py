@@ -62,6 +62,7 @@ def test_the_starter_for_30_tasks_is_likely_to_adopt_a_saving_of_a_quarter(cli, 
     plan, text = json.loads(done.out), starter.path.read_text()
     assert plan["tasks"] == 30 and plan["chances"]["saves"] == starter.design.chance >= 0.8
     assert f"The margin is {plan['margin'] * 100:g}" in text and "these 30 tasks only" in text
+    assert "Run it as it is" in text and "As the experiment stands" not in " ".join(starter.design.text)
 
 
 @pytest.mark.slow
