@@ -73,3 +73,10 @@ def test_the_starter_is_renewed_until_it_is_edited(repo, tmp_path):
     assert "timeout_s: 800" in path.read_text()
     path.write_text(edited := path.read_text() + "seed: 1\n")
     assert write_starter(tmp_path / "suite", {"kind": "auto"}, 150).edited and path.read_text() == edited
+
+
+def test_a_change_to_very_many_tests_is_not_run(cli, tmp_path):
+    with History(tmp_path / "repo") as history:
+        history.commit("Change the runner", fix("a") | {f"tests/test_{n}.py": "" for n in range(20)})
+    done = cli("tasks", "mine", "repo", "--out", "suite", "sandbox=local")
+    assert "a mass edit: 21 files of tests" in done.err

@@ -17,7 +17,7 @@ from tarebench.core.text import count
 from tarebench.tasks.mining import messages
 from tarebench.tasks.mining.graph import Graph, Node
 from tarebench.tasks.mining.history import ChangedFile, Repository, Unreadable
-from tarebench.tasks.mining.paths import FileKind
+from tarebench.tasks.mining.paths import FileKind, is_source
 
 _MESSAGES_OF_A_MERGE = 10
 
@@ -170,6 +170,10 @@ class _Finder:
                 return Rejection(Reason.SEVERAL, "each is judged alone")
         if (files := sum(file.kind == "code" for file in self._files(commit))) > self._search.max_files:
             return Rejection(Reason.MASS_EDIT, f"{count(files, 'file')} of code")
+        # As when a project changes its test runner. Running them all would take minutes.
+        tests = sum(file.kind == "test" and is_source(file.path) for file in self._files(commit))
+        if tests > self._search.max_files:
+            return Rejection(Reason.MASS_EDIT, f"{count(tests, 'file')} of tests")
         try:
             lines = self._lines(commit)
         except Unreadable:

@@ -25,6 +25,9 @@ from tarebench.tasks.mining.prompts import Prompt
 from tarebench.tasks.mining.related import related_tests
 from tarebench.tasks.mining.validate import Runs, Validator
 
+# More candidates wait than run, so that one whose tests hang does not leave the workers idle.
+_QUEUED = 3
+
 
 @dataclass(frozen=True)
 class _Attempt:
@@ -49,7 +52,7 @@ class Miner:
     """A hash of what can change a run of the tests. A commit rejected under others is tried again."""
     retry: bool = False
     ahead: int = 1
-    """How many candidates may be under way."""
+    """How many candidates may be run at once."""
     kept: int = 0
     """How many tasks the suite has among the commits that are passed so far."""
     _worked: bool = False
@@ -78,7 +81,7 @@ class Miner:
 
     def _room(self, limit: int) -> int:
         """Until an environment has worked, each candidate would build its own."""
-        return min(self.ahead if self._worked or self._by_trees else 1, limit - self.kept)
+        return min(_QUEUED * self.ahead if self._worked or self._by_trees else 1, limit - self.kept)
 
     def _unjudged(self, search: Search) -> Iterator[tuple[int, Candidate]]:
         """Each with the number of the suite's tasks that lie between it and the one before."""

@@ -41,3 +41,8 @@ def classify(path: str) -> FileKind:
     if _TEST_FOLDER.search(path) or _TEST_FILE.fullmatch(name):
         return "test"
     return "code" if _SOURCE_FILE.fullmatch(name) and not _SETTINGS_FILE.fullmatch(name) else "other"
+
+
+def is_source(path: str) -> bool:
+    """Whether it is in a programming language, as against data."""
+    return bool(_SOURCE_FILE.fullmatch(path.rpartition("/")[2]))
