@@ -4,7 +4,10 @@ import io
 import json
 import shlex
 import shutil
+import zipfile
+from base64 import b64encode
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from hashlib import sha256
 from types import SimpleNamespace
 
 import pytest
@@ -15,6 +18,7 @@ from tarebench.sandbox import SANDBOXES
 from tarebench.tasks.mined import MinedSuite
 from tarebench.tasks.mining.journal import Journal
 from tests.support.history import History
+from tests.support.toolchains import stand_in
 
 pytestmark = pytest.mark.slow
 
@@ -177,3 +181,61 @@ class TestPython:
         done = command("run", f"+experiment={experiment}", f"suite.path={shop.out}", *free, "--json")
         assert done.code == 0, done.err
         assert [arm["solved"] for arm in json.loads(done.out)["arms"].values()] == [1] * 4
+
+
+def test_javascript_in_docker(docker, cli, tmp_path):
+    stand_in(docker, "node")
+    test = "const test = require('node:test'), assert = require('assert');\n"
+    test += "test('loads', () => {});\ntest('on Windows', {skip: process.platform !== 'win32'}, () => {});\n"
+    start = {"package.json": '{"name": "sum", "scripts": {"test": "node --test"}}', "test/sum.test.js": test}
+    with History(tmp_path / "repo", start) as history:
+        test += "test('adds', () => assert.equal(require('../lib/sum')(1, 2), 3));\n"
+        history.commit("Add", {"lib/sum.js": "module.exports = (a, b) => a + b;\n", "test/sum.test.js": test})
+    done = cli("tasks", "mine", "repo", "--out", "suite", "sandbox=docker", "--runs=2")
+    assert done.code == 0, done.err
+    [(task, tests, _)] = by_commit(tmp_path / "suite").values()
+    assert [
+        [name.rpartition("::")[2] for name in names] for names in (tests.fail_to_pass, tests.pass_to_pass)
+    ] == [
+        ["adds"],
+        ["loads"],
+    ]
+    early_exit = new_file("lib/sum.js", "process.exit(0);")
+    assert not HiddenTests(kind="hidden_tests").grade(task, early_exit, docker).solved
+
+
+def test_go_in_docker_with_a_dependency_that_is_later_dropped(docker, cli, tmp_path, monkeypatch):
+    stand_in(docker, "go")
+    versions, module = tmp_path / "proxy/example.test/two/@v", "module example.test/two\n"
+    versions.mkdir(parents=True)
+    (versions / "v1.0.0.info").write_text('{"Version": "v1.0.0"}')
+    (versions / "v1.0.0.mod").write_text(module)
+    files = {"go.mod": module, "two.go": "package two\nconst N = 2\n"}
+    with zipfile.ZipFile(versions / "v1.0.0.zip", "w") as archive:
+        for name, text in files.items():
+            archive.writestr(f"example.test/two@v1.0.0/{name}", text)
+    monkeypatch.setenv("GOPROXY", f"file://{tmp_path}/proxy")
+    monkeypatch.setenv("GOSUMDB", "off")
+
+    def version(n, code):
+        test = f'package m\nimport "testing"\nfunc TestN(t *testing.T) {{ if N != {n} {{ t.Fail() }} }}\n'
+        return {"m.go": f"package m\n{code}\n", "m_test.go": test}
+
+    alone = "module example.test/m\ngo 1.21\n"
+    sums = [
+        f"example.test/two v1.0.0 {go_hash({f'example.test/two@v1.0.0/{k}': v for k, v in files.items()})}\n",
+        f"example.test/two v1.0.0/go.mod {go_hash({'go.mod': module})}\n",
+    ]
+    needing = {"go.mod": alone + "require example.test/two v1.0.0\n", "go.sum": "".join(sums)}
+    with History(tmp_path / "repo", {"go.mod": alone, **version(1, "const N = 1")}) as history:
+        history.commit("Use two", needing | version(2, 'import "example.test/two"\nconst N = two.N'))
+        history.commit("Drop two", {"go.mod": alone, "go.sum": None, **version(3, "const N = 3")})
+    done = cli("tasks", "mine", "repo", "--out", "suite", "sandbox=docker", "--runs=2", "--json")
+    assert done.code == 0, done.err
+    found = json.loads(done.out)
+    assert (len(found["tasks"]), found["environments"]) == (2, 2), done.err
+
+
+def go_hash(files):
+    lines = "".join(f"{sha256(text.encode()).hexdigest()}  {name}\n" for name, text in sorted(files.items()))
+    return "h1:" + b64encode(sha256(lines.encode()).digest()).decode()
