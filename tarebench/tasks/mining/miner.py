@@ -14,11 +14,12 @@ from tarebench.core.clock import monotonic
 from tarebench.core.recipe import Environment
 from tarebench.core.task import Task
 from tarebench.core.text import count
+from tarebench.sandbox.installing import NoEnvironment
 from tarebench.sandbox.runners import Runner
 from tarebench.tasks.mined import MinedSuite, MinedTask
 from tarebench.tasks.mining import commits
 from tarebench.tasks.mining.commits import Candidate, Search, find_candidates
-from tarebench.tasks.mining.environments import Environments, NoEnvironment
+from tarebench.tasks.mining.environments import Environments
 from tarebench.tasks.mining.history import Repository
 from tarebench.tasks.mining.journal import Entry, Journal, Reason, Rejected
 from tarebench.tasks.mining.prompts import Prompt
