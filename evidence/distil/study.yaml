@@ -17,7 +17,7 @@ runs:
     arms:
       distil:
         version: 1.58.0
-        claim: &neither Non-inferior at a margin of 5 points. No saving on these tasks.
+        claim: &neither No saving on these tasks. A loss of more than 5 tasks in 100 is ruled out.
         reported: {solved: 208, ratio: 1.074, interval: [0.990, 1.163], level: 0.975}
       headroom:
         version: 0.42.0
@@ -32,7 +32,7 @@ runs:
       distil:
         version: unreleased
         setting: 1.58.0 with a floor of 2,000 tokens
-        claim: &unshown Non-inferior, and no difference in cost is shown.
+        claim: &unshown No difference in cost is shown. A loss of more than 5 tasks in 100 is ruled out.
         cautions: &reused [The control is reused from the run on 1.58.0.]
         reported: {solved: 206, cost_usd: 7.58}
   lite-recall:
@@ -76,11 +76,11 @@ runs:
       - The control is reused from the run of 2026-10-03.
     # Its distil arm is that of lite-medium, below.
     arms:
-      rtk: {version: 0.51.0, claim: "Non-inferior at a margin of 5 points, by an uncorrected 95% interval."}
+      rtk: {version: 0.51.0, claim: "A loss of more than 5 tasks in 100 is ruled out."}
       selective:
         tool: selective-context
         version: 0.1.4
-        claim: &inconclusive Inconclusive at a margin of 5 points.
+        claim: &inconclusive A loss of more than 5 tasks in 100 is not ruled out.
       provider-cm:
         tool: context-management
         setting: starts at 3,000 tokens
@@ -95,7 +95,7 @@ runs:
     arms:
       distil:
         version: 1.56.3
-        claim: The same cost. Inconclusive at a margin of 5 points.
+        claim: The same cost. A loss of more than 5 tasks in 100 is not ruled out.
         reported: {solved: 213, cost_usd: 8.44}
   lite-fix:
     <<: &low {agent: distil's own agent, model: "Sonnet 5.5, low effort", tasks: SWE-bench Lite, date: 2026-10-02}
@@ -105,7 +105,7 @@ runs:
     arms:
       distil:
         setting: with the fix that keeps search output whole
-        claim: The same total cost, $7.18 in each arm. Inconclusive at a margin of 5 points.
+        claim: The same total cost, $7.18 in each arm. A loss of more than 5 tasks in 100 is not ruled out.
   lite-first:
     <<: *low
     source: https://github.com/dshakes/distil/tree/ab520310f6d9c350afff993d6336fb0afbfb0027/benchmarks/results/swebench-outcome-300
@@ -114,7 +114,7 @@ runs:
     arms:
       distil:
         setting: before the fix
-        claim: 12.4% more in total cost. Inconclusive at a margin of 5 points.
+        claim: 12.4% more in total cost. A loss of more than 5 tasks in 100 is not ruled out.
   terminal-bench:
     agent: Claude Code 2.1.282
     model: Sonnet 5
@@ -122,7 +122,7 @@ runs:
     date: 2026-09-25
     source: https://github.com/dshakes/distil/tree/b996758efe3736c9fd3e8d4f559dbe97d6b619ee/benchmarks/results/cost_truth/pilot-20260925-145427
     result: distil_terminal_bench/pilot
-    cautions: [Two of the 20 repeats had infrastructure errors and leave every arm.]
+    cautions: [Two of the control's 20 trials are left out because the other arms' had infrastructure errors.]
     arms:
       distil: {version: 1.54.0, claim: &pilot "A pilot, which does not compare arms. Nothing is shown."}
       headroom: {version: 0.38.0, claim: *pilot}

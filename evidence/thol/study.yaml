@@ -1,11 +1,12 @@
 schema: 1
 title: Token-Harness Optimizer Leaderboard
 by: THOL
-credit: THOL's contributors. It is kept by the author of tokenade
+credit: THOL's contributors
 makes: tokenade
 source: https://github.com/pi-infected/token-harness-optimizer-leaderboard
 licence: MIT
 cautions:
+  - THOL is kept by the author of tokenade, who declares that.
   - >-
     One task is 54% of the control's spend. Our figure divides total dollars, so that task weighs most in it. The
     authors' geometric mean weighs all tasks alike.

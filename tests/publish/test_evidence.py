@@ -175,7 +175,7 @@ def test_reported_figures_stay_the_authors_and_the_pinned_version_comes_first(cl
     assert [each.arm.version for each in tool.measurements] == ["1.0", "2.0", "0.9"]
     assert (sentences.headline(tool), tool.saves) == ("We could recompute no run.", False)
     assert sentences.details(tool) == (
-        "For 1.0, which tarebench pins, its maker reports −20% (−30% to −10%). "
+        "For version 1.0, which tarebench pins, its maker reports −20% (−30% to −10%). "
         "Reported only: 2 runs, from −50% to −20%, with 1 clearly cheaper."
     )
     divided = sentences.our_reading(tool.measurements[1])

@@ -61,6 +61,20 @@ def test_masking_in_openhands_is_cheaper_and_marked_as_solving_fewer():
     assert sentences.solves_fewer(found) and not found.ours.saves
 
 
+def test_a_figure_that_rests_on_one_task_says_so():
+    said = {each.tool: sentences.our_reading(each) for each in run_of("thol", "july")}
+    assert "Without one of its tasks, the change would be +44.9%." in said["headroom"]
+    assert "Without one" not in said["caveman"]
+
+
+def test_a_headline_counts_runs_and_hides_no_loss(tools):
+    assert {name: sentences.headline(tools[name]) for name in ("rtk", "headroom", "masking")} == {
+        "rtk": "Not shown to be cheaper or dearer in 5 recomputed runs.",
+        "headroom": "Dearer in 2 of 3 recomputed runs, none known to be of version 0.42.0.",
+        "masking": "Cheaper in 6 of 7 recomputed runs, and solves fewer tasks in 1 run.",
+    }
+
+
 def test_tokentrials_second_run():
     found = contrasts("tokentrial_pilot/v0.2")
     changes = {

@@ -59,7 +59,9 @@ def check_studies(paths: Sequence[Path], results: Path, sources: FileSources, fo
                 absent.append(folder.name)
                 continue
             stored, again = summary.stored(folder), summary.summarize(folder.study, file)
-            problems = mismatches(stored.model_dump(), again.model_dump(), "the file gives", exact=True)
+            problems = mismatches(
+                stored.model_dump(mode="json"), again.model_dump(mode="json"), "the file gives", exact=True
+            )
             found.fail_all(path / summary.FILE, problems)
             found.checked["pinned file"] += 1
     if absent:

@@ -17,8 +17,8 @@ _HEADER = ("| Tool | Change in cost per solved task | Who measured it |", "|---|
 
 def table(tools: Sequence[Tool]) -> list[str]:
     """Tools with a single run are folded away, if there are others."""
-    several = [_row(tool) for tool in tools if len(tool.measurements) > 1]
-    once = [_row(tool) for tool in tools if len(tool.measurements) == 1]
+    several = [_row(tool) for tool in tools if not tool.measured_once]
+    once = [_row(tool) for tool in tools if tool.measured_once]
     if not (several and once):
         return ["", *_HEADER, *several, *once, "", sentences.KEY, ""]
     folded = f"<details><summary>{len(once)} more, each measured once</summary>"

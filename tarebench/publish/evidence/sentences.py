@@ -11,6 +11,7 @@ from tarebench.publish.evidence.tools import Measurement, Tool
 NO_STAKE = "no stake that we know of"
 KEY = (
     "Cheaper or dearer means that a run's whole interval, in brackets, lies on that side of no change. "
+    "Ours allow for the number of tools in a run, so they can be wider than the authors'. "
     "Not shown does not mean no effect: most runs are too small to see a modest one. "
     "The solve rate held if a loss beyond the run's margin, by default 5 tasks in 100, is ruled out."
 )
@@ -79,7 +80,17 @@ def our_reading(found: Measurement) -> str:
     }[_quality(ours)]
     shift = ours.solve_rate_change
     solved = f"It solved {ours.arm.solved:,} of {ours.pairs:,} against the control's {ours.control.solved:,}"
-    return f"{cost}. {solved}, a change of {_minus(span(shift, points))} in 100. {quality}."
+    allowed = f"Per 100 tasks, the true change may be {_minus(span(shift, points))}"
+    return " ".join([f"{cost}.", *_one_task(ours), f"{solved}. {allowed}. {quality}."])
+
+
+def _one_task(ours: Comparison) -> Iterator[str]:
+    """Said only where one task moves the figure by over a fifth."""
+    value, ends = ours.cost_per_solved_ratio.value, [end for end in ours.without_one_task if end]
+    if value and ends:
+        furthest = max(ends, key=lambda end: max(end / value, value / end))
+        if max(furthest / value, value / furthest) > 1.2:
+            yield f"Without one of its tasks, the change would be {_minus(percent(furthest))}."
 
 
 def _their_totals(found: Measurement) -> str:
@@ -116,7 +127,7 @@ def label(found: Measurement, tool: Tool) -> str:
 def tasks(found: Measurement) -> str:
     if not (ours := found.ours):
         return found.run.tasks
-    repeats = f", in {ours.pairs:,} trials an arm" if ours.pairs > ours.tasks else ""
+    repeats = f", in {ours.pairs:,} trials with the tool" if ours.pairs > ours.tasks else ""
     return f"{ours.tasks:,} of {found.run.tasks}{repeats}"
 
 
@@ -153,13 +164,18 @@ def headline(tool: Tool) -> str:
         return "We could recompute no run."
     if not (readings := Counter(filter(None, map(cost_reading, ours)))):
         return "Its cost is not known."
-    if not (shown := [word for word in ("cheaper", "dearer") if readings[word]]):
-        return "Not shown to be cheaper or dearer."
-    aside = f", none known to be of {tool.facts.pinned}" if _unpinned(tool, ours) else ""
-    if readings.total() == 1:
-        return f"{shown[0].capitalize()} in its one recomputed run{aside.replace('none', 'not')}."
-    counts = " and ".join(f"{word} in {readings[word]}" for word in shown)
-    return f"{counts.capitalize()} of {readings.total()} recomputed runs{aside}."
+    shown, runs = [word for word in ("cheaper", "dearer") if readings[word]], readings.total()
+    whole = "its one recomputed run" if runs == 1 else f"{runs} recomputed runs"
+    if not shown:
+        text = f"Not shown to be cheaper or dearer in {whole}"
+    elif runs == 1:
+        text = f"{shown[0].capitalize()} in {whole}"
+    else:
+        text = " and ".join(f"{word} in {readings[word]}" for word in shown).capitalize() + f" of {whole}"
+    if shown and _unpinned(tool, ours):
+        text += f", {'not' if runs == 1 else 'none'} known to be of version {tool.facts.pinned}"
+    fewer = sum(map(solves_fewer, ours))
+    return f"{text}, and solves fewer tasks in {count(fewer, 'run')}." if fewer else f"{text}."
 
 
 def _unpinned(tool: Tool, found: Sequence[Measurement]) -> bool:
@@ -169,10 +185,10 @@ def _unpinned(tool: Tool, found: Sequence[Measurement]) -> bool:
 def details(tool: Tool) -> str:
     ours = [each for each in tool.current if each.ours]
     theirs = [each for each in tool.current if not each.ours]
-    return " ".join([*_pinned(tool), *_costs(tool, ours), *_qualities(ours), *_reported(theirs)])
+    return " ".join([*pinned(tool), *_costs(tool, ours), *_qualities(ours), *_reported(theirs)])
 
 
-def _pinned(tool: Tool) -> Iterator[str]:
+def pinned(tool: Tool) -> Iterator[str]:
     found = [each for each in tool.current if tool.is_pinned(each) and each.ratio.value]
     for recomputed in (True, False):
         if own := [each for each in found if bool(each.ours) == recomputed]:
@@ -188,7 +204,7 @@ def _pinned(tool: Tool) -> Iterator[str]:
             arm, control = own[0].arm.reported, own[0].run.reported
             if len(own) == 1 and arm and control and arm.solved and control.solved:
                 figures += f", with {arm.solved:,} tasks solved against {control.solved:,}"
-            yield f"For {tool.facts.pinned}, which tarebench pins, {says} {figures}."
+            yield f"For version {tool.facts.pinned}, which tarebench pins, {says} {figures}."
 
 
 def _costs(tool: Tool, ours: Sequence[Measurement]) -> Iterator[str]:

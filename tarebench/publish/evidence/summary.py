@@ -33,6 +33,8 @@ class Comparison(Frozen):
     alpha: float
     margin: float
     cost_per_solved_ratio: Estimate
+    without_one_task: tuple[float | None, float | None]
+    """The least and the greatest ratio with any one task left out."""
     solve_rate_change: Estimate
     cost: Cost
     quality: Quality
@@ -48,7 +50,9 @@ class Comparison(Frozen):
             for role, name in (("arm", arm), ("control", summary.control))
         }
         shared = found[arm].model_dump(include=cls.model_fields.keys() - totals.keys())
-        return cls.model_validate(shared | totals | {"margin": summary.margin})
+        ends = found[arm].leave_one_out
+        without = (ends.low, ends.high) if ends else (None, None)
+        return cls.model_validate(shared | totals | {"margin": summary.margin, "without_one_task": without})
 
 
 class StudySummary(Stored):

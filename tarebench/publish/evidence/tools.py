@@ -77,6 +77,10 @@ class Tool:
         return [each for each in self.measurements if not each.superseded]
 
     @property
+    def measured_once(self) -> bool:
+        return len(self.measurements) == 1
+
+    @property
     def saves(self) -> bool:
         """Whether a run that we recomputed shows it cheaper, with quality held."""
         return any(each.ours and each.ours.saves for each in self.current)
