@@ -19,7 +19,7 @@ from tarebench.core.text import plain
 from tarebench.importers import Pricer, Source, read_trials
 from tarebench.publish.checkin import Labels, publish, refresh
 from tarebench.publish.evidence.check import publish_studies
-from tarebench.publish.evidence.studies import is_study, study_folders
+from tarebench.publish.evidence.studies import studies_in
 from tarebench.publish.results import Credit, PublishedResult
 from tarebench.store import Run
 from tarebench.studies.table import TableStudy
@@ -74,7 +74,7 @@ def main(args: Namespace) -> int:
     source = Path(args.sources[0])
     if not (source.exists() or "=" in args.sources[0]):
         raise InputError(f"There is no file or folder {source}.")
-    if _studies_in(source):
+    if studies_in(source):
         return _studies(args, labels)
     if args.download or args.copy:
         raise InputError(f"--download and --copy go with a study, and {source} holds no study.yaml.")
@@ -99,16 +99,12 @@ def main(args: Namespace) -> int:
     return 0
 
 
-def _studies_in(path: Path) -> list[Path]:
-    return [path] if is_study(path) else study_folders(path)
-
-
 def _studies(args: Namespace, labels: Labels) -> int:
     if labels != Labels() or args.supersedes or any(vars(args)[name] for name in _OF_TABLES):
         raise InputError("A study is described in its study.yaml. Give only --download or --copy with it.")
-    if other := next((text for text in args.sources if not _studies_in(Path(text))), None):
+    if other := next((text for text in args.sources if not studies_in(Path(text))), None):
         raise InputError(f"{other} holds no study.yaml. Publish it apart from the studies.")
-    paths = [path for text in args.sources for path in _studies_in(Path(text))]
+    paths = [path for text in args.sources for path in studies_in(Path(text))]
     results = paths[0].resolve().parent.parent / args.results
     written = [str(path) for path in publish_studies(paths, results, file_sources(args))]
     lines = [plain(f"Wrote {path}.") for path in written] or ["Nothing had to be written."]

@@ -8,7 +8,7 @@ from tarebench.cli.options import add_json
 from tarebench.cli.pinned import add_file_sources, file_sources
 from tarebench.core.errors import InputError
 from tarebench.core.text import count, plain
-from tarebench.publish.evidence.studies import is_study
+from tarebench.publish.evidence.studies import is_study, studies_in
 from tarebench.publish.verify import Rerun, verify
 
 
@@ -33,6 +33,7 @@ def main(args: Namespace) -> int:
     for path in filter(None, [*args.only, args.config_dir]):
         if not path.is_dir():
             raise InputError(f"There is no folder {path}.")
+    args.only = [each for path in args.only for each in studies_in(path) or [path]]
     rerun = Rerun(args.sample, args.seed) if args.rerun or args.sample else None
     results = args.only[0].resolve().parent.parent if args.only else args.results
     if args.only and is_study(args.only[0]):

@@ -102,7 +102,7 @@ def test_without_the_file_verify_says_what_it_did_not_check(cli, published):
     result = cli("verify")
     assert result.code == 0 and "NOT CHECKED against their rows" in result.out and "theirs" in result.out
     assert "Everything matches" not in result.out
-    whole = cli("verify", STUDY.parent, "--copy", "rows.csv").out
+    whole = cli("verify", "evidence", "--copy", "rows.csv").out
     assert whole == "Checked 1 pinned file.\nEverything matches.\n"
 
 
@@ -173,7 +173,7 @@ def test_reported_figures_stay_the_authors_and_the_pinned_version_comes_first(cl
     Path("evidence/tools.yaml").write_text("tools: {terse: {pinned: '1.0'}}")
     tool = the_tool()
     assert [each.arm.version for each in tool.measurements] == ["1.0", "2.0", "0.9"]
-    assert (sentences.headline(tool), tool.saves) == ("We could recompute no run.", False)
+    assert (sentences.headline(tool), tool.saves) == ("We have recomputed no run.", False)
     assert sentences.details(tool) == (
         "For version 1.0, which tarebench pins, its maker reports −20% (−30% to −10%). "
         "Reported only: 2 runs, from −50% to −20%, with 1 clearly cheaper."

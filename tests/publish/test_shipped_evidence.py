@@ -71,7 +71,7 @@ def test_a_headline_counts_runs_and_hides_no_loss(tools):
     assert {name: sentences.headline(tools[name]) for name in ("rtk", "headroom", "masking")} == {
         "rtk": "Not shown to be cheaper or dearer in 5 recomputed runs.",
         "headroom": "Dearer in 2 of 3 recomputed runs, none known to be of version 0.42.0.",
-        "masking": "Cheaper in 6 of 7 recomputed runs, and solves fewer tasks in 1 run.",
+        "masking": "Cheaper in 6 of 7 recomputed runs; solves fewer tasks in 1 run.",
     }
 
 

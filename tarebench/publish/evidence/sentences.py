@@ -13,7 +13,8 @@ KEY = (
     "Cheaper or dearer means that a run's whole interval, in brackets, lies on that side of no change. "
     "Ours allow for the number of tools in a run, so they can be wider than the authors'. "
     "Not shown does not mean no effect: most runs are too small to see a modest one. "
-    "The solve rate held if a loss beyond the run's margin, by default 5 tasks in 100, is ruled out."
+    "The solve rate held if a loss beyond the run's margin, by default 5 tasks in 100, is ruled out. "
+    "A run without costs counts only towards the solve rate."
 )
 
 
@@ -161,7 +162,7 @@ def headline(tool: Tool) -> str:
     if not tool.current:
         return "Every run is superseded."
     if not (ours := [each for each in tool.current if each.ours]):
-        return "We could recompute no run."
+        return "We have recomputed no run."
     if not (readings := Counter(filter(None, map(cost_reading, ours)))):
         return "Its cost is not known."
     shown, runs = [word for word in ("cheaper", "dearer") if readings[word]], readings.total()
@@ -175,7 +176,7 @@ def headline(tool: Tool) -> str:
     if shown and _unpinned(tool, ours):
         text += f", {'not' if runs == 1 else 'none'} known to be of version {tool.facts.pinned}"
     fewer = sum(map(solves_fewer, ours))
-    return f"{text}, and solves fewer tasks in {count(fewer, 'run')}." if fewer else f"{text}."
+    return f"{text}; solves fewer tasks in {count(fewer, 'run')}." if fewer else f"{text}."
 
 
 def _unpinned(tool: Tool, found: Sequence[Measurement]) -> bool:

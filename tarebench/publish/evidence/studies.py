@@ -185,6 +185,11 @@ def study_folders(evidence: Path) -> list[Path]:
     return sorted(file.parent for file in evidence.glob(f"[!.]*/{FILE}"))
 
 
+def studies_in(path: Path) -> list[Path]:
+    """The path, if it is a study's folder, or else the studies that it holds."""
+    return [path] if is_study(path) else study_folders(path)
+
+
 def listed_tools(evidence: Path) -> dict[str, ToolFacts]:
     file = evidence / "tools.yaml"
     return read_yaml(ToolList, file).tools if file.exists() else {}
