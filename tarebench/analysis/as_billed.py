@@ -64,7 +64,7 @@ class AsBilled:
         self._graded, self._blocks = graded, None
         if not (bills.lost.any() or bills[AMOUNTS].to_numpy().any()):
             return
-        rows = pd.concat([table[["task", "repeat", "arm", "category", "solved"]], bills], axis=1)
+        rows = pd.concat([table[["task", "repeat", "arm", "category", "solved", "forked"]], bills], axis=1)
         rows["solved"] = rows.solved.mask(rows.lost, 0.0)
         blocks = rows.groupby(["task", "repeat"]).agg(
             known=("solved", "count"),

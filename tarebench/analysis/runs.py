@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from tarebench.analysis import coupling
 from tarebench.analysis.analyse import analyse_blocks
 from tarebench.analysis.contrast import Mask
 from tarebench.analysis.decision import with_decisions
@@ -71,6 +72,11 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
             f"Another model than the one asked for answered {count(trial_rows.unhonoured, 'call')}."
         )
     warnings += _misstated(trial_rows)
+    coupled = None
+    if experiment.coupled:
+        counted = table[places < (looks[-1].blocks if stopped else len(order))]
+        coupled = coupling.describe(trial_rows, counted, list(summary.arms))
+        warnings += coupling.warnings(coupled, trial_rows)
     if manifest.earlier_retries:
         values = " to ".join(map(str, (*manifest.earlier_retries, experiment.retries)))
         warnings.append(f"On resuming, retries was changed from {values}.")
@@ -95,6 +101,7 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
         "spend_usd": trial_rows.spend,
         "unknown_calls": trial_rows.unknown,
         "spend_upper_usd": trial_rows.spend + trial_rows.unbilled,
+        "coupling": coupled,
         "warnings": tuple(warnings),
     }
     return with_verdict_text(with_decisions(summary.model_copy(update=facts)))

@@ -283,6 +283,31 @@ class GateResult(Frozen):
     """The status on the graded trials, where another analysis leaves the gate undecided."""
 
 
+class CoupledArm(Frozen):
+    """What an arm's trials had in common with the control's, over the blocks that count."""
+
+    shared: int
+    """Trials that never forked."""
+    forked: int
+    forked_tasks: int
+    forked_at_once: int
+    """Of the forked trials, those that shared no call."""
+    apart: dict[str, int]
+    """Trials that did not follow the control, by the reason."""
+
+
+class Coupled(Frozen):
+    """What a coupled run shared. The dollars are of all its calls, as the spend is."""
+
+    shared_usd: float
+    """Charged to an arm, and not billed again: the control's calls, and its entries in the cache."""
+    warming_usd: float
+    """Billed, and in no arm's cost."""
+    not_spent_usd: float
+    """The first less the second."""
+    arms: dict[str, CoupledArm]
+
+
 class Dropped(Frozen):
     task: str
     repeat: str
@@ -348,6 +373,8 @@ class Summary(Stored):
     dropped: tuple[Dropped, ...]
     retried_blocks: int = 0
     """Blocks that were dropped, and then run again on request."""
+    coupling: Coupled | None = None
+    """None unless the run is coupled."""
     warnings: tuple[str, ...]
 
     def to_dict(self) -> Json:

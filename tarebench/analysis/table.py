@@ -25,6 +25,7 @@ _NUMBERS = (
     *CLAIMS.values(),
     "looked_unfinished",
     "routed_here",
+    "forked",
     "cost_usd",
     "cost_low_usd",
     "cost_high_usd",

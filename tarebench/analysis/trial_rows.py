@@ -15,7 +15,7 @@ from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SP
 from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model
-from tarebench.core.records import Call, Manifest, Outcome, Spawn
+from tarebench.core.records import Call, Coupling, Manifest, Outcome, Spawn
 from tarebench.store import Run
 
 Key = tuple[str, str, int]
@@ -83,7 +83,16 @@ class TrialRows:
         self.spend = self.unbilled = 0.0
         self.unknown = self.unhonoured = 0
         self.simulated = False
+        self.couplings: dict[Key, Coupling] = {}
+        self.shared_usd = self.warming_usd = 0.0
+        """What the arms are charged and was not billed, and what was billed and no arm is charged."""
+        self.unwarmed: Counter[str] = Counter()
+        """By arm, the calls that failed to warm its cache."""
+        self._control = run.manifest.experiment.analysis.control
+        self._followers: dict[Key, list[Key]] = defaultdict(list)
+        """For a trial of the control, the trials that its failed attempts are billed to as well."""
         self._read_outcomes(run)
+        self._share_faults()
         self._read_calls(run)
 
     def _read_outcomes(self, run: Run) -> None:
@@ -114,6 +123,10 @@ class TrialRows:
             row["routed_here"] = routes.get(trial.task) == trial.arm if routes else np.nan
             row |= {column: outcome.claims.get(claim, np.nan) for claim, column in CLAIMS.items()}
             row["solved"] = float(bool(outcome.solved)) if key in self.graded else np.nan
+            if run.manifest.experiment.coupled:
+                row["forked"] = bool(outcome.coupling and outcome.coupling.status != "shared")
+            if outcome.coupling and key in self.graded:
+                self.couplings[key] = outcome.coupling
             self.trials[key] = TrialRow(outcome.attempt, row)
         self.dropped = {(task, repeat): arm for task, arm, repeat in sorted(self._given_up)}
 
@@ -130,34 +143,64 @@ class TrialRows:
         if not (retried and ending.stops_run):
             (self._lost.add if blamed else self._lost.discard)(key)
 
+    def _share_faults(self) -> None:
+        """A coupled arm follows only an attempt that went well. Alone, it would have met the others too."""
+        for key, coupling in self.couplings.items():
+            if coupling.status == "shared" or coupling.shared_calls or coupling.reason == "control_lost":
+                control = self._control_of(key)
+                self._followers[control].append(key)
+                for attempt in self._bills[control].attempts.keys() - {self._bills[control].graded}:
+                    self._bills[key].include(~attempt, graded=False)
+
+    def _control_of(self, key: Key) -> Key:
+        return key[0], self._control, key[2]
+
     def _read_calls(self, run: Run) -> None:
         prices = run.manifest.prices
         find = cache(prices.find)
         priced = cache(lambda name: prices.models.get(find(name) or ""))
         for call in run.calls():
-            if call.stated_usd is not None:
-                metered = min(max(call.stated_usd, call.known_usd), call.upper_usd)
-                self.stated[call.trial.arm] += call.stated_usd, metered
-            self.spend += call.known_usd
-            self.simulated |= call.simulated
-            if call.cost_usd is None:
-                self.unknown += 1
-                self.unbilled += max(0.0, call.upper_usd - call.known_usd)
+            self._add_spend(call)
+            if call.warming:
+                continue
             sent, served = (find(n) or n for n in (call.sent_model, call.served_model or "unknown"))
-            self.unhonoured += call.answered and call.served_model is not None and sent != served
+            if call.answered and call.served_model is not None and not call.shared:
+                self.unhonoured += sent != served
             if trial := self.trials.get(key := (call.trial.task, call.trial.arm, call.trial.repeat)):
                 self._bills[key].add(call, priced)
                 trial.row["rate_limit_errors"] += call.status == 429
                 if call.attempt == trial.attempt:
                     trial.add(call, served, priced)
+            for follower in self._followers.get(key, ()):
+                if ~call.attempt in self._bills[follower].attempts:
+                    self._bills[follower].add(call.model_copy(update={"attempt": ~call.attempt}), priced)
         for bill in self._bills.values():
             bill.close()
+
+    def _add_spend(self, call: Call) -> None:
+        self.spend += call.spend_usd
+        self.simulated |= call.simulated
+        self.shared_usd += call.known_usd - call.spend_usd
+        if call.warming:
+            self.warming_usd += call.known_usd
+            self.unwarmed[call.trial.arm] += not call.answered
+        if call.shared:
+            return
+        if call.stated_usd is not None:
+            metered = min(max(call.stated_usd, call.spend_usd), call.spend_upper_usd)
+            self.stated[call.trial.arm] += call.stated_usd, metered
+        if call.cost_usd is None:
+            self.unknown += 1
+            self.unbilled += max(0.0, call.upper_usd - call.known_usd)
 
     def bills(self) -> pd.DataFrame:
         """As `analysis.as_billed` describes them, in the order of `frame`."""
         rows = []
-        for key, trial in self.trials.items():
-            bill, lost = self._bills[key], key in self._lost
+        for own in self.trials:
+            # Where the control was lost, an arm that would have followed it is lost with it.
+            control = self._control_of(own)
+            key = control if control in self._lost and own in self._followers.get(control, ()) else own
+            trial, bill, lost = self.trials[key], self._bills[key], key in self._lost
             cost, low, high = (trial.row[name] if key in self.graded else 0.0 for name in COSTS)
             costs = cost + bill.low if bill.low == bill.high else np.nan, low + bill.low, high + bill.high
             estimated = max(0.0, round(bill.high - bill.known, 12))

@@ -40,7 +40,7 @@ def main(args: Namespace) -> int:
     catalog, skipped = Catalog.load(user_folders(args.config_dir)), Skipped()
     only = {field: value for field in ("api_key", "workspace") if (value := vars(args)[field])}
     bill = read_bill(args.bill, catalog, only, table_format(args))
-    data = reconcile(read_spend(args.runs, catalog, skipped), bill, args.tolerance)
+    data = reconcile(read_spend(args.runs, catalog, skipped, billed=True), bill, args.tolerance)
     data["skipped"] = dict(skipped)
     present(args, data, render(data))
     return 0

@@ -21,6 +21,7 @@ from tarebench.publish.evidence.studies import is_study
 from tarebench.publish.findings import Findings
 from tarebench.publish.results import PublishedResult, folders
 from tarebench.publish.summaries import check_summary
+from tarebench.publish.verify_coupling import wrongly_shared
 from tarebench.publish.verify_locks import check_kept, check_locks
 from tarebench.store import Run
 from tarebench.studies import offline
@@ -63,6 +64,7 @@ def verify(
             check_summary(result, found)
             if (path / "calls.jsonl").exists():
                 _check_prices(result, catalog, found)
+                found.fail_all(path / "calls.jsonl", wrongly_shared(result))
             if rerun:
                 _repeat(result, rerun, found)
     check_locks(root, conf / "prereg", loaded, found)

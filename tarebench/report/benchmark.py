@@ -28,6 +28,7 @@ from tarebench.analysis.verdict_text import (
 )
 from tarebench.core.text import count, dollars
 from tarebench.report import causes
+from tarebench.report.coupling import coupling
 from tarebench.report.decision import decisions, what_to_do
 from tarebench.report.document import Document, Opening, Section, cell
 from tarebench.report.limits import cut_short
@@ -50,7 +51,7 @@ def document(summary: Summary, full: bool = True, origin: Origin | None = None) 
     """`full` keeps the details: mediators, endings, cross-checks, categories and the verdict."""
     summary = with_decisions(summary)
     main = (decisions, scopes, _arms, _billed_arms, _billed_contrasts, _gates, _policies, _composition)
-    sections = [build(summary) for build in (*main, _uses, _served, _delegation, _claims)]
+    sections = [build(summary) for build in (*main, coupling, _uses, _served, _delegation, _claims)]
     sections[2:2] = causes.tables(summary)
     details = [_mediators(summary), _endings(summary)]
     for number, contrast in enumerate(summary.contrasts):

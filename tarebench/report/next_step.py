@@ -200,9 +200,9 @@ def _name(summary: Summary, contrast: Contrast) -> str:
 
 
 def _cost(summary: Summary, blocks: int) -> float:
-    """Of every arm. Imported rows may hold many that no block counts."""
+    """Of every arm. Imported rows may hold many that no block counts, and coupled arms share calls."""
     known = [arm.cost_usd for arm in summary.arms.values() if arm.cost_usd is not None]
-    spent = sum(known) if len(known) == len(summary.arms) else summary.spend_usd
+    spent = sum(known) if len(known) == len(summary.arms) and not summary.coupling else summary.spend_usd
     return blocks * spent / summary.blocks if summary.blocks else 0.0
 
 

@@ -183,7 +183,7 @@ class _Look:
         self.blocks, self._tasks, self._level = blocks, min(layout.tasks, blocks), level
         self._shrink = math.sqrt(pairs.sum() / blocks)
         self._costs = swapped(cost[..., 0]), swapped(cost[..., 1])
-        self._solves = _shares(swapped(solved[..., 0]), swapped(solved[..., 1]))
+        self._solves = shares(swapped(solved[..., 0]), swapped(solved[..., 1]))
         self._tested: dict[float, tuple[Mask, Mask, Floats]] = {}
 
         gains, losses = by_task(solved[..., 0] > solved[..., 1]), by_task(solved[..., 0] < solved[..., 1])
@@ -205,8 +205,8 @@ class _Look:
         if ratio not in self._tested:
             # Fewer tasks see a larger effect as well as all of them see the true one.
             scale = math.exp(min(3, max(-3, math.log(ratio) / self._shrink)))
-            costs = _shares(self._costs[0] * scale, self._costs[1])
-            estimate, rejected = _test(costs, self._solves, self._level)
+            costs = shares(self._costs[0] * scale, self._costs[1])
+            estimate, rejected = rejects_equal(costs, self._solves, self._level)
             rejected &= self._can_reject
             self._tested[ratio] = (
                 rejected & (estimate < 0),
@@ -216,14 +216,16 @@ class _Look:
         return self._tested[ratio]
 
 
-def _shares(arm: Floats, control: Floats) -> tuple[Floats, Floats]:
+def shares(arm: Floats, control: Floats) -> tuple[Floats, Floats]:
     """Each task's difference and sum, as shares of both arms' total. Single precision is twice as fast."""
     both = arm + control
     total = np.maximum(both.sum(axis=1, keepdims=True), 1e-100)
     return ((arm - control) / total).astype(np.float32), (both / total).astype(np.float32)
 
 
-def _test(costs: tuple[Floats, Floats], solves: tuple[Floats, Floats], level: float) -> tuple[Floats, Mask]:
+def rejects_equal(
+    costs: tuple[Floats, Floats], solves: tuple[Floats, Floats], level: float
+) -> tuple[Floats, Mask]:
     """Each experiment's log ratio, and whether the test of `stats.ratio` rejects a ratio of 1."""
     experiments, tasks = costs[0].shape
     draws = min(1000, max(400, round(10 / level)))
@@ -241,13 +243,13 @@ def _test(costs: tuple[Floats, Floats], solves: tuple[Floats, Floats], level: fl
     return estimate, as_extreme <= max(1, level * signs.shape[1])
 
 
-def _swapped(*shares: Floats, signs: NDArray[np.float32]) -> Floats:
+def _swapped(*parts: Floats, signs: NDArray[np.float32]) -> Floats:
     """The log ratios, and how many swaps are as extreme as the first, which swaps nothing.
 
     A swap only flips the sign of a task's differences in cost `c` and solves `s`, and leaves the sums `w`
     and `u`. So the statistic of every swap of every experiment comes from six matrix products.
     """
-    c, w, s, u = shares
+    c, w, s, u = parts
 
     def fixed(one: Floats, other: Floats) -> Floats:
         return np.asarray((one * other).sum(axis=1, keepdims=True))

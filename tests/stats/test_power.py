@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tarebench.stats.power import Forecast, Layout, _shares, _test, needed
+from tarebench.stats.power import Forecast, Layout, needed, rejects_equal, shares
 from tarebench.stats.rates import solve_rate_change
 from tarebench.stats.ratio import randomisation
 from tarebench.stats.simulate import World, analyse, analyse_with_looks, draw
@@ -16,7 +16,9 @@ def test_the_fast_cost_test_does_not_drift_from_the_real_interval():
     # With 9 tasks both try every swap, so they must agree experiment by experiment.
     totals = np.array([draw(World(ratio=0.6, change=-0.1), 9, 3, rng).totals() for _ in range(100)])
     real = [not (i := randomisation(each, rng)).low <= 1 <= i.high for each in totals]
-    _, fast = _test(_shares(totals[..., 0], totals[..., 2]), _shares(totals[..., 1], totals[..., 3]), 0.05)
+    _, fast = rejects_equal(
+        shares(totals[..., 0], totals[..., 2]), shares(totals[..., 1], totals[..., 3]), 0.05
+    )
     assert 20 < sum(real) < 80
     assert fast.tolist() == real
 

@@ -20,13 +20,16 @@ PRICES = Catalog.load()
 class Writer:
     """Arms are given as their differences from a plain one; the first is the control."""
 
-    def __init__(self, path, arms=None, tasks=8, repeats=1, upstream="real", real=False, **design):
+    def __init__(
+        self, path, arms=None, tasks=8, repeats=1, upstream="real", real=False, coupled=False, **design
+    ):
         arms = arms or {"plain": {}, "cut": {"interventions": [{"kind": "truncate"}]}}
         experiment = Experiment(
             name="test",
             arms={name: {"agent": {"kind": "builtin"}, "model": MODEL} | arm for name, arm in arms.items()},
             analysis={"control": next(iter(arms))} | design,
             repeats=repeats,
+            coupled=coupled,
         )
         ids = [f"t{index}" for index in range(tasks)]
         infos = [{"id": id, "category": "ab"[index % 2], "digest": ""} for index, id in enumerate(ids)]

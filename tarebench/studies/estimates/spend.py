@@ -45,15 +45,20 @@ class Spent:
     arm: str | None = None
 
 
-def read_spend(paths: Iterable[Path], catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
-    """Each call once. In a folder that has a calls.jsonl nothing else counts."""
+def read_spend(
+    paths: Iterable[Path], catalog: Catalog, skipped: Skipped, *, billed: bool = False
+) -> Iterator[Spent]:
+    """Each call once. In a folder that has a calls.jsonl nothing else counts.
+
+    A coupled run's calls are those that each arm would have made alone, or else those that were `billed`.
+    """
     files = dict.fromkeys(file.resolve() for path in paths for file in find(path))
     metered = {file.parent for file in files if file.name == "calls.jsonl"}
     transcripts = _Transcripts(catalog, skipped)
     for file in files:
         try:
             if file.name == "calls.jsonl":
-                yield from _metered(file, catalog, skipped)
+                yield from _metered(file, catalog, skipped, billed)
             elif metered.isdisjoint(file.parents) and claude_code.is_transcript(file):
                 yield from transcripts.read(file)
         except OSError:
@@ -105,7 +110,7 @@ class _Transcripts:
             )
 
 
-def _metered(file: Path, catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
+def _metered(file: Path, catalog: Catalog, skipped: Skipped, billed: bool) -> Iterator[Spent]:
     try:
         manifest = Run(file.parent).manifest
         catalog = catalog.model_copy(update={"models": catalog.models | manifest.prices.models})
@@ -114,7 +119,10 @@ def _metered(file: Path, catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
     except InputError:
         arms, evidence = {}, "B"
     parents: dict[object, str] = {}
-    for call in _calls(file, skipped):
+    for row in _calls(file, skipped):
+        if row.shared if billed else row.warming:
+            continue
+        call = _as_billed(row, catalog) if billed and row.discount_usd else row
         attempt, subagent = (call.trial, call.attempt), call.by_subagent
         if not subagent:
             parents[attempt] = call.requested_model
@@ -135,6 +143,27 @@ def _metered(file: Path, catalog: Catalog, skipped: Skipped) -> Iterator[Spent]:
         )
 
 
+def _as_billed(call: Call, catalog: Catalog) -> Call:
+    """`call` with its discount taken off, and the tokens that it is charged for writing as reads again."""
+    charges, day = call.charges, call.started_at.date()
+    for kind in (
+        ("cache_write_5m", "cache_write_1h") if charges and charges[0].model in catalog.models else ()
+    ):
+        first, written = call.charges[0], getattr(call.charges[0].usage, kind)
+        if most := first.dollars(catalog, day) - _as_reads(first, kind, written).dollars(catalog, day):
+            tokens = written * call.discount_usd / most
+            if abs(tokens - round(tokens)) < 1e-3 and round(tokens) <= written:
+                charges = (_as_reads(first, kind, round(tokens)), *call.charges[1:])
+    costs = {"cost_usd": call.spend_usd, "known_usd": call.spend_usd, "upper_usd": call.spend_upper_usd}
+    return call.model_copy(update={"charges": charges, **costs})
+
+
+def _as_reads(charge: Charge, kind: str, tokens: int) -> Charge:
+    usage = charge.usage
+    moved = {kind: getattr(usage, kind) - tokens, "cache_read": usage.cache_read + tokens}
+    return charge.model_copy(update={"usage": usage.model_copy(update=moved)})
+
+
 def _calls(file: Path, skipped: Skipped) -> Iterator[Call]:
     """As `Run.calls`, but a damaged line is counted where a verdict would have to stop."""
     unended: dict[str, Call] = {}
@@ -145,6 +174,7 @@ def _calls(file: Path, skipped: Skipped) -> Iterator[Call]:
             skipped["malformed lines"] += 1
             continue
         figures = [call.usage.prompt, call.usage.output, call.cost_usd or 0, call.known_usd, call.upper_usd]
+        figures += [call.discount_usd, call.spend_usd]
         figures += [each for charge in call.charges for each in (charge.factor, charge.web_searches)]
         if not all(0 <= figure <= _MOST for figure in figures) or not 2000 <= call.started_at.year < 3000:
             skipped["malformed lines"] += 1
