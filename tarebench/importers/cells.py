@@ -19,6 +19,7 @@ YES = frozenset(["true", "t", "yes", "y", "wahr", "vrai", "verdadero", "ja", "ou
 NO = frozenset(["false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non", "✗", "✘", "❌"])
 
 _DOLLARS = re.compile(r"us\$|\$|usd", re.I)
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _SPACED = re.compile(r"(?<=\d)[\s'’_](?=\d{3}(?!\d))")
 _NUMBER = {
     mark: re.compile(
@@ -39,6 +40,7 @@ def _label(cell: Any) -> str:
 
 def _readings(text: str, whole: bool) -> dict[str, float]:
     """The value under each decimal mark that makes a number of the text."""
+    text = unicodedata.normalize("NFKC", text) if _FULL_WIDTH.search(text) else text
     text = _SPACED.sub("", _DOLLARS.sub("", text).replace("−", "-")).strip()
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1].strip()}"
@@ -145,7 +147,8 @@ class Table:
             if mark and found and mark not in found:
                 why = "--decimal" if self.decimal else repr(proofs[mark])
                 self.refuse(key, texts == text, f"but {why} has {mark!r} as its decimal mark. Use one mark.")
-            if not mark and len(set(found.values())) > 1 and not (self.points and "," not in text):
+            usual = self.points and (whole or "," not in text)
+            if not mark and len(set(found.values())) > 1 and not usual:
                 either = f"{found['.']:g} or {found[',']:g}"
                 self.refuse(key, texts == text, f"which could be {either}. Give --decimal . or --decimal ,")
         return texts.map({t: found.get(mark or ".", math.nan) for t, found in readings.items()}).astype(float)
@@ -176,6 +179,11 @@ class Table:
         bad = texts.notna() & ~moments.dt.year.between(2000, 2999)
         self.refuse(key, bad, "which is not a date. Write dates as 2026-10-03.")
         return moments
+
+
+def folded(name: str) -> str:
+    """Names that differ only in case, or in the width of their letters, fold alike."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def flag(word: str) -> float:

@@ -7,7 +7,7 @@ import pandas as pd
 from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.errors import InputError
 from tarebench.core.text import count
-from tarebench.importers.cells import Table
+from tarebench.importers.cells import Table, folded
 from tarebench.importers.trials import FAULTS, has_costs, has_grades
 
 Keys = tuple["pd.Series[str]", "pd.Series[str]"]
@@ -20,11 +20,11 @@ def holds_only_costs(table: Table, keys: Keys, graded: Sequence[Keys]) -> bool:
         return False
     if "status" not in table and "solved" not in table:
         return True
-    return any(not _folded(keys).isdisjoint(_folded(other)) for other in graded)
+    return any(not _pairs(keys).isdisjoint(_pairs(other)) for other in graded)
 
 
-def _folded(keys: Keys) -> set[tuple[str, str]]:
-    return set(zip(*(names.str.casefold() for names in keys), strict=True))
+def _pairs(keys: Keys) -> set[tuple[str, str]]:
+    return set(zip(*(names.map(folded) for names in keys), strict=True))
 
 
 def with_costs(grades: pd.DataFrame, costs: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -74,8 +74,8 @@ def _costs(rows: pd.DataFrame) -> "pd.Series[float]":
 
 
 def _spelt_as(names: "pd.Series[str]", others: "pd.Series[str]") -> "pd.Series[str]":
-    usual = {name.casefold(): name for name in others.unique()}
-    return names.where(names.isin(others), [usual.get(name.casefold(), name) for name in names])
+    usual = {folded(name): name for name in others.unique()}
+    return names.where(names.isin(others), names.map(lambda name: usual.get(folded(name), name)))
 
 
 def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
@@ -95,8 +95,8 @@ def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     for key in ("task", "arm"):
         # Names that differ only in case are one name, unless they stand side by side as two.
         counts = rows[key].value_counts().sort_index().sort_values(kind="stable")
-        usual = {str(name).casefold(): name for name in counts.index}
+        usual = {folded(str(name)): name for name in counts.index}
         if len(usual) < len(counts):
-            folded = rows.assign(**{key: [usual[name.casefold()] for name in rows[key]]})
-            rows = rows if folded.duplicated(keys).any() else folded
+            merged = rows.assign(**{key: [usual[folded(name)] for name in rows[key]]})
+            rows = rows if merged.duplicated(keys).any() else merged
     return rows

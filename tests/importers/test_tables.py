@@ -56,6 +56,7 @@ def test_a_table_as_users_save_it_reads_as_the_clean_one(read, text):
         (["1.234", "1.000.000"], {}, [1234, 1e6]),
         (["1,234"], {"decimal": ","}, [1.234]),
         (["1,234"], {"decimal": "."}, [1234]),
+        (["０．２５"], {}, [0.25]),
         (["(2.5)", "−1"], {}, [-2.5, -1]),
     ],
 )
@@ -65,6 +66,7 @@ def test_the_decimal_mark_comes_from_the_column_or_the_user(read, cells, form, e
 
 def test_a_count_cannot_be_a_fraction(read):
     assert list(read(column("usd", "1.234", "2.000")).numbers("usd", whole=True)) == [1234, 2000]
+    assert list(read('item,usd\na,"56,000"\n').numbers("usd", whole=True)) == [56000]
 
 
 @pytest.mark.parametrize(

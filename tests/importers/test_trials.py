@@ -54,7 +54,7 @@ def test_other_costs_are_not_taken_for_the_cost(read):
 
 
 def test_names_that_differ_in_case_are_one_unless_they_stand_side_by_side(read):
-    rows, _ = read("task,arm,solved\nx,plain,1\nX,plain,1\ny,Plain,1\nNA,plain,0\n")
+    rows, _ = read("task,arm,solved\nx,plain,1\nX,plain,1\ny,Plain,1\nNA,ｐｌａｉｎ,0\n")
     assert (list(rows.task), set(rows.arm)) == (["x", "X", "y", "NA"], {"plain"})
 
 
