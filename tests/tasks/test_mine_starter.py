@@ -80,3 +80,10 @@ def test_a_change_to_very_many_tests_is_not_run(cli, tmp_path):
         history.commit("Change the runner", fix("a") | {f"tests/test_{n}.py": "" for n in range(20)})
     done = cli("tasks", "mine", "repo", "--out", "suite", "sandbox=local")
     assert "a mass edit: 21 files of tests" in done.err
+
+
+def test_nothing_is_built_for_tests_of_types_alone(cli, tmp_path):
+    with History(tmp_path / "repo", {"package.json": '{"scripts": {"test": "jest"}}'}) as history:
+        history.commit("Add types", {"index.js": "1;\n", "index.test-d.ts": "2;\n"})
+    done = cli("tasks", "mine", "repo", "--out", "suite", "sandbox=local")
+    assert "no test ran: jest runs none of its test files" in done.err and "Installing" not in done.err

@@ -165,6 +165,8 @@ class Miner:
 
     def _draft(self, candidate: Candidate) -> MinedTask:
         runner = self.environments.runner(candidate.commit, candidate.paths("test"))
+        if not runner.select(candidate.paths("test")):
+            raise Rejected(Reason.NO_TESTS, f"{runner.name} runs none of its test files")
         git_dir, trees = self.repository.git_dir, self.suite.trees
         base, fixed = trees.add(git_dir, candidate.parent), trees.add(git_dir, candidate.commit)
         # A rebase or a squash gives the same change a new commit.
