@@ -199,7 +199,7 @@ def pinned(tool: Tool) -> Iterator[str]:
                 if recomputed
                 else "its maker reports"
                 if makers
-                else "the runs' authors report"
+                else "people who tested it report"
             )
             figures = _listed(map(_figure, own))
             arm, control = own[0].arm.reported, own[0].run.reported
