@@ -56,6 +56,12 @@ class Ledger:
             self._limiter.ended(call)
             self._append(call)
 
+    def share(self, calls: list[Call]) -> None:
+        """Log the calls that a coupled arm took from its control. The budget has counted them already."""
+        with self._lock:
+            for call in calls:
+                self._append(call)
+
     def refused(self, call: Call, seconds: float | None) -> bool:
         """The provider's rate limit refused `call`. See `RateLimiter.refused`."""
         with self._lock:

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -38,8 +38,9 @@ class Gateway(Server):
     def __init__(self, provider: Provider, catalog: Catalog, ledger: Ledger) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="tarebench-")
         super().__init__(socket=Path(self._folder.name, "api.sock"))
-        self.provider, self._catalog, self._ledger = provider, catalog, ledger
+        self.provider, self._catalog, self.ledger = provider, catalog, ledger
         self._sessions: dict[str, Session] = {}
+        self._policies: dict[Session, Callable[..., TrialPolicy]] = {}
         self._interrupted = False
         self.app.cleanup_ctx.append(self._connect)
         for wire in WIRES:
@@ -47,8 +48,9 @@ class Gateway(Server):
                 self.app.router.add_post(path, partial(self._handle, wire))
 
     @contextmanager
-    def open(self, session: Session) -> Iterator[None]:
+    def open(self, session: Session, policy: Callable[..., TrialPolicy] = TrialPolicy) -> Iterator[None]:
         """Honour the session's token. On leaving, wait for calls in flight, so that their cost is known."""
+        self._policies[session] = policy
         self._sessions[session.token] = session
         if self._interrupted:
             session.stop(Ending.INTERRUPTED)
@@ -58,6 +60,7 @@ class Gateway(Server):
             del self._sessions[session.token]
             while session.requests:
                 time.sleep(0.01)
+            del self._policies[session]
             session.conclude()
 
     def interrupt(self) -> None:
@@ -68,7 +71,7 @@ class Gateway(Server):
 
     async def _connect(self, _: web.Application) -> AsyncIterator[None]:
         async with connect(self.provider.http_proxy) as http:
-            self._upstream = Upstream(http, self.provider, Admission(self._ledger, self._all_waited))
+            self._upstream = Upstream(http, self.provider, Admission(self.ledger, self._all_waited))
             yield
         self._folder.cleanup()
 
@@ -108,7 +111,7 @@ class Gateway(Server):
         if unbounded := wire.unbounded(request):
             return refusal(400, "invalid_request_error", f"{unbounded} are not allowed in a trial.", wire)
         thread = ascii(thread_of(http) or MAIN_THREAD)[1:-1][:64]
-        pipeline = TrialPolicy(
+        pipeline = self._policies.get(session, TrialPolicy)(
             client,
             wire,
             self._catalog,

@@ -114,7 +114,7 @@ class Session:
             raise self.stop(Ending.TIME_LIMIT)
 
     def count(self, call: Call) -> None:
-        if call.answered:
+        if call.answered and not call.warming:
             self.steps += 1
             self.served[call.thread] = call.served_model
             if not call.by_subagent:

@@ -70,7 +70,7 @@ class TrialPolicy(Pipeline):
 
     async def serve(self) -> Reply:
         """A whole reply, an error that the request itself caused, or a stream that broke in mid-relay."""
-        self._trace_request()
+        await self.arrive()
         watch = self.session.extensions
         if watch.waiting and (problem := await self.intervene(watch.problem, self.wire, self.original)):
             # Scored, the trial would pass for one in which the model chose not to use it.
@@ -90,6 +90,13 @@ class TrialPolicy(Pipeline):
             history.suspend(self.thread, self.original, turn)
         return reply
 
+    async def arrive(self) -> None:
+        """The step before any intervention sees the request."""
+        self._trace_request()
+
+    def tag(self) -> str:
+        return self.session.tag
+
     async def send_unbilled(self) -> Reply:
         """The reply to a request that the provider does not bill, such as a count of tokens."""
         self._choose_route(self.original)
@@ -105,7 +112,7 @@ class TrialPolicy(Pipeline):
             raise self.session.stop(Ending.TOOL_CRASH, f"an intervention raised {error!r}") from None
 
     async def send(self, request: Json, purpose: str = "turn", relay: Relay | None = None) -> Reply:
-        session, request = self.session, self.wire.tagged(request, self.session.tag)
+        session, request = self.session, self.wire.tagged(request, self.tag())
         self._choose_route(request)
         self._numbered = numbered = session.history.begin(self.thread, request, session.held_s())
         try:
@@ -142,7 +149,7 @@ class TrialPolicy(Pipeline):
             return call
 
         await self.upstream.admission.begin(session, with_wait, self._client_left)
-        if session.trace:
+        if session.trace and not call.warming:
             session.trace.upstream(call.id, self._sent_id, self.thread, request, self.wire)
         self._sent_at, self._held_when_sent_s = monotonic(), session.held_s()
         return call
@@ -177,7 +184,7 @@ class TrialPolicy(Pipeline):
             self.session.waited(self._sent_at)
         if reply.status:
             self.upstream.reached.add(self._route.url)
-        if trace := self.session.trace:
+        if (trace := self.session.trace) and not call.warming:
             trace.reply(call.id, reply.message or None, None if reply.error is None else reply.describe())
         self.upstream.admission.end(self.session, call)
 

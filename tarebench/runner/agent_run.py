@@ -13,6 +13,7 @@ from tarebench.core.models import Json
 from tarebench.core.records import MAIN_THREAD, Manifest
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway, Session
+from tarebench.gateway.trial_policy import TrialPolicy
 from tarebench.interventions.extensions import Extension
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandbox
@@ -43,6 +44,7 @@ class AgentRun:
         arm, interventions = environment.arm, environment.interventions
         self._environment = environment
         self._gateway = gateway
+        self.policy: Callable[..., TrialPolicy] = TrialPolicy
         self.session = Session(
             trial, attempt, experiment.key(trial), limits or experiment.limits, interventions, trace=trace
         )
@@ -90,7 +92,7 @@ class AgentRun:
         """What the gateway saw overrules the agent, which cannot tell an outage from a bug of its own."""
         session = self.session
         began = monotonic()
-        with self._gateway.open(session), self._environment.through_proxies(job) as routed:
+        with self._gateway.open(session, self.policy), self._environment.through_proxies(job) as routed:
             session.extend_deadline(monotonic() - began)
             ending, detail = _guarded(lambda: self._environment.agent.work(routed))
             # An agent may give up and still exit well. What a proxy drops as it is shut down does not count.

@@ -29,6 +29,8 @@ class Outages:
         """Their model stayed silent while a later trial of another arm was graded."""
 
     def note_call(self, trial: Trial, call: Call) -> None:
+        if call.shared:
+            return
         if call.answered:
             before = self._last_answer.get(call.sent_model, call.started_at)
             self._last_answer[call.sent_model] = max(before, call.started_at)

@@ -64,6 +64,10 @@ class Jobs(ABC):
     def job_of(self, call: Call) -> Trial:
         return call.trial
 
+    def waits_for(self, job: Trial) -> Trial | None:
+        """A job of the same batch that must have had all its tries before this one starts."""
+        return None
+
     def can_drop(self, ending: Ending) -> bool:
         """Whether this fault can be a job's own. Any other leaves the job for a resume."""
         return True
@@ -128,10 +132,7 @@ class Scheduler:
         waiting = deque(sorted(pending, key=lambda trials: any(before[trial] for trial in trials)))
         while not (self.stop and self.stop.ending == Ending.INTERRUPTED):
             self._end_pauses()
-            while (
-                not self.stop and len(self._running) < self._workers and (self._queue or self._admit(waiting))
-            ):
-                trial = self._queue.popleft()
+            while not self.stop and len(self._running) < self._workers and (trial := self._next(waiting)):
                 self._running[start(trial, self._attempts.get(trial.id, -1) + 1)] = trial
             if not self._running:
                 if self.stop or not self._paused:
@@ -157,12 +158,23 @@ class Scheduler:
         while self._running:
             self._record(self._running.popitem()[0].result())
 
+    def _next(self, waiting: deque[list[Trial]]) -> Trial | None:
+        """Take the first job that waits for no other, from a new batch if need be."""
+        while True:
+            unsettled = {*self._running.values(), *self._queue, *self._paused}
+            for trial in self._queue:
+                if self.jobs.waits_for(trial) not in unsettled:
+                    self._queue.remove(trial)
+                    return trial
+            if not self._admit(waiting):
+                return None
+
     def _admit(self, waiting: deque[list[Trial]]) -> bool:
         """Start a batch only if the budget covers it beside the jobs under way, so that none is cut short."""
         # With the engine down, every block would otherwise use up its first try during one pause.
         if not waiting or len(set(map(_block, self._paused))) >= self._workers + OUTAGE_BLOCKS:
             return False
-        under_way = [*self._running.values(), *self._paused, *waiting[0]]
+        under_way = [*self._running.values(), *self._queue, *self._paused, *waiting[0]]
         needed = 0.0 if self.ledger.budget is None else self.jobs.reserve(under_way, self.ledger.largest)
         if self.ledger.covers(needed):
             self._queue += waiting.popleft()

@@ -15,6 +15,7 @@ from tarebench.runner.progress import Progress
 from tarebench.runner.scheduler import Jobs, Scheduler, Stop
 from tarebench.runner.worker import Job
 from tarebench.setup.benchmark import BenchmarkSetup
+from tarebench.setup.coupling import apart_reason
 from tarebench.store import Run
 from tarebench.store.invocation import Invocation
 
@@ -29,11 +30,21 @@ class TrialJobs(Jobs):
     def __init__(self, run: Run, tasks: list[Task]) -> None:
         self._run, self._tasks = run, {task.id: task for task in tasks}
         self._limit = run.manifest.experiment.limits.cost_usd
-        self._images = {each.trial.task: each.image for each in run.outcomes if not each.ending.is_fault}
+        self._experiment = run.manifest.experiment
+        self._graded = {each.trial: each for each in run.outcomes if not each.ending.is_fault}
+        self._images = {trial.task: each.image for trial, each in self._graded.items()}
+        coupled = [arm for arm in self._experiment.arms if self._experiment.coupled]
+        self._followers = {arm for arm in coupled if not apart_reason(self._experiment, arm)}
         self.batches = run.manifest.experiment.blocks(list(self._tasks))
 
     def job(self, trial: Trial, attempt: int) -> Job:
-        return Job(trial, attempt, self._tasks[trial.task], self._images.get(trial.task))
+        control = self._graded.get(first) if (first := self.waits_for(trial)) else None
+        return Job(trial, attempt, self._tasks[trial.task], self._images.get(trial.task), control)
+
+    def waits_for(self, job: Trial) -> Trial | None:
+        control = self._experiment.analysis.control
+        follows = job.arm in self._followers and job.arm != control
+        return job.model_copy(update={"arm": control}) if follows else None
 
     def outcomes(self) -> Iterable[Outcome]:
         return self._run.outcomes
@@ -41,6 +52,7 @@ class TrialJobs(Jobs):
     def record(self, outcome: Outcome) -> None:
         self._run.record(outcome)
         if not outcome.ending.is_fault:
+            self._graded[outcome.trial] = outcome
             self._images[outcome.trial.task] = outcome.image
 
     def reserve(self, jobs: list[Trial], largest_call: float) -> float:

@@ -10,12 +10,13 @@ from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.experiment import Trial
 from tarebench.core.models import Json
-from tarebench.core.records import Outcome
+from tarebench.core.records import Coupling, Outcome
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway
 from tarebench.grading import Grader
 from tarebench.providers.base import REFERENCE_FILE
 from tarebench.runner.agent_run import AgentRun
+from tarebench.runner.coupling import Follow, Lead, Role, StateDiffersError, as_control, to_follow
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
@@ -31,6 +32,8 @@ class Job:
     task: Task
     image: str | None = None
     """The image that this task's earlier trials ran in."""
+    control: Outcome | None = None
+    """In a coupled run: the graded trial of this block's control, if there is one."""
 
 
 class Worker:
@@ -64,7 +67,9 @@ class Worker:
         )
         try:
             # A patch that was paid for and saved is graded again, never made again.
-            outcome = self._run.ungraded(job.trial) or self._run_agent(job, outcome)
+            outcome = self._run.ungraded(job.trial) or self._work(job, outcome)
+            if job.control and outcome.coupling and outcome.coupling.status == "shared":
+                return outcome.model_copy(update=as_control(self._run, outcome, job.control))
             update = self._grade(job.task, outcome)
         except Fault as fault:
             update = {"ending": fault.ending, "detail": fault.detail[:2000]}
@@ -74,9 +79,32 @@ class Worker:
             update = {"ending": Ending.INTERRUPTED, "detail": str(error)[:2000]}
         if self._interrupted and update["ending"].is_fault:
             update = {"ending": Ending.INTERRUPTED}
-        return outcome.model_copy(update={**update, "seconds": round(time.monotonic() - began, 3)})
+        if update["ending"].is_fault:
+            update["coupling"] = None
+        seconds = max(0, outcome.seconds + time.monotonic() - began)
+        return outcome.model_copy(update={**update, "seconds": round(seconds, 3)})
 
-    def _run_agent(self, job: Job, outcome: Outcome) -> Outcome:
+    def _work(self, job: Job, outcome: Outcome) -> Outcome:
+        experiment = self._run.manifest.experiment
+        append_trace = partial(self._run.append_trace, job.trial, job.attempt)
+        if not experiment.coupled:
+            return self._run_agent(job, outcome, Role(append_trace))
+        if job.trial.arm == experiment.analysis.control:
+            return self._run_agent(job, outcome, Lead(append_trace))
+        found = to_follow(self._run, job.trial.arm, job.control)
+        if not isinstance(found, str):
+            assert job.control
+            began = time.monotonic()
+            try:
+                return self._run_agent(job, outcome, Follow(append_trace, self._gateway, job.control, found))
+            except StateDiffersError:
+                found = "state_differs"
+                outcome = outcome.model_copy(update={"seconds": began - time.monotonic()})
+        apart = outcome.model_copy(update={"coupling": Coupling(status="apart", reason=found)})
+        return self._run_agent(job, apart, Role(append_trace))
+
+    def _run_agent(self, job: Job, outcome: Outcome, role: Role) -> Outcome:
+        """The outcome's `seconds` are those to add to the time that passes here."""
         manifest, trial, attempt = self._run.manifest, job.trial, job.attempt
         environment = TrialEnvironment(manifest.experiment.arms[trial.arm], self._sandboxes)
         with environment.open(job.task) as sandbox:
@@ -88,17 +116,21 @@ class Worker:
             self._grader.begin(job.task, sandbox)
             if script := self._gateway.provider.reference_file(job.task):
                 sandbox.must(f"cat >{REFERENCE_FILE}", stdin=script.encode(errors="replace"))
-            trace = TraceWriter(partial(self._run.append_trace, trial, attempt)) if self._traces else None
+            trace = TraceWriter(role.append_trace) if self._traces else None
             agent_run = AgentRun(
                 manifest, trial, attempt, job.task, environment, sandbox, self._gateway, trace=trace
             )
             try:
-                fields, patch = agent_run.do(lambda: self._grader.take(job.task, sandbox, self._sandboxes))
+                fields, patch = role.do(
+                    agent_run, partial(self._grader.take, job.task, sandbox, self._sandboxes)
+                )
                 sandbox.check_disk()
             finally:
                 transcript = json.dumps({"schema": 1, "threads": agent_run.assignment.transcript})
                 self._run.write(Run.artifact("transcripts", trial, attempt, "json"), transcript.encode())
-        outcome = outcome.model_copy(update=fields)
+        outcome = outcome.model_copy(update=fields | {"seconds": outcome.seconds + role.skipped_s})
+        if job.control and outcome.coupling and outcome.coupling.status == "shared":
+            patch = self._run.patch(job.control)
         self._run.keep_ungraded(outcome, patch)
         return outcome
 

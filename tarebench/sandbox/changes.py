@@ -79,6 +79,16 @@ export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STA
 git -c core.bigFileThreshold=1m add -A --ignore-errors >/dev/null 2>&1
 git diff --cached --binary --no-renames --no-color --no-ext-diff --no-textconv HEAD 2>/dev/null
 """
+# This writes nothing, so it cannot alter the patch. Without `begin`, every file in the workspace counts.
+_CHECKSUM = r"""
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STATE/start" GIT_WORK_TREE="$PWD"
+printf '\0'
+if [ -d "$GIT_DIR" ]; then
+  git ls-files -z --modified --others --exclude-standard
+else
+  find . -xdev \( -name .git -o -name __pycache__ -o -name .pytest_cache \) -prune -o -type f -print0
+fi 2>/dev/null | xargs -0 cksum -- 2>&1 | LC_ALL=C sort | cksum
+"""
 
 
 def begin(sandbox: Sandbox) -> None:
@@ -90,6 +100,12 @@ def take(sandbox: Sandbox) -> bytes | None:
     """What changed since `begin`. None if that is over the size limit, or the agent made it unreadable."""
     result = sandbox.run(_TAKE, timeout=300, cap=MAX_PATCH_BYTES)
     return result.output if result.status == 0 and not result.cut else None
+
+
+def checksum(sandbox: Sandbox) -> str | None:
+    """The same for two workspaces that have changed alike. None if it cannot be had in half a minute."""
+    result = sandbox.run(_CHECKSUM, timeout=30)
+    return result.text.rpartition("\0")[2].strip() if result.status == 0 else None
 
 
 def apply(sandbox: Sandbox, patch: bytes, leave_out: Iterable[str] = ()) -> bool:

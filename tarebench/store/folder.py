@@ -112,6 +112,9 @@ class Run:
     def _ungraded(self, trial: Trial) -> Path:
         return self.path / self.artifact("patches", trial, "ungraded", "json")
 
+    def read(self, name: str | Path) -> bytes:
+        return (self.path / name).read_bytes()
+
     def write(self, name: str | Path, data: bytes) -> None:
         write_whole(self.path / name, data, private=Path(name).parts[0] in _PRIVATE)
 

@@ -4,6 +4,7 @@ The first line is `{"kind": "trace", "schema": 1}`. A line of kind `sent`, `upst
 event. A `value` line holds a long text or an item of a list, which later lines refer to as "#" and its hash.
 A request's top-level lists are written as changes to the previous request of the same kind and thread:
 each entry is a reference, or a `[start, stop]` slice of the earlier list. No API's format is assumed.
+The control of a coupled run also writes `note` lines, which only `gateway/coupling/` reads.
 """
 
 from tarebench.traces.reader import SentRequest, Trace, UpstreamCall, is_trace, read_trace

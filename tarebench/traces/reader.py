@@ -1,7 +1,7 @@
 """The reader of a trace."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,8 +53,18 @@ def is_trace(path: Path) -> bool:
 
 def read_trace(path: Path) -> Trace:
     """The trace in a file, without a last line that a kill or a full disk has torn."""
+    with path.open("rb") as file:
+        return trace_in(file, path)
+
+
+def notes_in(lines: Iterable[bytes]) -> list[Json]:
+    """What `TraceWriter.note` wrote, in order."""
+    return [json.loads(line) for line in lines if line.startswith(b'{"kind":"note"') and line.endswith(b"\n")]
+
+
+def trace_in(lines: Iterable[bytes], name: object) -> Trace:
     trace = Trace()
-    for event in events(path):
+    for event in _events(lines, name):
         if event.kind == "sent":
             trace.sent[event.id] = SentRequest(event.id, event.thread, event.body, event.wire.name)
         elif event.kind == "upstream":
@@ -82,16 +92,20 @@ class Event(NamedTuple):
 
 def events(path: Path) -> Iterator[Event]:
     """A trace's events in order. Only each thread's latest request is held."""
-    reader = _TraceReader()
     with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            try:
-                event = reader.add(json.loads(line)) if line.endswith(b"\n") else None
-                hash(event and (event.id, event.sent))  # Readers use both as keys.
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                raise InputError(f"{path}, line {number}: the trace is damaged.") from None
-            if event:
-                yield event
+        yield from _events(file, path)
+
+
+def _events(lines: Iterable[bytes], name: object) -> Iterator[Event]:
+    reader = _TraceReader()
+    for number, line in enumerate(lines, 1):
+        try:
+            event = reader.add(json.loads(line)) if line.endswith(b"\n") else None
+            hash(event and (event.id, event.sent))  # Readers use both as keys.
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise InputError(f"{name}, line {number}: the trace is damaged.") from None
+        if event:
+            yield event
 
 
 class _TraceReader:

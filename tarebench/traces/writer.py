@@ -70,6 +70,10 @@ class TraceWriter:
         """Record how a call ended. A stream that broke has an error and the part of the message that came."""
         self._record(lambda: {"kind": "reply", "id": call_id, "message": self._pack(message), "error": error})
 
+    def note(self, **fields: object) -> None:
+        """Record what the control of a coupled run must tell the other arms."""
+        self._record(lambda: {"kind": "note", **fields})
+
     def _record(self, event: Callable[[], Json]) -> None:
         with self._lock:
             if self._failed:

@@ -150,6 +150,9 @@ class Wire(Protocol):
     def keeps_prefix(self, before: Json, request: Json) -> bool:
         """Whether `request` only adds to `before`, so that it can read what that wrote to the cache."""
 
+    def cache_seconds(self, request: Json) -> float:
+        """How long what `request` writes to the cache lasts unused. 0 if it writes nothing."""
+
     def pieces(self, field: str, item: Json | str) -> list[Piece]:
         """One item of a field in `list_fields`, without cache markers and the trial's tag."""
 
@@ -193,6 +196,9 @@ class Wire(Protocol):
 
     def asking_usage(self, request: Json) -> Json:
         """The request itself if its reply will give the usage, and else one that asks for that."""
+
+    def warming(self, request: Json) -> Json:
+        """A request that writes the same to the cache, and is answered as briefly as it can be."""
 
     def with_tools(self, request: Json, tools: list[Json]) -> Json:
         """With `tools` after its own. A request that has none is no agent's turn, and gets none."""

@@ -12,3 +12,8 @@ TAG = re.compile(r"\[trial ([0-9a-f]{12})-[0-9a-f]{8}\]")
 
 def new_tag(key: str) -> str:
     return f"[trial {key}-{secrets.token_hex(4)}]"
+
+
+def renewed(tag: str) -> str:
+    """Another tag with the same key."""
+    return TAG.sub(lambda found: new_tag(found[1]), tag)

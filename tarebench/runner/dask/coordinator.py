@@ -116,7 +116,14 @@ class _Coordinator:
             self._running[key] = Outcome(ending=Ending.INTERRUPTED, **fields), result
         try:
             self._remote[key] = remote = self._client.submit(
-                worker.attempt, self._worker_config, job.trial, job.attempt, image, pure=False, retries=0
+                worker.attempt,
+                self._worker_config,
+                job.trial,
+                job.attempt,
+                image,
+                job.control,
+                pure=False,
+                retries=0,
             )
             remote.add_done_callback(partial(self._collect, key))
         except Exception:  # Dask's error for a client that has closed has no class of its own.
@@ -196,8 +203,10 @@ class _Coordinator:
                     return self._context.ledger.begin(call) if wanted else "refuse"
                 case "end", [Call() as call]:
                     self._context.ledger.end(call)
+                case "share", [calls]:
+                    self._context.ledger.share(calls)
                 case "refused", [Call() as call, seconds]:
                     return self._context.ledger.refused(call, seconds)
-                case (("write" | "append_trace" | "patch" | "ungraded" | "keep_ungraded"), _):
+                case (("read" | "write" | "append_trace" | "patch" | "ungraded" | "keep_ungraded"), _):
                     return getattr(self._context.run, name)(*arguments)
             return None

@@ -164,12 +164,14 @@ async def close_here(channel: str) -> None:
     await asyncio.to_thread(_close, channel)
 
 
-def attempt(worker_config: WorkerConfig, trial: Trial, number: int, image: str | None) -> Outcome:
+def attempt(
+    worker_config: WorkerConfig, trial: Trial, number: int, image: str | None, control: Outcome | None
+) -> Outcome:
     from distributed import get_worker
 
     opened = _open(worker_config, get_worker())
     if not opened.coordinator.claim((trial.id, number)):
         raise RuntimeError("another worker had begun this trial")
-    outcome = opened.worker.attempt(Job(trial, number, opened.tasks[trial.task], image))
+    outcome = opened.worker.attempt(Job(trial, number, opened.tasks[trial.task], image, control))
     opened.coordinator.traces.flush()
     return outcome

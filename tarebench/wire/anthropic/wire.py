@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from tarebench.core.caching import LONG_CACHE_S, SHORT_CACHE_S
 from tarebench.core.models import Json
 from tarebench.wire.anthropic import client, errors, messages, pieces, streams, tags, usage
 from tarebench.wire.anthropic import turns as history
@@ -109,6 +110,15 @@ class AnthropicWire:
 
     def asking_usage(self, request: Json) -> Json:
         return request
+
+    def warming(self, request: Json) -> Json:
+        # The limit must exceed a thinking budget, and another budget would miss the cache.
+        return {**request, "max_tokens": (request.get("thinking") or {}).get("budget_tokens", 0) + 1}
+
+    def cache_seconds(self, request: Json) -> float:
+        holders = [*(block for _, block in messages.layout(request)), request]
+        markers = [marker for each in holders if isinstance(marker := each.get("cache_control"), dict)]
+        return 0 if not markers else LONG_CACHE_S if markers[-1].get("ttl") == "1h" else SHORT_CACHE_S
 
     def with_turns(self, request: Json, turns: list[Json]) -> Json:
         return {**request, "messages": turns}

@@ -137,6 +137,10 @@ class ChatWire(OpenAIWire):
             tagged["messages"] = [{**turn, "content": said}, *request["messages"][1:]]
         return tagged
 
+    def warming(self, request: Json) -> Json:
+        named = [name for name in _LIMITS if name in request] or ["max_completion_tokens"]
+        return {**request, **dict.fromkeys(named, self.least_output)}
+
     def asking_usage(self, request: Json) -> Json:
         options = member(request, "stream_options")
         if not request.get("stream") or options.get("include_usage"):

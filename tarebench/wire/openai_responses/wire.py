@@ -140,6 +140,9 @@ class ResponsesWire(OpenAIWire):
 
     # Editing a request
 
+    def warming(self, request: Json) -> Json:
+        return {**request, "max_output_tokens": self.least_output}
+
     def asking_usage(self, request: Json) -> Json:
         return request
 

@@ -4,9 +4,10 @@ from collections.abc import Container, Mapping
 
 from tarebench.core.models import Json
 from tarebench.wire.openai_shared import errors
-from tarebench.wire.openai_shared.content import objects, without
+from tarebench.wire.openai_shared.content import member, objects, without
 
 HOSTED_TOOLS = "Tools that run at the provider"
+_CACHE_SECONDS = {"in_memory": 300, "30m": 1800, "12h": 43_200, "24h": 86_400}
 _NOT_SETTINGS = (
     *("stream", "stream_options", "metadata", "client_metadata", "user", "safety_identifier"),
     *("prompt_cache_key", "cache_control"),
@@ -28,6 +29,8 @@ class OpenAIWire:
     version_header = "openai-version"
     base_url_env = "OPENAI_BASE_URL"
     key_env = "OPENAI_API_KEY"
+    least_output = 16
+    """The lowest limit on output that OpenAI takes."""
 
     read_error = staticmethod(errors.read_error)
     ending = staticmethod(errors.ending)
@@ -56,6 +59,11 @@ class OpenAIWire:
 
     def settings(self, request: Json) -> Json:
         return without(request, *self.list_fields, *_NOT_SETTINGS)
+
+    def cache_seconds(self, request: Json) -> float:
+        """The default depends on the model, and is at least half an hour."""
+        asked = member(request, "prompt_cache_options").get("ttl") or request.get("prompt_cache_retention")
+        return _CACHE_SECONDS.get(str(asked), _CACHE_SECONDS["30m"])
 
     def drop_stale_thinking(self, request: Json, sent: Container[str]) -> tuple[Json, str]:
         """Reasoning is not bound to the history before it."""

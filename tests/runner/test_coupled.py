@@ -1,0 +1,203 @@
+"""Coupled arms, against a server with a ledger of its own."""
+
+import shutil
+
+import pytest
+
+from tarebench.traces import read_trace
+from tests.support.coupled import FIX, LONG, ScriptedModel, cost, state
+from tests.support.programs import TASK, sent_requests
+from tests.support.upstream import error, message
+
+pytestmark = pytest.mark.slow
+
+CUT = {"interventions": [{"kind": "truncate"}]}
+NOISE = "date +%s%N; mktemp -u /tmp/XXXXXXXXXX"
+LOOK_UP = ("delegate", {"prompt": "Find where the tests are and list the files. Do not edit. script:look"})
+REFACTOR = ("delegate", {"prompt": "Redesign the authentication and its security. script:work"})
+
+
+@pytest.fixture
+def sandbox():
+    return "local"
+
+
+@pytest.fixture
+def play(experiment, upstream, sandbox):
+    def command(model, arms, *overrides):
+        upstream.answer = model
+        usual = (*upstream.paid, "budget_usd=20", "coupled=true", "suite.path=suite")
+        return experiment(arms, *usual, *overrides, files=TASK, sandbox=sandbox)
+
+    return command
+
+
+@pytest.fixture(autouse=True)
+def _local(sandbox):
+    """Marks these tests as needing no engine."""
+
+
+def assert_spent_once(result, upstream):
+    assert sum(call.spend_usd for call in result.calls) == pytest.approx(float(upstream.dollars), abs=1e-9)
+
+
+def assert_same_as_control(result, arm):
+    def facts(name):
+        outcome = result.by_arm[name]
+        rows = [(call.charges, call.cost_usd, call.error, call.request) for call in result.calls_of(name)]
+        return outcome.ending, outcome.solved, outcome.seconds, result.run.patch(outcome), rows
+
+    assert state(result, arm)[0] == "shared"
+    assert facts(arm) == facts("control")
+    assert [call.shared for call in result.calls_of(arm)] == [call.id for call in result.calls_of("control")]
+
+
+@pytest.mark.parametrize(
+    ("thinks", "tick"), [(True, 0), (True, 100), (False, 100)], ids=["warm", "expired", "no thinking"]
+)
+def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream, thinks, tick):
+    steps = ("ls", NOISE, "cat limits.py", LONG, FIX, "ls", "ls")
+    mask = {"interventions": [{"kind": "mask", "keep": 3, "every": 1}]}
+    arms = {"cut": CUT, "twin": CUT, "mask": mask, "idle": {"interventions": [{"kind": "passthrough"}]}}
+    model = ScriptedModel(*steps, tick=tick, thinks=thinks)
+    coupled = play(model, arms, "workers=1")
+    assert coupled.code == 0, coupled.err
+    assert state(coupled, "cut") == state(coupled, "twin") == ("forked", 4)
+    assert state(coupled, "mask")[0] == "forked"
+    assert all(outcome.solved for outcome in coupled.outcomes)
+    assert all(call.answered for call in coupled.calls)
+    assert_same_as_control(coupled, "idle")
+    assert_spent_once(coupled, upstream)
+    assert sum(call.warming for call in coupled.calls_of("cut")) == 1
+    # The second of two equal arms finds the first one's entries, if it must keep the control's tag.
+    assert any(call.discount_usd for call in coupled.calls) == (thinks and not tick)
+    seen = {
+        arm: sent_requests(coupled, arm, upstream=True)[-1]["messages"][4]["content"][0]["content"]
+        for arm in ("control", "cut")
+    }
+    assert seen["cut"] == seen["control"]
+
+    shutil.rmtree(coupled.run.path)
+    apart = play(model, arms, "workers=1", "coupled=false")
+    assert all(outcome.coupling is None for outcome in apart.outcomes)
+    for arm in ("control", *arms):
+        assert cost(coupled, arm) == pytest.approx(cost(apart, arm), abs=1e-9), arm
+
+
+@pytest.mark.parametrize("thinks", [True, False])
+def test_a_router_forks_at_its_subagent_and_meets_each_cache_as_it_would_alone(play, upstream, thinks):
+    model = ScriptedModel("ls", REFACTOR, LOOK_UP, REFACTOR, FIX, look=["ls"], work=[NOISE], thinks=thinks)
+    arms, settings = {"routed": {"interventions": [{"kind": "router"}]}}, ["agent.delegation=true"]
+    coupled = play(model, arms, *settings)
+    assert state(coupled, "routed") == ("forked", 5), coupled.err
+    assert coupled.by_arm["routed"].actions == {"router": 1}
+    live = [call for call in coupled.calls_of("routed") if not call.shared]
+    assert (live[0].thread, live[0].served_model) == ("sub-2", "claude-haiku-5-5")
+    assert_spent_once(coupled, upstream)
+    shutil.rmtree(coupled.run.path)
+    apart = play(model, arms, *settings, "coupled=false")
+    assert cost(coupled, "routed") == pytest.approx(cost(apart, "routed"), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "command", ["date +%s%N >stamp", "mkdir {folder}/once"], ids=["another file", "another status"]
+)
+def test_a_command_with_another_effect_makes_the_trial_run_apart(play, upstream, tmp_path, command):
+    model = ScriptedModel(command.format(folder=tmp_path), LONG, FIX)
+    result = play(model, {"cut": CUT, "idle": {}})
+    for arm in ("cut", "idle"):
+        assert state(result, arm) == ("apart", "state_differs")
+        assert result.by_arm[arm].solved
+        assert [(call.shared, call.warming) for call in result.calls_of(arm)] == [(None, False)] * 4
+        [path] = (result.run.path / "traces" / arm).iterdir()
+        assert list(read_trace(path).calls) == [call.id for call in result.calls_of(arm)]
+    assert len(result.outcomes) == 3
+    assert_spent_once(result, upstream)
+
+
+def test_other_arms_run_apart_and_one_that_adds_a_tool_forks_at_once(play, upstream):
+    arms = {
+        "small": {"model": "claude-haiku-5-5"},
+        "capped": {"agent": {"output_cap": 500}},
+        "terse": {"interventions": [{"kind": "instructions", "file": "shipped:terse/instructions.md"}]},
+        "digest": {"interventions": [{"kind": "digest"}]},
+    }
+    result = play(ScriptedModel(FIX), arms)
+    assert [state(result, arm) for arm in arms] == [
+        *(("apart", reason) for reason in ("model", "agent", "intervention")),
+        ("forked", 0),
+    ]
+    assert not any(call.shared or call.warming for call in result.calls)
+    assert not any(result.calls_of(arm)[0].usage.cache_read for arm in arms)
+
+
+@pytest.mark.parametrize(
+    ("last", "setting", "ending"),
+    [
+        (LONG, "limits.steps=2", "step_limit"),
+        ("sleep 60", "limits.seconds=3", "time_limit"),
+        (error(400, "invalid_request_error", "prompt is too long"), "seed=0", "context_limit"),
+    ],
+    ids=["steps", "time", "context"],
+)
+def test_an_unforked_arm_has_the_controls_retries_and_its_limit(play, upstream, last, setting, ending):
+    upstream.script += [error(529, "overloaded_error"), message(cut=3)]
+    result = play(ScriptedModel(FIX, last, "ls"), {"cut": CUT}, setting)
+    assert (result.by_arm["control"].ending, result.by_arm["control"].solved) == (ending, True)
+    assert [call.answered for call in result.calls_of("cut")][:3] == [False, False, True]
+    assert_same_as_control(result, "cut")
+    assert len(upstream.seen) == len(result.calls_of("control"))
+
+
+def test_an_unforked_arm_is_not_graded_again(play, tmp_path, monkeypatch):
+    flaky = f"grade_command: mkdir {tmp_path}/once\n"
+    monkeypatch.setitem(TASK, "suite/rename/task.yaml", TASK["suite/rename/task.yaml"] + flaky)
+    result = play(ScriptedModel(FIX), {"cut": CUT})
+    assert result.by_arm["cut"].solved
+    assert_same_as_control(result, "cut")
+
+
+def test_an_arm_waits_for_the_controls_retry_and_runs_apart_if_that_is_lost(play, upstream):
+    upstream.script += [error(500)]
+    retried = play(ScriptedModel(FIX), {"cut": CUT}, "provider.retries=0")
+    assert retried.by_arm["cut"].coupling.control_attempt == retried.by_arm["control"].attempt == 1
+    shutil.rmtree(retried.run.path)
+    upstream.script += [error(500)]
+    lost = play(ScriptedModel(FIX), {"cut": CUT}, "provider.retries=0", "retries=0")
+    assert state(lost, "cut") == ("apart", "control_lost")
+
+
+@pytest.mark.parametrize("trace_kept", [True, False])
+def test_a_resume_follows_the_control_of_the_run_that_stopped(play, upstream, trace_kept):
+    model = ScriptedModel("ls", LONG, FIX)
+
+    def stop_at_the_fork(request):
+        return model(request) if len(upstream.seen) <= 4 else error(402, "billing_error")
+
+    stopped = play(stop_at_the_fork, {"cut": CUT})
+    assert stopped.by_arm["cut"].ending == "usage_limit"
+    model.now += 86_400
+    if not trace_kept:
+        [path] = (stopped.run.path / "traces/control").iterdir()
+        path.write_bytes(path.read_bytes()[:-20])
+    resumed = play(model, {"cut": CUT})
+    assert state(resumed, "cut") == (("forked", 2) if trace_kept else ("apart", "no_trace"))
+    assert len(resumed.calls_of("control")) == 4
+    fork = [call for call in resumed.calls_of("cut") if call.attempt == 1 and not call.warming][2]
+    assert fork.usage.cache_read == resumed.calls_of("control")[2].usage.cache_read > 0
+    assert_spent_once(resumed, upstream)
+    assert "coupled" in play(model, {"cut": CUT}, "coupled=false").err
+
+
+def test_coupled_arms_run_on_a_cluster(play, upstream):
+    settings = ("engine=dask", "engine.processes=1")
+    result = play(ScriptedModel(NOISE, LONG, FIX), {"cut": CUT, "idle": {}}, *settings)
+    assert state(result, "cut") == ("forked", 2), result.err
+    assert_same_as_control(result, "idle")
+    assert_spent_once(result, upstream)
+
+
+def test_coupling_needs_traces(play):
+    result = play(ScriptedModel(), {"cut": CUT}, "traces=false")
+    assert (result.code, result.calls) == (2, [])
+    assert "traces=true" in result.err
