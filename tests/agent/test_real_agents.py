@@ -68,6 +68,25 @@ def test_claude_code_is_routed_hooked_and_metered_behind_a_proxy_on_a_remote_eng
     assert any(version.startswith("2.1.358 ") for version in result.run.manifest.versions.values())
 
 
+@pytest.mark.installs
+def test_claude_code_coupled_forks_at_a_routed_subagent(experiment):
+    result = experiment(
+        {"routed": {"interventions": [{"kind": "router"}]}},
+        *("agent=claude_code", "coupled=true", "provider.delegate_chance=1", "suite.path=suite"),
+        files=TASK,
+    )
+    assert result.code == 0, result.err
+    routed, calls = result.by_arm["routed"], result.calls_of("routed")
+    assert (routed.coupling.status, routed.coupling.shared_calls, routed.solved) == ("forked", 2, True)
+    assert [call.shared for call in calls[:2]] == [call.id for call in result.calls_of("control")[:2]]
+    assert (calls[2].thread, calls[2].served_model) == (routed.spawns[0].thread, "claude-haiku-5-5")
+    assert all(call.answered for call in calls)
+    # The parent goes on with its thinking intact, and reads all that its last shared call had cached.
+    warming, parent, *_ = (call for call in calls[2:] if not call.by_subagent)
+    assert warming.warming
+    assert parent.usage.cache_read == calls[1].usage.prompt - calls[1].usage.input > 0
+
+
 def test_both_agents_apply_any_reference_that_the_simulator_gives(experiment, tmp_path):
     settings = (
         "provider.delegate_chance=0",

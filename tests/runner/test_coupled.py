@@ -1,25 +1,31 @@
 """Coupled arms, against a server with a ledger of its own."""
 
+import json
+import secrets
 import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import pytest
 
+from tarebench.agent.builtin import Builtin
+from tarebench.core.endings import Ending
+from tarebench.providers.simulator.openai_cache import OpenAICache, prompt_of
 from tarebench.traces import read_trace
+from tarebench.wire import WIRES_BY_NAME
+from tarebench.wire.tags import TAG, new_tag
 from tests.support.coupled import FIX, LONG, ScriptedModel, cost, state
 from tests.support.programs import TASK, sent_requests
 from tests.support.upstream import error, message
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("sandbox", ["local"])]
 
 CUT = {"interventions": [{"kind": "truncate"}]}
-NOISE = "date +%s%N; mktemp -u /tmp/XXXXXXXXXX"
+NOISE = "date +%s%N; mktemp -u /tmp/XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX"
 LOOK_UP = ("delegate", {"prompt": "Find where the tests are and list the files. Do not edit. script:look"})
 REFACTOR = ("delegate", {"prompt": "Redesign the authentication and its security. script:work"})
-
-
-@pytest.fixture
-def sandbox():
-    return "local"
 
 
 @pytest.fixture
@@ -30,11 +36,6 @@ def play(experiment, upstream, sandbox):
         return experiment(arms, *usual, *overrides, files=TASK, sandbox=sandbox)
 
     return command
-
-
-@pytest.fixture(autouse=True)
-def _local(sandbox):
-    """Marks these tests as needing no engine."""
 
 
 def assert_spent_once(result, upstream):
@@ -57,8 +58,8 @@ def assert_same_as_control(result, arm):
 )
 def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream, thinks, tick):
     steps = ("ls", NOISE, "cat limits.py", LONG, FIX, "ls", "ls")
-    mask = {"interventions": [{"kind": "mask", "keep": 3, "every": 1}]}
-    arms = {"cut": CUT, "twin": CUT, "mask": mask, "idle": {"interventions": [{"kind": "passthrough"}]}}
+    mask = {"interventions": [{"kind": "mask", "keep": 3, "batch": 1}]}
+    arms = {"cut": CUT, "twin": CUT, "mask": mask, "idle": {"interventions": [{"kind": "noop"}]}}
     model = ScriptedModel(*steps, tick=tick, thinks=thinks)
     coupled = play(model, arms, "workers=1")
     assert coupled.code == 0, coupled.err
@@ -195,6 +196,61 @@ def test_coupled_arms_run_on_a_cluster(play, upstream):
     assert state(result, "cut") == ("forked", 2), result.err
     assert_same_as_control(result, "idle")
     assert_spent_once(result, upstream)
+
+
+@pytest.mark.parametrize(
+    ("wire", "model"), [("openai_responses", "gpt-6.3-astra"), ("openai_chat", "gpt-5.1-codex")]
+)
+def test_on_openais_formats_the_arm_reads_from_the_cache_what_it_would_alone(experiment, sandbox, wire, model):
+    files = TASK | {"suite/rename/repo/limits.py": "LIMT = 3\n" + "# A long file, with many lines.\n" * 300}
+    files["suite/rename/task.yaml"] = f"prompt: Rename LIMT to LIMIT.{' Take care.' * 500}\n"
+    settings = ("coupled=true", "suite.path=suite", f"agent.wire={wire}", f"model={model}")
+    result = experiment({"cut": CUT, "idle": {}}, *settings, files=files, sandbox=sandbox)
+    assert state(result, "cut") == ("forked", 3), result.err
+    assert_same_as_control(result, "idle")
+    [path] = (result.run.path / "traces/cut").iterdir()
+    rows, cache, tag = {call.id: call for call in result.calls}, OpenAICache(), new_tag("0" * 12)
+    for sent in read_trace(path).calls.values():
+        request = json.loads(TAG.sub(tag, json.dumps(sent.request)))
+        prompt = prompt_of(WIRES_BY_NAME[wire], request, breakpoints=model == "gpt-6.3-astra")
+        assert rows[sent.id].usage.model_copy(update={"output": 0}) == cache.read(prompt, 1024, 0)
+        cache.write(prompt, 1024, 0)
+    assert rows[sent.id].usage.cache_read
+
+
+def test_parallel_subagents_get_their_own_replies_in_the_controls_order(play, upstream, monkeypatch):
+    written, order = threading.Event(), ["reader", "writer"]
+
+    def answer(request):
+        """The reader's first reply comes after the writer's command, and its own command relies on that."""
+        name, turns = request["messages"][0]["content"], len(request["messages"])
+        if (name, turns) == ("writer", 3):
+            written.set()
+        written.wait(30 * (name == "reader"))
+        command = {"writer": f"{FIX}; touch written", "reader": f"cat written; {NOISE}"}[name]
+        return message({"type": "text", "text": command})
+
+    def work(self, job):
+        def subagent(name):
+            headers = {"x-api-key": job.token, "x-claude-code-agent-id": secrets.token_hex(4)}
+            turns = [{"role": "user", "content": name}]
+            with httpx2.Client(transport=httpx2.HTTPTransport(uds=str(job.socket)), timeout=60) as http:
+                for _ in range(2):
+                    body = {"model": job.model, "max_tokens": 100, "messages": turns}
+                    reply = http.post("http://gateway/v1/messages", json=body, headers=headers).json()
+                    time.sleep(0.5 * (name == "writer"))
+                    output = job.sandbox.run(reply["content"][0]["text"]).text or "(no output)"
+                    turns += [{"role": "assistant", "content": reply["content"]}, {"role": "user", "content": output}]
+
+        order.reverse()
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(subagent, order))
+        return Ending.FINISHED
+
+    monkeypatch.setattr(Builtin, "work", work)
+    result = play(answer, {"cut": CUT})
+    assert state(result, "cut") == ("shared", 4), result.err
+    assert len(upstream.seen) == 4
 
 
 def test_coupling_needs_traces(play):
