@@ -79,12 +79,13 @@ export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STA
 git -c core.bigFileThreshold=1m add -A --ignore-errors >/dev/null 2>&1
 git diff --cached --binary --no-renames --no-color --no-ext-diff --no-textconv HEAD 2>/dev/null
 """
-# This writes nothing, so it cannot alter the patch. Without `begin`, every file in the workspace counts.
+# This adds nothing to the index, so it cannot alter the patch. Without `begin`, every file counts.
 _CHECKSUM = r"""
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$TAREBENCH_STATE/start" GIT_WORK_TREE="$PWD"
 printf '\0'
 if [ -d "$GIT_DIR" ]; then
-  git ls-files -z --modified --others --exclude-standard
+  git diff -z --name-only --no-renames HEAD
+  git ls-files -z --others --exclude-standard
 else
   find . -xdev \( -name .git -o -name __pycache__ -o -name .pytest_cache \) -prune -o -type f -print0
 fi 2>/dev/null | xargs -0 cksum -- 2>&1 | LC_ALL=C sort | cksum

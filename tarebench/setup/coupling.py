@@ -4,7 +4,7 @@ from tarebench.core.experiment import Arm, Experiment
 from tarebench.core.kinds import Spec
 from tarebench.core.records import ApartReason
 from tarebench.interventions import INTERVENTIONS, RequestIntervention, SpawnIntervention
-from tarebench.interventions.programs import Proxy
+from tarebench.interventions.programs import Instructions, Proxy, SandboxFiles
 
 
 def apart_reason(experiment: Experiment, name: str) -> ApartReason | None:
@@ -21,7 +21,12 @@ def apart_reason(experiment: Experiment, name: str) -> ApartReason | None:
 
 
 def _elsewhere(arm: Arm) -> list[Spec]:
-    return [spec for spec in arm.interventions if not _is(spec, RequestIntervention, SpawnIntervention)]
+    """The interventions that change what the agent sends, which a coupled arm would take for chance."""
+    return [
+        spec
+        for spec in arm.interventions
+        if _is(spec, Instructions, SandboxFiles) or not _is(spec, RequestIntervention, SpawnIntervention)
+    ]
 
 
 def _is(spec: Spec, *kinds: type) -> bool:

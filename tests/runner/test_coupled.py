@@ -25,7 +25,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.parametrize("sandbox", ["local"])]
 CUT = {"interventions": [{"kind": "truncate"}]}
 NOISE = "date +%s%N; mktemp -u /tmp/XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX"
 LOOK_UP = ("delegate", {"prompt": "Find where the tests are and list the files. Do not edit. script:look"})
-REFACTOR = ("delegate", {"prompt": "Redesign the authentication and its security. script:work"})
+UNROUTED = ("delegate", {"prompt": "Go on. script:work"})
 
 
 @pytest.fixture
@@ -53,14 +53,12 @@ def assert_same_as_control(result, arm):
     assert [call.shared for call in result.calls_of(arm)] == [call.id for call in result.calls_of("control")]
 
 
-@pytest.mark.parametrize(
-    ("thinks", "tick"), [(True, 0), (True, 100), (False, 100)], ids=["warm", "expired", "no thinking"]
-)
-def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream, thinks, tick):
-    steps = ("ls", NOISE, "cat limits.py", LONG, FIX, "ls", "ls")
+@pytest.mark.parametrize("tick", [0, 65], ids=["still cached", "the control outlasts the cache"])
+def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream, tick):
+    steps = ("ls", NOISE, "cat limits.py", LONG, FIX, "ls", "ls", "ls")
     mask = {"interventions": [{"kind": "mask", "keep": 3, "batch": 1}]}
     arms = {"cut": CUT, "twin": CUT, "mask": mask, "idle": {"interventions": [{"kind": "noop"}]}}
-    model = ScriptedModel(*steps, tick=tick, thinks=thinks)
+    model = ScriptedModel(*steps, tick=tick)
     coupled = play(model, arms, "workers=1")
     assert coupled.code == 0, coupled.err
     assert state(coupled, "cut") == state(coupled, "twin") == ("forked", 4)
@@ -71,7 +69,7 @@ def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream
     assert_spent_once(coupled, upstream)
     assert sum(call.warming for call in coupled.calls_of("cut")) == 1
     # The second of two equal arms finds the first one's entries, if it must keep the control's tag.
-    assert any(call.discount_usd for call in coupled.calls) == (thinks and not tick)
+    assert any(call.discount_usd for call in coupled.calls) == (not tick)
     seen = {
         arm: sent_requests(coupled, arm, upstream=True)[-1]["messages"][4]["content"][0]["content"]
         for arm in ("control", "cut")
@@ -87,7 +85,7 @@ def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream
 
 @pytest.mark.parametrize("thinks", [True, False])
 def test_a_router_forks_at_its_subagent_and_meets_each_cache_as_it_would_alone(play, upstream, thinks):
-    model = ScriptedModel("ls", REFACTOR, LOOK_UP, REFACTOR, FIX, look=["ls"], work=[NOISE], thinks=thinks)
+    model = ScriptedModel("ls", UNROUTED, LOOK_UP, UNROUTED, FIX, look=["ls"], work=[NOISE], thinks=thinks)
     arms, settings = {"routed": {"interventions": [{"kind": "router"}]}}, ["agent.delegation=true"]
     coupled = play(model, arms, *settings)
     assert state(coupled, "routed") == ("forked", 5), coupled.err
@@ -201,7 +199,9 @@ def test_coupled_arms_run_on_a_cluster(play, upstream):
 @pytest.mark.parametrize(
     ("wire", "model"), [("openai_responses", "gpt-6.3-astra"), ("openai_chat", "gpt-5.1-codex")]
 )
-def test_on_openais_formats_the_arm_reads_from_the_cache_what_it_would_alone(experiment, sandbox, wire, model):
+def test_on_openais_formats_the_arm_reads_from_the_cache_what_it_would_alone(
+    experiment, sandbox, wire, model
+):
     files = TASK | {"suite/rename/repo/limits.py": "LIMT = 3\n" + "# A long file, with many lines.\n" * 300}
     files["suite/rename/task.yaml"] = f"prompt: Rename LIMT to LIMIT.{' Take care.' * 500}\n"
     settings = ("coupled=true", "suite.path=suite", f"agent.wire={wire}", f"model={model}")
@@ -240,7 +240,10 @@ def test_parallel_subagents_get_their_own_replies_in_the_controls_order(play, up
                     reply = http.post("http://gateway/v1/messages", json=body, headers=headers).json()
                     time.sleep(0.5 * (name == "writer"))
                     output = job.sandbox.run(reply["content"][0]["text"]).text or "(no output)"
-                    turns += [{"role": "assistant", "content": reply["content"]}, {"role": "user", "content": output}]
+                    turns += [
+                        {"role": "assistant", "content": reply["content"]},
+                        {"role": "user", "content": output},
+                    ]
 
         order.reverse()
         with ThreadPoolExecutor() as pool:

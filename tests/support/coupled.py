@@ -13,7 +13,7 @@ LONG = "seq 3000"
 class ScriptedModel:
     """An `answer` for `Upstream`. The word after `script:` in a conversation's opening names its steps.
 
-    A step is a command, a tool's name with its input, or a reply. Each call moves the cache's clock by `tick`.
+    A step is a command, a tool with its input, or a reply. Each call moves the cache's clock by `tick`.
     """
 
     def __init__(self, *steps, tick=0, thinks=True, **scripts):
@@ -48,7 +48,9 @@ class ScriptedModel:
 def cost(result, arm):
     """Of the arm's graded attempt."""
     attempt = result.by_arm[arm].attempt
-    return sum(each.known_usd for each in result.calls_of(arm) if each.attempt == attempt and not each.warming)
+    return sum(
+        each.known_usd for each in result.calls_of(arm) if each.attempt == attempt and not each.warming
+    )
 
 
 def state(result, arm):

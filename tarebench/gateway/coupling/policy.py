@@ -89,6 +89,7 @@ class FollowerPolicy(TrialPolicy):
         assert answer.message is not None
         reply.message = answer.message
         session.history.answered(numbered, session.held_s())
+        session.extensions.note(wire, reply.message)
         at = session.limits.seconds - answer.seconds_left - (call.latency_s or 0)
         follower.prompts.append(Prompt(request, wire, at, call.charges[0].usage if call.charges else None))
         if (model := self.catalog.find(request["model"])) and self.catalog.models[model].binds_thinking:
