@@ -74,8 +74,9 @@ def _costs(rows: pd.DataFrame) -> "pd.Series[float]":
 
 
 def _spelt_as(names: "pd.Series[str]", others: "pd.Series[str]") -> "pd.Series[str]":
+    known = set(others)
     usual = {folded(name): name for name in others.unique()}
-    return names.where(names.isin(others), names.map(lambda name: usual.get(folded(name), name)))
+    return names.map(lambda name: name if name in known else usual.get(folded(name), name))
 
 
 def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
