@@ -27,7 +27,7 @@ def arguments(parser: ArgumentParser) -> None:
         nargs="*",
         default=[],
         metavar="MODEL|PATH",
-        help="two models, the dearer first; or Claude Code transcripts or a run's folder, to measure",
+        help="two models, the dearer first; or an agent's own logs or a run's folder, to measure",
     )
     parser.add_argument("--to", metavar="MODEL", help="where measured subagents would go (default: haiku)")
     parser.add_argument("--arm", metavar="NAME", help="measure only this arm of a run")
@@ -57,8 +57,8 @@ def main(args: Namespace) -> int:
         if not data["calls"]:
             raise InputError(
                 f"No call{f' of the arm {args.arm!r}' if args.arm else ''} was found. Give Claude Code's "
-                "transcripts, as in ~/.claude/projects, or a folder that holds a calls.jsonl. "
-                + "".join(omissions({}, skipped))
+                "transcripts, as in ~/.claude/projects, ATIF or mini-swe-agent files, "
+                "or a folder that holds a calls.jsonl. " + "".join(omissions({}, skipped))
             )
         data["skipped"] = dict(skipped)
     elif not paths and not args.arm and (len(models) == 2 or (stated.stated() and not models)):

@@ -32,7 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="PATH",
-        help="files or folders of τ-bench or SWE-agent runs, Claude Code transcripts, or a run's folder",
+        help="logs of Claude Code, Harbor (ATIF), mini-swe-agent, SWE-agent or τ-bench, or a run's folder",
     )
     parser.add_argument(
         "--arm",

@@ -122,3 +122,64 @@ def test_a_gap_that_a_lost_call_could_explain_is_not_called_agreement(reconcile,
     found = reconcile(["date,model,output_tokens", "2026-12-01,sonnet,9000000"], calls=calls)
     assert (found["statuses"], found["agrees"]) == (["within unknown"], False)
     assert "could explain the gap" in cli("reconcile", "run", "bill.csv").out
+
+
+def page(day, *results, more=False):
+    bucket = {"starting_at": f"2026-12-{day:02}T00:00:00Z", "ending_at": f"2026-12-{day + 1:02}T00:00:00Z"}
+    return {"data": [bucket | {"results": results}], "has_more": more, "next_page": "next" if more else None}
+
+
+def cents(amount, model="claude-sonnet-5-5", workspace=None):
+    return {"currency": "USD", "amount": amount, "model": model, "workspace_id": workspace}
+
+
+def tokens(key):
+    writes = {"ephemeral_5m_input_tokens": 30, "ephemeral_1h_input_tokens": 40}
+    counts = {"uncached_input_tokens": 10, "output_tokens": 20, "cache_read_input_tokens": 50}
+    return counts | {"cache_creation": writes, "model": "claude-sonnet-5-5", "api_key_id": key}
+
+
+PAGES = [
+    page(1, cents("100.25"), cents("49.75"), more=True),
+    page(2, cents("2.4", "claude-haiku-4-5-20251001")),
+]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [PAGES, [*PAGES[::-1], PAGES[0]], [PAGES], ["".join(map(json.dumps, PAGES))]],
+    ids=["a file each", "one twice", "a list", "appended"],
+)
+def test_the_admin_apis_cost_report_is_in_cents_and_in_pages(cli, tmp_path, files):
+    write(tmp_path / "run/calls.jsonl", CALLS[0], metered("b", 0.024, "2026-12-02", "claude-haiku-4-5"))
+    pages = [write(tmp_path / f"{number}.json", each) for number, each in enumerate(files)]
+    found = json.loads(cli("reconcile", "run", *pages, "--json").out)
+    assert (found["agrees"], found["bill_usd"], len(found["rows"])) == (True, 1.524, 2)
+
+
+def test_the_admin_apis_usage_report_is_compared_class_by_class(cli, tmp_path):
+    usage = {"input": 10, "output": 20, "cache_read": 50, "cache_write_5m": 30, "cache_write_1h": 40}
+    write(tmp_path / "run/calls.jsonl", metered("a", 1, usage=usage))
+    bill = write(
+        tmp_path / "usage.json", json.dumps(page(1, tokens("apikey_1"), tokens("apikey_2")), indent=2)
+    )
+    [row] = json.loads(cli("reconcile", "run", bill, "--api-key", "apikey_1", "--json").out)["rows"]
+    assert ({name: each["bill"] for name, each in row["tokens"].items()}, row["status"]) == (usage, "agrees")
+
+
+@pytest.mark.parametrize(
+    ("pages", "message"),
+    [
+        (PAGES[:1], "2026-12-02 00:00 is missing"),
+        ([page(1, cents("1")), page(1, cents("2"))], "different figures"),
+        ([page(1, cents("1")), page(2, tokens("k"))], "one report at a time"),
+        ([page(1, {"amount": {"value": 1.5, "currency": "usd"}})], "another shape"),
+        ([page(1)], "no usage and no cost"),
+        ([{"type": "error", "error": {"message": "invalid x-api-key"}}], "invalid x-api-key"),
+    ],
+)
+def test_a_report_that_is_not_whole_or_not_anthropics_is_refused(cli, tmp_path, pages, message):
+    write(tmp_path / "run/calls.jsonl", *CALLS)
+    done = cli("reconcile", "run", write(tmp_path / "bill.json", *pages))
+    assert done.code == 2
+    assert message in " ".join(done.err.split())

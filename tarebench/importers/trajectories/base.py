@@ -15,6 +15,7 @@ Skipped = Counter[str]
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 """What reading a record of the wrong shape raises."""
 
+_TEXTS = ("text", "input_text", "output_text")
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
 
 
@@ -30,6 +31,9 @@ class RecordedReply:
     requested_model: str
     message: Json
     """The provider's message, with its usage. `content` says only whether there was any."""
+    source: str = "claude-code"
+    estimated: bool = False
+    """Whether the log lacks the final count of output, so that it was taken from the reply's length."""
 
     @property
     def key(self) -> int:
@@ -41,7 +45,7 @@ class RecordedReply:
 class Trajectory:
     id: str
     source: str
-    """tau-bench, swe-agent, claude-code or tarebench."""
+    """tau-bench, swe-agent, mini-swe-agent, atif, claude-code or tarebench."""
     system: str
     tools: list[Json]
     """Inferred from the calls, where the source does not record their definitions."""
@@ -157,7 +161,7 @@ def string(value: Any) -> str:
 def flatten(content: Any) -> str:
     """The text of a string, of nothing, or of a list of parts. Images are left out."""
     if isinstance(content, list):
-        return "\n".join(part["text"] for part in content if part["type"] == "text")
+        return "\n".join(part["text"] for part in content if part["type"] in _TEXTS)
     return string(content or "")
 
 

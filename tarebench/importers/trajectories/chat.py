@@ -67,8 +67,12 @@ def _reply(talk: Conversation, turn: Json, text: str) -> None:
         return
     talk.say("assistant", text)
     for call in turn.get("tool_calls") or []:
-        arguments = call["function"]["arguments"] or {}
-        if isinstance(arguments, str):
-            check_values(arguments)
-            arguments = from_json(arguments, allow_inf_nan=False)
-        talk.call(call["id"], call["function"]["name"], arguments)
+        talk.call(call["id"], call["function"]["name"], arguments_of(call["function"]))
+
+
+def arguments_of(function: Json) -> Any:
+    arguments = function["arguments"] or {}
+    if not isinstance(arguments, str):
+        return arguments
+    check_values(arguments)
+    return from_json(arguments, allow_inf_nan=False)

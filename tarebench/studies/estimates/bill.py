@@ -1,7 +1,8 @@
 """A provider's usage or cost export, summed by day and model."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pandas as pd
 from tarebench.core.errors import InputError, suggest
 from tarebench.core.prices import Catalog
 from tarebench.importers import Aliases, Format, Table, read_table
+from tarebench.studies.estimates.admin_api import is_report, read_report
 
 NO_MODEL = "(no model)"
 ALL_MODELS = "(all models)"
@@ -56,9 +58,16 @@ def model_id(name: str, catalog: Catalog) -> str:
     return found or (spelt[:80] if spelt.strip("-–—") else NO_MODEL)
 
 
-def read_bill(path: Path, catalog: Catalog, only: dict[str, str], form: Format | None = None) -> Bill:
-    """`only` keeps the rows of one `api_key` or `workspace`."""
-    table = read_table(path, _FIELDS, form)
+def read_bill(paths: Sequence[Path], catalog: Catalog, only: dict[str, str], form: Format) -> Bill:
+    """`paths` are one table, or the Admin API's pages. `only` keeps one `api_key` or `workspace`."""
+    path = paths[-1]
+    if is_report(path, form.encoding):
+        rows = read_report(paths, form.encoding)
+        if "api_key" in only and "api_key" not in rows:
+            raise InputError("A cost report does not tell keys apart. Use --workspace, or the usage report.")
+        table = replace(read_table(rows, _FIELDS), name=str(path))
+    else:
+        table = read_table(path, _FIELDS, form)
     table.require("day", *only)
     days = table.dates("day")
     table.refuse("day", days.isna(), "and each row needs its day.")

@@ -3,7 +3,7 @@
 from tarebench.core.models import Json
 from tarebench.core.text import count, dollars
 from tarebench.report.document import Document, Section, cell
-from tarebench.studies.estimates.spend import omissions
+from tarebench.studies.estimates.spend import estimates, omissions
 
 _FACTORS = {
     "subagent_share": ("subagent share", "subagents' part of the bill"),
@@ -37,7 +37,8 @@ def render(data: Json) -> Document:
         notes += omissions(data["coverage"]["unpriced_calls"], data["skipped"])
     if "ceiling" not in data:
         return Document("", sections, notes)
-    return Document("", [*sections, _factors(data)], notes, verdict=_verdict(data["ceiling"]))
+    warnings = estimates(data["coverage"]["estimated_calls"]) if "calls" in data else []
+    return Document("", [*sections, _factors(data)], notes, warnings, _verdict(data["ceiling"]))
 
 
 def _prices(prices: Json) -> Section:
@@ -57,8 +58,9 @@ def _prices(prices: Json) -> Section:
 
 def _calls(data: Json) -> Section:
     coverage, used = data["coverage"], data["units"]["used"]
+    about = "about " if coverage["estimated_calls"] else ""
     notes = [
-        f"{count(data['calls'], 'call')}, {dollars(data['spend_usd'])} at list prices. Coverage: "
+        f"{count(data['calls'], 'call')}, {about}{dollars(data['spend_usd'])} at list prices. Coverage: "
         f"{_share(coverage['calls'])} of calls and {_share(coverage['tokens'])} of tokens have a price."
     ]
     if used is not None:

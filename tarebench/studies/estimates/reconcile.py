@@ -12,7 +12,7 @@ from tarebench.core.prices import Usage
 from tarebench.core.text import count, dollars
 from tarebench.report.document import Document, Section
 from tarebench.studies.estimates.bill import ALL_MODELS, NO_MODEL, Bill, model_id
-from tarebench.studies.estimates.spend import Spent, omissions
+from tarebench.studies.estimates.spend import Spent, estimates, omissions
 
 
 @dataclass
@@ -34,7 +34,9 @@ def reconcile(calls: Iterable[Spent], bill: Bill, tolerance: float) -> Json:
     meters: dict[bool, dict[tuple[date, str], _Line]] = {True: defaultdict(_Line), False: defaultdict(_Line)}
     counts, notes = Counter[bool](), list(bill.notes)
     apart = any(model == NO_MODEL for _, model in bill.lines)
+    estimated = 0
     for spent in calls:
+        estimated += spent.estimated
         counts[simulated := spent.evidence == "simulated"] += 1
         _enter(meters[simulated], spent, bill.by_model, apart)
     if not counts:
@@ -68,11 +70,12 @@ def reconcile(calls: Iterable[Spent], bill: Bill, tolerance: float) -> Json:
         "compared": bill.measures,
         "calls": counts[simulated],
         "unknown_calls": sum(row["unknown_calls"] for row in rows),
+        "estimated_calls": estimated,
         "meter_usd": meter_usd,
         "bill_usd": bill_usd,
         "gap_usd": None if bill_usd is None else round(bill_usd - meter_usd, 9),
         "rows": rows,
-        "warnings": notes,
+        "warnings": notes + estimates(estimated),
     }
 
 

@@ -54,6 +54,8 @@ class Recorded(Frozen):
     calls: int
     spend_usd: float | None
     evidence: Rung
+    estimated_calls: int = 0
+    unpriced_calls: int = 0
 
 
 class ReplayManifest(Stored):
@@ -82,7 +84,7 @@ def replay(paths: Sequence[Path], replayer: Replayer, skipped: Skipped) -> Itera
 
 
 def recorded(paths: Sequence[Path], rows: Sequence[ReplayRow], catalog: Catalog) -> Recorded | None:
-    if not any(row.source in ("claude-code", "tarebench") for row in rows):
+    if not any(row.source not in ("tau-bench", "swe-agent") for row in rows):
         return None
     found, rungs = Coverage(), set[Rung]()
     for spent in read_spend(paths, catalog, Skipped()):
@@ -92,7 +94,13 @@ def recorded(paths: Sequence[Path], rows: Sequence[ReplayRow], catalog: Catalog)
         # A run's transcripts without its calls do not say what played the model.
         return Recorded(calls=0, spend_usd=None, evidence="unverified")
     usd = found.to_dict()["spend_usd"]
-    return Recorded(calls=found.calls, spend_usd=usd, evidence=min(rungs, key=RUNGS.index))
+    return Recorded(
+        calls=found.calls,
+        spend_usd=usd,
+        evidence=min(rungs, key=RUNGS.index),
+        estimated_calls=found.estimated,
+        unpriced_calls=found.unpriced.total(),
+    )
 
 
 def summarize(
@@ -119,7 +127,7 @@ def summarize(
         "models": dict(models),
         "coverage": {"calls": models.total() / max(whole["requests"], 1), "unpriced_calls": dict(unpriced)},
         "skipped": dict(skipped),
-        "recorded": usage and usage.model_dump(),
+        "recorded": usage and usage.model_dump(exclude_defaults=True),
         **whole,
         "by_length": {label: _total(group, arms) for label, group in groups.items() if group},
     }

@@ -4,7 +4,7 @@ from tarebench.analysis.verdict_text import percent
 from tarebench.core.models import Json
 from tarebench.core.text import count, dollars, plain
 from tarebench.report.document import Document, Section
-from tarebench.studies.estimates.spend import omissions
+from tarebench.studies.estimates.spend import estimates, omissions
 
 _PATHS = {
     "served": "Served path: every result stays as the intervention shows it",
@@ -34,9 +34,12 @@ def render(summary: Json) -> Document:
         f"Replayed unchanged: {base['prompt_tokens']:,} prompt tokens and {dollars(base['cost_usd'])}.",
     ]
     if (recorded := summary["recorded"]) and recorded["calls"]:
+        unpriced = recorded.get("unpriced_calls")
         lines.append(
-            f"Recorded usage: {dollars(recorded['spend_usd'])} in {count(recorded['calls'], 'call')}."
+            f"Recorded usage: {dollars(recorded['spend_usd'])} in {count(recorded['calls'], 'call')}"
+            + (f", of which {unpriced:,} had no price or no usage." if unpriced else ".")
         )
+        lines += estimates(recorded.get("estimated_calls", 0))
     sections = [Section("sources", notes=lines)]
     sections += [build(summary, path) for path in _PATHS for build in (_totals, _lengths)]
     notes = [

@@ -117,13 +117,13 @@ class Replayer:
         name = self.model if self.reprice else (reply.model if reply else run.model) or self.model
         name = self.catalog.find(name) or name[:80]
         model = self.catalog.models.get(name)
+        output = read_usage(reply.message["usage"]).output if reply else 0
+        output = output or round(sum(map(count_tokens, run.messages[step]["content"])))
         if reply is None:
-            output = round(sum(map(count_tokens, run.messages[step]["content"])))
             return _Turn(name, model, self.day, 0.0, output, billed=True)
         # A resumed session repeats replies that were paid for once.
         billed = reply.key not in self._seen
         self._seen.add(reply.key)
-        output = read_usage(reply.message["usage"]).output
         return _Turn(name, model, self.day, reply.at.timestamp(), output, billed)
 
 
@@ -139,14 +139,15 @@ class _Turn:
 
 def _head(run: Trajectory) -> tuple[Json, Json]:
     """The tools and the system prompt as a caching client sends them, and its marker."""
-    usages = [read_usage(reply.message["usage"]) for reply in run.replies.values()]
-    hourly = sum(usage.cache_write_1h - usage.cache_write_5m for usage in usages) > 0
+    usages = {step: read_usage(reply.message["usage"]) for step, reply in run.replies.items()}
+    hourly = sum(usage.cache_write_1h - usage.cache_write_5m for usage in usages.values()) > 0
     marker = {"type": "ephemeral", "ttl": "1h" if hourly else "5m"}
     system = run.system
-    if usages:
-        # A transcript lacks the system prompt, but its first usage tells how long that was.
-        known = [*run.tools, *(b for m in run.messages[: min(run.replies)] for b in m["content"])]
-        system += "." * 4 * min(usages[0].prompt - round(sum(map(count_tokens, known))), 1_000_000)
+    if first := min((step for step, usage in usages.items() if usage.prompt), default=0):
+        # A log may lack the system prompt or the tools, but its first usage tells how long they were.
+        known = [*run.tools, *(b for m in run.messages[:first] for b in m["content"])]
+        tokens = round(sum(map(count_tokens, known)) + len(system) / 4)
+        system += "." * 4 * min(usages[first].prompt - tokens, 1_000_000)
     blocks = [{"type": "text", "text": system, "cache_control": marker}] if system else []
     return {"max_tokens": 1, "tools": run.tools, "system": blocks}, marker
 

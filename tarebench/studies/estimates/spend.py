@@ -1,4 +1,4 @@
-"""Recorded calls with their cost, from a meter's calls.jsonl or from Claude Code's transcripts."""
+"""Recorded calls with their cost, from a meter's calls.jsonl or from an agent's own logs."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -16,10 +16,18 @@ from tarebench.core.prices import Catalog, Usage
 from tarebench.core.records import MAIN_THREAD, Call, Charge
 from tarebench.core.text import count
 from tarebench.gateway.meter import settle
-from tarebench.importers.trajectories import Skipped, claude_code
+from tarebench.importers.trajectories import Skipped
 from tarebench.importers.trajectories.base import describe
-from tarebench.importers.trajectories.files import find
+from tarebench.importers.trajectories.claude_code import is_transcript
+from tarebench.importers.trajectories.files import (
+    UnknownVersionError,
+    UnreadableError,
+    find,
+    pass_over,
+    read_replies,
+)
 from tarebench.importers.trajectories.lines import records
+from tarebench.importers.trajectories.threads import FirstFormat
 from tarebench.store import Run
 from tarebench.wire.anthropic.usage import read_usage
 
@@ -43,6 +51,8 @@ class Spent:
     catalog: Catalog
     evidence: Rung = "B"
     arm: str | None = None
+    estimated: bool = False
+    """Whether the count of output, and so the cost, was taken from the reply's length."""
 
 
 def read_spend(
@@ -52,35 +62,46 @@ def read_spend(
 
     A coupled run's calls are those that each arm would have made alone, or else those that were `billed`.
     """
-    files = dict.fromkeys(file.resolve() for path in paths for file in find(path))
+    files = {file.resolve(): file == path for path in paths for file in find(path)}
     metered = {file.parent for file in files if file.name == "calls.jsonl"}
     transcripts = _Transcripts(catalog, skipped)
-    for file in files:
+    for file, named in files.items():
         try:
             if file.name == "calls.jsonl":
                 yield from _metered(file, catalog, skipped, billed)
-            elif metered.isdisjoint(file.parents) and claude_code.is_transcript(file):
+            elif metered.isdisjoint(file.parents):
                 yield from transcripts.read(file)
-        except OSError:
-            skipped["unreadable files"] += 1
+        except (UnreadableError, OSError) as error:
+            pass_over(file, error, skipped, named=named and isinstance(error, UnknownVersionError))
 
 
 def require_calls(paths: Iterable[Path], advice: str = "") -> None:
     """A path left out in silence would make a part read as the whole."""
     for path in paths:
-        if not any(file.name == "calls.jsonl" or claude_code.is_transcript(file) for file in find(path)):
+        if not any(map(_has_calls, find(path))):
             raise InputError(f"{path} holds no calls.jsonl and no transcript. {advice}".strip())
+
+
+def _has_calls(file: Path) -> bool:
+    try:
+        return file.name == "calls.jsonl" or is_transcript(file) or any(read_replies(file, Skipped()))
+    except UnreadableError as error:
+        return isinstance(error, UnknownVersionError)  # Reading it says so.
 
 
 class _Transcripts:
     def __init__(self, catalog: Catalog, skipped: Skipped) -> None:
         self._catalog, self._skipped = catalog, skipped
         self._seen: set[int] = set()
+        self._first = FirstFormat()
         # For each session, when its main thread took up each model.
         self._models: dict[str, list[tuple[datetime, str]]] = defaultdict(list)
 
     def read(self, file: Path) -> Iterator[Spent]:
-        for reply in claude_code.replies(file, self._skipped):
+        for reply in read_replies(file, self._skipped):
+            if not self._first.holds(reply):
+                self._skipped["calls already read in another format"] += 1
+                continue
             changes, subagent = self._models[reply.session], reply.thread != MAIN_THREAD
             intended: str | None = reply.requested_model
             if subagent:
@@ -99,7 +120,7 @@ class _Transcripts:
                 at=reply.at,
                 thread=(reply.session, reply.thread),
                 subagent=subagent,
-                model=reply.model,
+                model=reply.model or "no model named",
                 intended=intended,
                 usage=sum(passes[1:], passes[0]),
                 charges=charges,
@@ -107,6 +128,7 @@ class _Transcripts:
                 known_usd=cost.get("known_usd", 0.0),
                 upper_usd=cost.get("cost_usd"),
                 catalog=self._catalog,
+                estimated=reply.estimated and "cost_usd" in cost,
             )
 
 
@@ -190,13 +212,14 @@ class Coverage:
     """How much of what was read has a price."""
 
     def __init__(self) -> None:
-        self.calls = self.tokens = self.priced_tokens = 0
+        self.calls = self.tokens = self.priced_tokens = self.estimated = 0
         self.unpriced = Counter[str]()
         self.usd = 0.0
 
     def add(self, spent: Spent) -> None:
         tokens = spent.usage.prompt + spent.usage.output
         self.calls += 1
+        self.estimated += spent.estimated
         self.tokens += tokens
         self.usd += spent.known_usd
         if spent.cost_usd is None:
@@ -213,8 +236,18 @@ class Coverage:
                 "calls": priced / self.calls if self.calls else None,
                 "tokens": self.priced_tokens / self.tokens if self.tokens else None,
                 "unpriced_calls": dict(self.unpriced),
+                "estimated_calls": self.estimated,
             },
         }
+
+
+def estimates(calls: int) -> list[str]:
+    """The warning for calls whose output is estimated, if there are any."""
+    text = (
+        f"The dollars are partly estimated: the log lacks the final usage of {count(calls, 'call')}. Output "
+        "there is taken as a token for four bytes of the reply, which misses any hidden thinking."
+    )
+    return [text] if calls else []
 
 
 def omissions(unpriced: dict[str, int], skipped: dict[str, int]) -> Iterator[str]:
