@@ -54,7 +54,7 @@ jobs:
           python-version: "3.11"
       - run: make .venv/.base
       - run: .venv/bin/tarebench verify --rerun
-      - run: .venv/bin/tarebench site --out "$RUNNER_TEMP/site"
+      - run: .venv/bin/tarebench site --out "$RUNNER_TEMP/site" --source "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site

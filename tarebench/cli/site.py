@@ -17,9 +17,10 @@ def arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="published results (default: ./results)",
     )
+    parser.add_argument("--source", default="", metavar="URL", help="where readers can clone tarebench")
 
 
 def main(args: Namespace) -> int:
-    pages = build(args.results, args.out)
+    pages = build(args.results, args.out, args.source)
     complain(f"Wrote {count(len(pages), 'page')}. Open {args.out / 'index.html'}")
     return 0

@@ -11,7 +11,7 @@ MEANINGS: dict[Rung, str] = {
     "the harness only",
     "unverified": "An upstream or a table of which nobody has said what real model it comes from",
     "A": "List prices alone",
-    "B": "Observed tokens, repriced or replayed, with no control arm",
+    "B": "Recorded runs, repriced from their token counts or replayed with estimated ones; no control arm",
     "C": "A real model on a constructed suite or on decision points, or against a control that was not "
     "randomised and run at the same time",
     "D": "A real model on real tasks or live work, against a randomised control running at the same time",

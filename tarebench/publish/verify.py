@@ -3,16 +3,18 @@
 import logging
 import os
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tarebench.core.errors import InputError
 from tarebench.core.installed import user_folders
 from tarebench.core.models import Json, validate
 from tarebench.core.prices import Catalog, Model
-from tarebench.publish import figures
+from tarebench.publish import downloads, figures
 from tarebench.publish.checkin import altered, leaks, study_of
 from tarebench.publish.compare import close, mismatches
 from tarebench.publish.evidence.check import check_evidence, check_studies
@@ -48,6 +50,11 @@ def verify(
     sources = sources or FileSources()
     check_studies(list(filter(is_study, only)), results, sources, found)
     paths = [path for path in only if not is_study(path)] if only else folders(results)
+    for path in paths[:] if only else ():
+        with found.reading(path):
+            if downloads.is_download(result := PublishedResult.at(path)):
+                paths.remove(path)
+                _check_download(result, rerun, conf, found)
     if only and not paths:
         return found
     for path in () if only else (*results.glob("publication.json"), *results.glob("*/publication.json")):
@@ -59,20 +66,64 @@ def verify(
         with found.reading(path):
             result = PublishedResult.at(path)
             loaded.append(result)
-            found.checked["result"] += 1
-            _check_files(result, found)
-            check_summary(result, found)
-            if (path / "calls.jsonl").exists():
-                _check_prices(result, catalog, found)
-                found.fail_all(path / "calls.jsonl", wrongly_shared(result))
-            if rerun:
-                _repeat(result, rerun, found)
+            _check_place(result, found)
+            _check_result(result, catalog, rerun, found)
     check_locks(root, conf / "prereg", loaded, found)
     if not only:
         check_kept(results, found)
         _check_pages(root, loaded, found)
         check_evidence(root, results, sources, found)
     return found
+
+
+def _check_result(
+    result: PublishedResult,
+    catalog: Catalog,
+    rerun: Rerun | None,
+    found: Findings,
+    *,
+    own_prices: bool = True,
+) -> None:
+    found.checked["result"] += 1
+    _check_files(result, found)
+    check_summary(result, found)
+    if (result.path / "calls.jsonl").exists():
+        _check_prices(result, catalog, found, own_prices)
+        found.fail_all(result.path / "calls.jsonl", wrongly_shared(result))
+    if rerun:
+        _repeat(result, rerun, found)
+
+
+def _check_download(saved: PublishedResult, rerun: Rerun | None, conf: Path | None, found: Findings) -> None:
+    """Its own files are checked as in the repository. Whatever else its folder holds is not read."""
+    own = Findings(found.checked)
+    with TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        if not (path := downloads.restore(saved, root, found)):
+            return
+        with own.reading(path):
+            result, catalog = PublishedResult.at(path), Catalog.load(user_folders(conf) if conf else ())
+            _check_result(result, catalog, rerun, own, own_prices=bool(conf))
+            if result.registered:
+                check_locks(root, root / "conf" / "prereg", [result], own)
+
+    def as_saved(lines: list[str]) -> list[str]:
+        places = re.compile(f"{re.escape(str(path))}|{re.escape(str(root / 'conf' / 'prereg'))}")
+        return [places.sub(lambda _: str(saved.path), line) for line in lines]
+
+    found.problems += as_saved(own.problems)
+    found.corrections += as_saved(own.corrections)
+    found.notes += [f"{saved.path} is a copy of {saved.name}, so only its published files were read."]
+    found.notes += as_saved(own.notes)
+
+
+def _check_place(result: PublishedResult, found: Findings) -> None:
+    publication, place = result.publication, result.path / "publication.json"
+    if result.path.resolve().parts[-2:] != (publication.experiment, publication.run):
+        found.fail(place, f"it belongs in the folder {result.name}")
+    later = publication.superseded_by
+    if (publication.status == "superseded") != bool(later and (result.path.parent / later).is_dir()):
+        found.fail(place, "a superseded result, and no other, names the run that takes its place")
 
 
 def _check_files(result: PublishedResult, found: Findings) -> None:
@@ -82,19 +133,17 @@ def _check_files(result: PublishedResult, found: Findings) -> None:
     found.checked["file"] += len(publication.files)
     for line, what in leaks(result.path):
         found.fail(result.path / line, f"it shows {what}")
-    if result.path.resolve().parts[-2:] != (publication.experiment, publication.run):
-        found.fail(place, f"it belongs in the folder {result.name}")
-    later = publication.superseded_by
-    if (publication.status == "superseded") != bool(later and (result.path.parent / later).is_dir()):
-        found.fail(place, "a superseded result, and no other, names the run that takes its place")
     if result.summary.get("imported") and not publication.imported:
         found.fail(place, "the rows are imported, and nobody is credited")
     if publication.imported and result.registered:
         found.fail(place, "imported rows never count as registered")
 
 
-def _check_prices(result: PublishedResult, listed: Catalog, found: Findings) -> None:
-    """Each call must follow from the run's stored prices, and those from the price lists of its day."""
+def _check_prices(result: PublishedResult, listed: Catalog, found: Findings, own_prices: bool) -> None:
+    """Each call must follow from the run's stored prices, and those from its publisher's lists of that day.
+
+    A reader has only their own lists, so without `own_prices` a difference from those is a remark.
+    """
     stored = validate(Catalog, result.manifest.get("prices"), f"{result.path / 'manifest.json'}: prices")
     used: set[tuple[str, date]] = set()
 
@@ -128,7 +177,13 @@ def _check_prices(result: PublishedResult, listed: Catalog, found: Findings) -> 
                 {"prices": {name: catalog.models[name].price(day).model_dump(exclude={"since"})}}
                 for catalog in (stored, listed)
             )
-            found.fail_all(result.path / "manifest.json", mismatches(then, now, f"on {day} conf/prices has"))
+            differences = mismatches(then, now, f"on {day} conf/prices has")
+            if own_prices:
+                found.fail_all(result.path / "manifest.json", differences)
+            else:
+                found.notes += [
+                    f"NOT CHECKED against its publisher's prices: {each}." for each in differences
+                ]
 
 
 def _catalogue_change(name: str, day: date, stored: Model, listed: Catalog) -> str | None:

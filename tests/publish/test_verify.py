@@ -172,6 +172,52 @@ def test_a_registered_run_cannot_be_reworded_regraded_or_withdrawn(cli, claimed)
     fails(cli, str(folder), "registered run was committed and is gone")
 
 
+def download(folder, *locks):
+    """As a reader saves a page's files: among others, and with a lock as text."""
+    shutil.copytree(folder, "saved")
+    Path("saved/notes.txt").write_text("/home/someone/private")
+    for lock in locks:
+        shutil.copy(lock, f"saved/{lock.name}.txt")
+
+
+def test_a_pages_downloads_verify_in_any_folder_until_one_is_changed_or_missing(cli):
+    download(shipped(DISTIL))
+    assert cli("verify", "saved").code == 0
+    replace("saved/rows.jsonl", "0.013277", "0.013278")
+    fails(cli, "FAIL saved/rows.jsonl", "has changed", options=["saved"])
+    rehash("saved")
+    fails(cli, "FAIL saved/summary.json", "arms.plain.cost_usd", options=["saved"])
+    Path("saved/LICENSE.txt").unlink()
+    fails(cli, "saved/LICENSE.txt", "Save it from the result's page", options=["saved"])
+
+
+def test_a_copy_of_the_site_verifies_and_the_repository_still_allows_no_other_file(cli):
+    folder = copy("quickstart")
+    (folder / "tasks.csv").touch()
+    assert cli("verify", folder).code == 0
+    fails(cli, "tasks.csv", "does not list it")
+
+
+def test_a_readers_own_prices_do_not_fail_a_download(cli, monkeypatch, tmp_path):
+    download(shipped("results/quickstart/2026-12-25"))
+    path = shutil.copytree(shipped("conf", "prices"), tmp_path / "conf/prices") / "anthropic.yaml"
+    path.write_text(path.read_text().replace("output: 10,", "output: 11,"))
+    monkeypatch.setattr("tarebench.core.prices.shipped", tmp_path.joinpath)
+    done = cli("verify", "saved")
+    assert done.code == 0 and "NOT CHECKED" in done.out and "output is 10.0" in done.out
+
+
+@pytest.mark.slow
+def test_a_registered_download_is_held_to_its_lock(cli, claimed):
+    download("results/mine/one", LOCK)
+    done = cli("verify", "saved")
+    assert done.code == 0 and "1 lock" in done.out and "outside git" in done.out
+    replace("saved/manifest.json", '"steps": 50', '"steps": 51')
+    fails(cli, "saved/mine.yaml: limits.steps is 50", options=["saved"])
+    Path("saved/mine.yaml.txt").unlink()
+    fails(cli, "saved/mine.yaml.txt", "missing", options=["saved"])
+
+
 def test_naming_the_wrong_level_of_the_results_does_not_pass_with_nothing_checked(cli):
     folder = copy("tokentrial_pilot")
     for wrong in (folder, folder.parent):

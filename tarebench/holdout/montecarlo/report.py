@@ -109,6 +109,24 @@ def _marked(section: Section) -> Section:
     return replace(section, header=section.header[:-1], rows=[row[:-1] for row in section.rows])
 
 
+def spelled_out(summary: Json, study: Json) -> Document:
+    """The report, in which a label says what its percentages and prices are, by the study's settings."""
+    stated, scenarios = study.get("scenarios", {}), {}
+    for name, each in summary["scenarios"].items():
+        scenario = stated.get(name) or stated.get(name.rpartition("/")[0])
+        scenarios[name] = each | {"label": _label(each, scenario["world"])} if scenario else each
+    return render(summary | {"scenarios": scenarios})
+
+
+def _label(scenario: Json, world: Json) -> str:
+    effect, held = f"{world['ratio'] - 1:+.0%}".replace("-", "\N{MINUS SIGN}"), f"{world['rate']:.0%}"
+    parts = scenario["label"].split(", ")
+    if scenario["asks"] == "speed" and effect not in parts:
+        parts.insert(0, effect)
+    words = {effect: f"Effect {effect}", held: f"{held} held out"}
+    return ", ".join(words.get(part, part + " a session" * part.startswith("$")) for part in parts)
+
+
 def render(summary: Json) -> Document:
     heading = f"{summary['experiment']}: SIMULATED, evidence about the statistics only"
     return Document(heading, _sections(summary), verdict=summary["verdict"], simulated=True)

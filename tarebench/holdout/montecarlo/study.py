@@ -125,7 +125,7 @@ class HoldoutMonteCarlo(Offline):
         return summary | {"verdict": report.verdict(summary), "tables": report.tables(summary)}
 
     def render(self, summary: Json) -> RenderableType:
-        return report.render(summary)
+        return report.spelled_out(summary, self.model_dump())
 
 
 def _assess(

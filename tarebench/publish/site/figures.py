@@ -1,6 +1,6 @@
 """The one look-up through which a figure reaches a page.
 
->>> s = Figures(summary, Source("D", "summary.json", "#data"))
+>>> s = Figures(summary, FigureSource("D", "summary.json"))
 >>> usd(s["arms"]["plain"]["cost_usd"])    # in a template: {{ s.arms.plain.cost_usd | usd }}
 """
 
@@ -25,8 +25,6 @@ class PageError(InputError):
 class FigureSource:
     rung: Rung
     file: str
-    href: str
-    """The place that offers the file and its rows."""
 
 
 class Figures:
@@ -82,11 +80,11 @@ class Figures:
         return ""
 
     def cite(self, text: str) -> Markup:
-        """Text that was made from these figures, with their rung and a link to their file and rows."""
+        """Text that was made from these figures, with their rung, file and key."""
         rung, where = self._source.rung, ", ".join(filter(None, (self._source.file, self._key)))
-        # Out of the tab order: a table would be hundreds of stops, and its source line is one.
-        link = Markup('<a class="figure" href="{}" data-rung="{}" title="{}" tabindex="-1">{}</a>')
-        return link.format(self._source.href, rung, readable(f"Rung {rung}: {where}"), readable(text))
+        title = f"{'Rung ' * (len(rung) == 1)}{rung.capitalize()}: {where}"
+        marked = Markup('<span class="figure" data-rung="{}" title="{}">{}</span>')
+        return marked.format(rung, readable(title), readable(text))
 
 
 def _number(value: float) -> str:

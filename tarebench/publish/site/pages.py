@@ -59,26 +59,26 @@ class Page:
 
     def needs(self, rung: Rung) -> str:
         """For another page that makes a claim about this one's figures."""
-        return self._figures(self.summary, "summary.json", "").needs(rung)
+        return self._figures(self.summary, "summary.json").needs(rung)
 
-    def _figures(self, data: Json, file: str, href: str) -> Figures:
-        return Figures(data, FigureSource(self.rung, self.folder + file, f"{href}#data"))
+    def _figures(self, data: Json, file: str) -> Figures:
+        return Figures(data, FigureSource(self.rung, self.folder + file))
 
-    def _context(self, href: str) -> dict[str, Any]:
+    def _context(self) -> dict[str, Any]:
         return {
             "page": self,
             "root": "../" * self.folder.count("/") if self.publication else None,
-            "s": self._figures(self.summary, "summary.json", href),
-            "manifest": self._figures(self.manifest, "manifest.json", href),
-            "rows": self.tally and self._figures(self.tally, "rows", href),
+            "s": self._figures(self.summary, "summary.json"),
+            "manifest": self._figures(self.manifest, "manifest.json"),
+            "rows": self.tally and self._figures(self.tally, "rows"),
         }
 
     def render(self, **extra: Any) -> str:
-        return templates.render(self.template, **self._context("") | extra)
+        return templates.render(self.template, **self._context() | extra)
 
-    def quote(self, block: str, root: str) -> Markup:
-        """One of its blocks, for a page whose way up to the front page is `root`."""
-        return templates.block(str(self.template), block, **self._context(root + self.href))
+    def quote(self, block: str, root: str = "") -> Markup:
+        """One of its blocks, for another page. Users' templates pass `root`, which nothing needs."""
+        return templates.block(str(self.template), block, **self._context())
 
 
 def rung_of(summary: Json) -> Rung:

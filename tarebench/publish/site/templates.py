@@ -1,5 +1,7 @@
 """The templates of site/, loaded under rules that keep a page to its figures."""
 
+import base64
+import hashlib
 import operator
 import re
 from collections.abc import Callable, Iterator
@@ -21,6 +23,7 @@ from tarebench.holdout.montecarlo import report as montecarlo_report
 from tarebench.publish.evidence import sentences
 from tarebench.publish.site import axis
 from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
+from tarebench.publish.site.tables import fit_tables
 from tarebench.report import benchmark, causes, html, migration
 from tarebench.report.document import Document, Section
 from tarebench.studies.estimates import replay_report
@@ -106,11 +109,14 @@ def environment(*folders: Path) -> Environment:
     env.tests |= {"figures": lambda found: isinstance(found, Figures), "holding": operator.contains}
     env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
     env.globals |= {"reports": REPORTS, "html": html, "version": __version__}
-    env.globals["cause_bars"] = _cause_bars
+    env.globals |= {"cause_bars": _cause_bars, "spelled_out": montecarlo_report.spelled_out}
     env.globals |= {"tables": _tables, "notes": lambda s: REPORTS["benchmark"](s).notes}
     env.globals |= {"say": sentences, "ratios": axis.RatioAxis()}
     sheets = (shipped("site", name).read_text(encoding="utf-8") for name in ("style.css", "evidence.css"))
     env.globals["style"] = Markup("".join(sheets))
+    script = shipped("site", "tasks.js").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    env.globals |= {"script": Markup(script), "script_hash": f"sha256-{digest}"}
     # Global, so that a block rendered apart from its template has them too.
     for name in ("ui", "charts"):
         env.globals[name] = env.get_template(f"{name}.html").module
@@ -138,7 +144,7 @@ def _load(template: str | Path) -> Template:
 
 def render(template: str | Path, /, **context: Any) -> str:
     with _blaming(str(template)):
-        return _load(template).render(context)
+        return fit_tables(_load(template).render(context))
 
 
 def block(template: str, name: str, /, **context: Any) -> Markup:

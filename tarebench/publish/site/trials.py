@@ -32,10 +32,12 @@ def tally(trials: pd.DataFrame, summary: Json, manifest: Json) -> Json:
         sums = groups[["solved", "cost_usd"]].sum(skipna=False).assign(trials=groups.size())
         for task, solved, cost, count in sums.itertuples():
             tasks.setdefault(task, {})[arm] = {"trials": count, "solved": solved, "cost_usd": finite(cost)}
+    disagree = [task for task, arms in tasks.items() if len({cell["solved"] for cell in arms.values()}) > 1]
     return {
         "arms": {arm: _spent(rows) for arm, rows in blocks.arms.items()},
         "tasks": tasks,
-        "listed": list(tasks)[:LISTED],
+        "disagree": disagree,
+        "listed": list(dict.fromkeys([*disagree, *tasks]))[:LISTED],
     }
 
 

@@ -31,7 +31,8 @@ def render(summary: Json) -> Document:
         f"Conversations: {sources}, with {count(summary['requests'], 'request')}, of which "
         f"{summary['coverage']['calls']:.1%} are priced.",
         f"Prices: {', '.join(summary['models']) or 'none'}, on {summary['day']}.",
-        f"Replayed unchanged: {base['prompt_tokens']:,} prompt tokens and {dollars(base['cost_usd'])}.",
+        f"Replayed unchanged: an estimated {base['prompt_tokens']:,} prompt tokens "
+        f"and {dollars(base['cost_usd'])}.",
     ]
     if (recorded := summary["recorded"]) and recorded["calls"]:
         unpriced = recorded.get("unpriced_calls")

@@ -4,7 +4,11 @@ import html
 import json
 import re
 
+import pandas as pd
 import pytest
+
+from tarebench.analysis.table import tidy
+from tarebench.publish.site import trials
 
 
 def text(path):
@@ -45,6 +49,7 @@ def test_no_registered_experiment_goes_missing(own):
         assert entry in listed
     assert re.search(r"Amendment 1, 2026-01-01.*<script>.*=CMD", text(own.site / "registered/waiting.html"))
     assert "Made under done.yaml, committed beforehand" in text(own.site / "results/done/one/index.html")
+    assert (own.site / "results/done/one/done.yaml.txt").is_file()
 
 
 def test_a_rung_raised_by_hand_fails_and_writes_nothing(cli, results, edit, tmp_path):
@@ -111,9 +116,63 @@ def test_a_users_own_page_is_never_replaced(cli, results, tmp_path):
     [
         (["--out", "site", "--results", "nowhere"], "There is no folder nowhere"),
         (["--out", "results/site"], "inside the results"),
+        (["--out", "site", "--source", "javascript:alert(1)"], "starts with https://"),
     ],
 )
 def test_a_wrong_folder_is_refused(cli, results, arguments, message):
     done = cli("site", *arguments)
     assert done.code == 2
     assert message in done.err
+
+
+def test_the_front_page_says_what_is_tested_then_the_tools_then_its_words_and_how_to_get_it(published):
+    front = text(published / "index.html")
+    parts = ["compress", "What is known about each tool", "Arm One set-up", "“plain”", "With a margin of 5"]
+    places = [front.index(part) for part in [*parts, "Rung How strong", "make demo", "Rung C"]]
+    assert places == sorted(places)
+
+
+def test_the_front_page_gives_the_address_to_clone(cli, tmp_path):
+    (tmp_path / "results").mkdir()
+    assert cli("site", "--out", "site", "--source", "https://example.org/a;b").code == 0
+    assert "git clone 'https://example.org/a;b' tarebench && cd" in text(tmp_path / "site/index.html")
+
+
+def test_tasks_that_the_arms_disagree_on_are_listed_however_many_come_before_them(monkeypatch):
+    monkeypatch.setattr(trials, "LISTED", 2)
+    rows = [
+        {"task": task, "arm": arm, "solved": (task, arm) != ("z", "tool"), "cost_usd": 1.0}
+        for task in "abz"
+        for arm in ("plain", "tool")
+    ]
+    found = trials.tally(tidy(pd.DataFrame(rows)), {"stopped_at_look": None, "arms": ["plain", "tool"]}, {})
+    assert (found["disagree"], found["listed"]) == (["z"], ["z", "a"])
+
+
+@pytest.mark.parametrize(
+    ("page", "sentence"),
+    [
+        ("registered/swebench_served", "Every arm attempts 300 tasks of the suite swebench_lite once"),
+        ("registered/swebench_served", "Every other arm is compared with the control, “plain”."),
+        ("registered/swebench_served", "a loss of more than 5 solved tasks in 100 (the margin)"),
+        ("registered/routing_four_arm", "Every arm attempts 24 tasks of the suite agentic 6 times"),
+        ("registered/routing_four_arm", "compares “B” with “A”, “C” with “B” and “D” with “C”."),
+        ("registered/output_cutting_full", "per solved task must be -10% or lower, and the whole interval"),
+        ("registered/output_cutting_full", "after 50% of its trials, and stops if that settles “routing"),
+        ("registered/output_cutting_full", "with the tool “router” and the proxy “headroom”."),
+        ("registered/model_migration", "the change in cost must be -15% or lower."),
+        ("results/holdout_montecarlo/2026-12-25/index", "Effect \N{MINUS SIGN}20%, 5% held out, log-sd"),
+        ("results/holdout_montecarlo/2026-12-25/index", "No effect, 50% held out, log-sd 0.6"),
+        ("results/replay/2026-12-25/index", "an estimated 8,610,342 prompt tokens"),
+    ],
+)
+def test_a_page_says_what_its_settings_and_figures_are(published, page, sentence):
+    found = text(published / f"{page}.html").partition("Every setting, as the lock")[0]
+    assert sentence in found
+    assert "Observed" not in found
+
+
+def test_every_shipped_lock_is_put_into_words_whole(published):
+    for page in (published / "registered").glob("*.html"):
+        headings = re.findall("<dt>(.*?)</dt>", page.read_text().partition('id="settings"')[0])
+        assert {"Arms", "Tasks", "What counts", "Limits", "Budget"} <= set(headings), page

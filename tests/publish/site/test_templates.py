@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from tarebench.core.installed import shipped
 from tarebench.publish.site import PageError, render_page, templates
 from tarebench.publish.site.axis import Axis
+from tarebench.publish.site.pages import document_page
+from tarebench.report.document import Document
 
 SUMMARY = {
     "evidence": "C",
@@ -26,15 +28,14 @@ def page(tmp_path):
     return render
 
 
-def test_a_figure_carries_its_rung_its_key_and_a_link(page):
+def test_a_figure_carries_its_rung_and_its_key_and_is_no_link(page):
     assert page("{{ s.spend_usd | usd }}") == (
-        '<a class="figure" href="#data" data-rung="C" title="Rung C: summary.json, spend_usd" '
-        'tabindex="-1">$15.25</a>'
+        '<span class="figure" data-rung="C" title="Rung C: summary.json, spend_usd">$15.25</span>'
     )
 
 
 def test_an_unknown_figure_is_never_shown_as_zero(page):
-    assert re.findall(">([^<]+)</a>", page("{{ s.lost | usd }}{{ s.ratio | change }}")) == [
+    assert re.findall(">([^<]+)</span>", page("{{ s.lost | usd }}{{ s.ratio | change }}")) == [
         "unknown",
         "-20.0% (at most -10.0%)",
     ]
@@ -80,6 +81,18 @@ def test_a_kind_with_no_template_gets_every_figure_and_its_names_as_text():
     html = render_page(templates.for_study("unheard_of"), SUMMARY, "A page")
     assert 'title="Rung C: summary.json, compressors.&lt;i&gt;items&lt;/i&gt;.cost_usd"' in html
     assert "<i>" not in html
+
+
+def test_a_users_own_table_gets_its_columns_names_as_text(page):
+    html = page(
+        """{% call ui.table("T", ["Name", '"><b>']) %}<tr><th>a</th><td class="n">1</td></tr>{% endcall %}"""
+    )
+    assert '<td class="n" data-label="&#34;&gt;&lt;b&gt;">1</td>' in html
+
+
+def test_a_report_with_no_template_is_marked_only_if_it_is_simulated():
+    marked = [document_page(Document(simulated=each)).count('class="banner"') for each in (True, False)]
+    assert marked == [1, 0]
 
 
 def test_the_manuals_template_renders(page):
