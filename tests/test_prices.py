@@ -21,6 +21,7 @@ from tests.support.metered import ASK
 from tests.support.published import commit, write_experiment
 from tests.support.upstream import message
 
+PROFILE = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/a1b2c3d4e5f6"
 DAY = date(2026, 12, 29)
 
 
@@ -110,11 +111,19 @@ def test_the_makers_models_cost_what_the_library_says_in_every_tier():
     assert compared > 200
 
 
-@pytest.mark.parametrize("name", ["gpt-6.2-sol", "anthropic/claude-sonnet-4.6"])
-def test_a_long_lived_write_that_the_catalogue_leaves_out_costs_twice_the_input(name):
+@pytest.mark.parametrize(("name", "times"), [("gpt-6.1-terra", 2.5), ("anthropic/claude-sonnet-4.6", 2)])
+def test_a_long_lived_write_that_the_catalogue_leaves_out_is_priced(name, times):
     catalog = Catalog.load()
     price = catalog.models[catalog.resolve(name)].price(DAY)
-    assert (price.cache_write_5m, price.cache_write_1h) == (1.25 * price.input, 2 * price.input)
+    assert (price.cache_write_5m, price.cache_write_1h) == (1.25 * price.input, times * price.input)
+
+
+@pytest.mark.parametrize(
+    ("name", "tokens"), [("gpt-5.6-sol", 128_000), ("openai/gpt-5-mini", 128_000), ("gpt-5-pro", None)]
+)
+def test_a_reply_is_bounded_by_less_than_the_context_only_where_that_is_known(name, tokens):
+    catalog = Catalog.load()
+    assert catalog.models[catalog.resolve(name)].max_output == tokens
 
 
 def test_every_call_of_the_outside_transcript_is_priced(cli, data):
@@ -132,6 +141,7 @@ def test_every_call_of_the_outside_transcript_is_priced(cli, data):
         ("us.anthropic.claude-sonnet-4-6", "claude-sonnet-4-6", "us.anthropic.claude-sonnet-4-6"),
         ("anthropic/claude-sonnet-5.5", "claude-sonnet-5-5", "claude-sonnet-5-5"),
         ("claude-opus-4-8", "us.anthropic.claude-opus-5-5", "claude-opus-4-8"),
+        ("claude-sonnet-4-6", PROFILE, PROFILE),
     ],
 )
 def test_a_reseller_is_charged_at_its_own_price_for_the_model_that_answered(served, sent, charged):

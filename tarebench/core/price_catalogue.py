@@ -28,6 +28,11 @@ _RATES = {
 }
 _UNMETERED = ("requests_kcount", "output_reasoning_mtok", "output_citation_mtok")
 _CONDITIONS = ("service_tier", "speed", "processing")
+# The catalogue lacks the next three. Those of OpenAI are from the table of litellm 1.115.1.
+# Times the input rate, a write to the cache for an hour (Claude) or for 12 hours (GPT).
+_LONG_WRITES = {"claude": 2, "gpt-": 2.5}
+_GPT_5_OR_6 = re.compile(r"(openai/)?gpt-[56](\.\d)?(-(codex|max|mini|nano|luna|terra|sol|astra))*")
+_GPT_MAX_OUTPUT = 128_000
 _LATEST = datetime.combine(date.max, time(), UTC)
 
 
@@ -40,7 +45,7 @@ def _of_claude(name: str, model: Claude) -> dict[str, Json]:
     info = _claudes().get(model)
     if model.seller == "google":
         info = info or _claudes().get(model._replace(seller="anthropic"))  # As the library does.
-    if not info or not (fields := _fields(model.seller, info, long_writes=True)):
+    if not info or not (fields := _fields(model.seller, info, long_writes=_LONG_WRITES["claude"])):
         return {}
     if model.seller != "anthropic":
         return {name: fields}
@@ -61,7 +66,8 @@ def _of_other(name: str) -> dict[str, Json]:
         for spelt in dict.fromkeys((wanted.lower(), undated(wanted.lower()))):
             for info in _PROVIDERS[seller].models:
                 if info.id.lower() == spelt or _names(info.match, spelt):
-                    fields = _fields(seller, info, long_writes="claude" in spelt or "gpt-" in spelt)
+                    long_writes = next((times for kind, times in _LONG_WRITES.items() if kind in spelt), None)
+                    fields = _fields(seller, info, long_writes=long_writes)
                     ids = (name, info.id) if wanted == name else (name,)
                     # Thinking is taken to bind, as for any model that nothing is known of.
                     return dict.fromkeys(ids, fields | {"binds_thinking": True}) if fields else {}
@@ -87,7 +93,7 @@ def _names(clause: types.MatchLogic, name: str) -> bool:
     return any(isinstance(text, str) and text.lower() == name for text in vars(clause).values())
 
 
-def _fields(seller: str, info: types.ModelInfo, *, long_writes: bool) -> Json | None:
+def _fields(seller: str, info: types.ModelInfo, *, long_writes: float | None) -> Json | None:
     """None if the meter cannot follow the model's prices, as when they change with the hour."""
     dated = info.prices if isinstance(info.prices, list) else [types.ConditionalPrice(prices=info.prices)]
     prices = []
@@ -101,10 +107,11 @@ def _fields(seller: str, info: types.ModelInfo, *, long_writes: bool) -> Json | 
     searches = getattr(dated[-1].prices, "web_searches_kcount", None) or 0
     fields = {"provider": seller, "origin": ORIGIN, "prices": prices, "factors": _factors(info)}
     context = {"context": info.context_window} if info.context_window else {}
-    return fields | context | {"web_search_usd": float(searches) / 1000}
+    output = {"max_output": _GPT_MAX_OUTPUT} if _GPT_5_OR_6.fullmatch(info.id) else {}
+    return fields | context | output | {"web_search_usd": float(searches) / 1000}
 
 
-def _price(listed: types.ModelPrice, long_writes: bool) -> Json | None:
+def _price(listed: types.ModelPrice, long_writes: float | None = None) -> Json | None:
     stated = {name: value for name, value in vars(listed).items() if value is not None}
     if not {"input_mtok", "output_mtok"} <= set(stated) or any(stated.get(name) for name in _UNMETERED):
         return None
@@ -118,9 +125,7 @@ def _price(listed: types.ModelPrice, long_writes: bool) -> Json | None:
     short, long = ({kind: _rate(rate, above) for kind, rate in rates.items()} for above in (False, True))
     if long_writes and "cache_write_1h_mtok" not in stated:
         for each in (short, long):
-            each["cache_write_1h"] = (
-                2 * each["input"]
-            )  # Anthropic's rule, and by the catalogue's notes OpenAI's.
+            each["cache_write_1h"] = long_writes * each["input"]
     return short | ({"long_prompt": long | {"above": starts.pop()}} if starts else {})
 
 
@@ -132,12 +137,12 @@ def _rate(rate: Any, above: bool) -> float:
 
 def _factors(info: types.ModelInfo) -> dict[str, float]:
     """The service tiers and speeds that multiply all of the latest rates alike."""
-    factors, standard = {}, _price(info.get_prices(_LATEST), False) or {}
+    factors, standard = {}, _price(info.get_prices(_LATEST)) or {}
     for variant in info.price_variants or ():
         (condition, value), *others = variant.when.items()
         if others or condition not in _CONDITIONS or value == "default":
             continue
-        price = _price(info.get_prices(_LATEST, {condition: value}), False) or {}
+        price = _price(info.get_prices(_LATEST, {condition: value})) or {}
         ratios = [price[kind] / standard[kind] for kind in _RATES if kind in price and standard.get(kind)]
         # The tolerance is for rates that the provider rounds.
         if ratios and all(math.isclose(ratio, ratios[0], rel_tol=0.05) for ratio in ratios):

@@ -56,6 +56,8 @@ def claude(name: str) -> Claude | None:
 def billed(served: str, sent: str) -> str:
     """The name whose price applies. A reseller bills at its own, whichever spelling it answers with."""
     asked, answered = claude(sent), claude(served)
+    if sent.removeprefix("bedrock/").startswith("arn:aws") and not asked:
+        return sent  # As an application profile's, it does not show whether the regional price applies.
     if not (asked and answered and asked.id == answered.id) or asked.seller == answered.seller == "anthropic":
         return served
     # A gateway in front of Bedrock passes on the name that was billed.

@@ -15,6 +15,7 @@ from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
+from tarebench.core.prices import Catalog
 from tarebench.core.records import Call
 from tarebench.core.spellings import billed
 from tarebench.gateway import exchange, meter
@@ -219,10 +220,10 @@ class TrialPolicy(Pipeline):
         if len(call.charges) == 1:
             served = call.charges[0].model  # This also names a service tier that has no price.
         if not (known := self.catalog.find(served)):
-            raise self.session.stop(
-                Ending.PROVIDER_REJECTED,
-                f"the provider served {served!r}, which has no price. {self.catalog.how_to_price(served)}",
-            )
+            why = f"which has no price. {self.catalog.how_to_price(served)}"
+            if Catalog.load().find(served):
+                why = f"and not {self._model}. If that will do, resume: the run then stores its price too"
+            raise self.session.stop(Ending.PROVIDER_REJECTED, f"the provider served {served!r}, {why}")
         self.upstream.served[self._model].add(known)
 
     def _plan_retry(self, call: Call, reply: Reply) -> bool:

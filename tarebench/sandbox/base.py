@@ -1,6 +1,7 @@
 """A task's workspace, and the part that opens one."""
 
 import re
+import secrets
 import shlex
 import tarfile
 import tempfile
@@ -59,9 +60,9 @@ class Sandbox:
 
     def attach(self, program: str) -> Stream:
         """Start `program` beside the shell, with a stream of its own."""
-        if not self._attach:
-            raise InputError("Command agents and proxies need a container. Use sandbox=docker.")
-        return self._attach(program)
+        from tarebench.sandbox.polling import polled  # It is built on this class.
+
+        return self._attach(program) if self._attach else polled(self, program)
 
     def run(self, command: str, *, timeout: float = 120, cap: int = 100_000, stdin: Input = b"") -> Result:
         workdir = shlex.quote(self.workdir)
@@ -121,7 +122,8 @@ class Sandboxes(Kind):
 
     isolates: ClassVar[bool] = False
     """Whether a sandbox is a container, with a loopback of its own and every kind of mount."""
-    _owner: str = PrivateAttr(default="none")
+    _owner: str = PrivateAttr(default_factory=lambda: f"unnamed-{secrets.token_hex(6)}")
+    """Closing removes whatever has this owner, so no two share one unless `start` says so."""
     _open: set[Sandbox] = PrivateAttr(default_factory=set)
 
     @abstractmethod

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _HEADER = struct.Struct(">BxxxI")
-_STDERR = 2
+_STDOUT, _STDERR = 1, 2
 _KEPT_ERROR_BYTES = 1000
 
 
@@ -15,6 +15,11 @@ def socket_of(attached: Any) -> socket.socket:
     """The socket in what the SDK returns for an attached stream, which differs by transport."""
     channel: socket.socket = getattr(attached, "_sock", attached)
     return channel
+
+
+def framed(output: bytes) -> bytes:
+    """A piece of standard output, as the engine would send it."""
+    return _HEADER.pack(_STDOUT, len(output)) + output
 
 
 class Output:

@@ -38,8 +38,10 @@ def _resumed(run: Run, setup: Setup[M], was: M, wanted: M) -> M:
     types = {"experiment": setup.settings_types["model"]} | setup.settings_types
     refuse_changes(run.path, identity, without_added(setup.identity(wanted), identity, **types))
     old, new = map(PaidManifest.model_validate, (was, wanted))
-    # The stored prices stand. Models that were priced since are added.
-    prices = old.prices.model_copy(update={"models": new.prices.models | old.prices.models})
+    # The stored prices stand. Models that were priced since are added, and so are any that were served.
+    served = {charge.model for call in run.calls() for charge in call.charges} - set(old.prices.models)
+    found = {known: setup.catalog.models[known] for known in map(setup.catalog.find, sorted(served)) if known}
+    prices = old.prices.model_copy(update={"models": found | new.prices.models | old.prices.models})
     shared: Json = {"prices": prices, "registration": new.registration and old.registration}
     # The budget is the latest one, since the first did not cover the run.
     words = resumed(shlex.split(old.rerun)[2:], shlex.split(new.rerun)[2:])

@@ -66,8 +66,14 @@ def test_a_call_records_its_wait_and_whether_its_prompt_only_grew(upstream, open
 
 @pytest.mark.slow
 def test_small_requests_cannot_starve_a_large_one():
+    def answer(request):
+        # On a busy machine the small requests come too slowly to use up the limit by themselves.
+        if not server.faults["limited"]:
+            server.empty()
+        return sized(request)
+
     with (
-        Strained(sized, tokens_a_minute=1000, minute_s=0.5) as server,
+        Strained(answer, tokens_a_minute=1000, minute_s=0.5) as server,
         metered(server.url, provider={}, steps=9999) as m,
         ThreadPoolExecutor(3) as pool,
     ):
@@ -80,11 +86,14 @@ def test_small_requests_cannot_starve_a_large_one():
         small = [pool.submit(nibble) for _ in range(3)]
         while not server.faults["limited"] and not small[0].done():
             time.sleep(0.01)
-        done += [ask(m, "950").status_code]
+        try:
+            status = ask(m, "950").status_code
+        finally:
+            done += [True]
         assert "rate limit" in m.ledger.notice()
         assert [future.result() for future in small] == [None] * 3
     [large] = [row for row in m.ended() if row.usage.input == 950]
-    assert done == [200] and sum(row.request == large.request for row in m.ended()) <= 6
+    assert status == 200 and sum(row.request == large.request for row in m.ended()) <= 6
     assert m.ledger.known == pytest.approx(float(server.dollars)) and not m.session.ending
 
 

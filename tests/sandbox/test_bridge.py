@@ -6,6 +6,7 @@ import socket
 import socketserver
 import struct
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -15,8 +16,10 @@ from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault
 from tarebench.core.task import Task
 from tarebench.network.server import short_path
+from tarebench.sandbox import Sandbox
 from tarebench.sandbox.bridge import PORT, RELAY, bridge, connect_unix
 from tarebench.sandbox.connection import find_engine
+from tarebench.sandbox.docker import DockerSandboxes
 from tarebench.sandbox.process import Process
 from tarebench.sandbox.streams import Stream
 
@@ -122,6 +125,24 @@ def test_a_broken_stream_is_the_engines_fault_and_a_killed_relay_is_not(box, ser
         bridge(lambda _: box.attach("/absent"), service.path),
     ):
         pass
+
+
+def test_a_plug_ins_sandbox_that_has_only_a_shell_is_bridged(box, service):
+    released = Sandbox(box.shell, box.workdir, box.prelude, box.image, box.container)
+    with bridge(released.attach, service.path):
+        (client := Process(box)).start(f"{OPEN}; seq -s , 30000 >&3; cat <&3")
+        while client.status() is None:
+            time.sleep(0.3)
+        assert client.read("out", 200_000) == ",".join(map(str, range(1, 30001)))[::-1]
+    with (
+        pytest.raises(Fault, match=r"did not start: .*absent"),
+        bridge(lambda _: released.attach("/absent"), service.path),
+    ):
+        pass
+
+
+def test_sandboxes_that_were_never_started_share_no_owner():
+    assert DockerSandboxes(kind="docker").confinement() != DockerSandboxes(kind="docker").confinement()
 
 
 def test_a_connection_may_lead_to_a_tls_socket(box, remote_engine):

@@ -34,6 +34,9 @@ class Strained(Upstream):
         self._size = self._tokens = tokens_a_minute
         self._rate, self._filled_at = tokens_a_minute / minute_s, time.monotonic()
 
+    def empty(self):
+        self._tokens, self._filled_at = 0, time.monotonic()
+
     def overload(self, seconds):
         self._overloaded_until = time.monotonic() + seconds
 
