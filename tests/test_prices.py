@@ -16,6 +16,7 @@ from tarebench.core.prices import Catalog, Usage
 from tarebench.core.spellings import billed
 from tarebench.holdout.repricing import priced_sessions
 from tarebench.holdout.store import Holdout
+from tarebench.store import Run
 from tests.support.live import live
 from tests.support.metered import ASK
 from tests.support.published import commit, write_experiment
@@ -230,3 +231,17 @@ def test_a_change_in_the_catalogue_breaks_no_lock_resume_or_result(cli, upstream
         )
         verified = cli("verify", "--json")
         assert verified.code == 0 and note in verified.out, verified.out
+
+
+@pytest.mark.slow
+def test_a_resume_stores_the_price_of_a_model_that_was_served_unasked(cli, upstream):
+    served = "claude-sonnet-4-5"
+    upstream.answer = lambda request: message(model=served)
+    write_experiment(upstream.url)
+    mine = ("run", "+experiment=mine", "sandbox=local", "budget_usd=5", "workers=1")
+    stopped = cli(*mine)
+    assert stopped.code and "resume: the run then stores its price" in stopped.err + stopped.out
+    assert cli(*mine).code == 0
+    first, *later = Run(Path("runs/mine")).calls()
+    assert first.cost_usd is None and later and all(call.cost_usd for call in later)
+    assert cli("publish", "runs/mine").code == 0 and cli("verify").code == 0

@@ -13,7 +13,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm, Effort
 from tarebench.core.kinds import Kind
 from tarebench.core.models import Json
-from tarebench.core.prices import Catalog
+from tarebench.core.prices import Catalog, Model
 from tarebench.core.records import MAIN_THREAD, Spawn
 from tarebench.interventions import Intervention, SpawnIntervention, SpawnRequest
 from tarebench.interventions.programs import Instructions, SandboxFiles, Wrapper
@@ -126,6 +126,10 @@ class Agent(Kind):
     def models(self) -> set[str]:
         """Models that it may call, beyond its arm's."""
         return set()
+
+    def unlimited_call(self, model: Model, prompt_bytes: int) -> float:
+        """The worst case of one call, in dollars, if it sets no limit on a reply. Otherwise 0."""
+        return 0
 
     def takes(self) -> set[str]:
         """Which it honours of `plan_model`, `router`, `env`, `settings` and the kinds with files."""

@@ -1,6 +1,7 @@
 """Codex, unattended."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from tarebench.agent.base import Assignment
 from tarebench.agent.command import Command, claim, ending_of, events, number_at
@@ -8,7 +9,7 @@ from tarebench.agent.extensions import MCP_START_SECONDS, mcp_complaints, mcp_sc
 from tarebench.core.endings import Ending
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
-from tarebench.core.prices import Catalog
+from tarebench.core.prices import Catalog, Model
 from tarebench.interventions import Intervention
 from tarebench.sandbox.bridge import API_URL
 from tarebench.sandbox.process import Process
@@ -46,6 +47,11 @@ class Codex(Command):
 
     def takes(self) -> set[str]:
         return super().takes() | {"mcp"}
+
+    def unlimited_call(self, model: Model, prompt_bytes: int) -> float:
+        if model.provider == "anthropic" and not model.endpoint:
+            return 0  # `check_arm` refuses it.
+        return _WIRE.worst_case({}, bytes(prompt_bytes), model, datetime.now(UTC).date())
 
     def check_arm(self, arm: Arm, interventions: Sequence[Intervention], catalog: Catalog) -> None:
         super().check_arm(arm, interventions, catalog)

@@ -12,13 +12,16 @@ from tarebench.providers.cloud import Cloud
 from tarebench.providers.vertex import VertexProvider
 
 CLOUDS: dict[str, type[Cloud]] = {"bedrock": BedrockProvider, "vertex": VertexProvider}
-_ON = ("1", "true", "yes", "on")
+
+
+def is_on(value: str) -> bool:
+    return value.lower() in ("1", "true", "yes", "on")
 
 
 def chosen(written: Json | None, upstream: str | None, folders: tuple[Path, ...]) -> LiveCloud | None:
     """The cloud in `written`, the file that --provider names. Without one, Claude Code's variables choose."""
     if written is None:
-        used = [name for name, kind in CLOUDS.items() if os.environ.get(kind.switch_env, "").lower() in _ON]
+        used = [name for name, kind in CLOUDS.items() if is_on(os.environ.get(kind.switch_env, ""))]
         written = read_choice("provider", used[0], folders) if used else {}
     if not (kind := CLOUDS.get(str(written.get("kind")))):
         return None
@@ -28,7 +31,7 @@ def chosen(written: Json | None, upstream: str | None, folders: tuple[Path, ...]
     if isinstance(provider, BedrockProvider):
         try:
             provider.check()
-            if not (provider.has_key or os.environ.get("CLAUDE_CODE_SKIP_BEDROCK_AUTH", "").lower() in _ON):
+            if not (provider.has_key or is_on(os.environ.get("CLAUDE_CODE_SKIP_BEDROCK_AUTH", ""))):
                 provider.credentials_source()
         except InputError as error:
             raise InputError(

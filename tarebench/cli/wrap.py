@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from tarebench.cli import live
+from tarebench.cli import live, wrap_settings
 from tarebench.cli.wrap_target import target_of
 from tarebench.core.errors import InputError
 from tarebench.holdout.gateway import SessionRecorder
@@ -36,14 +36,16 @@ def main(args: Namespace) -> int:
     outer = os.environ.get(SESSION)
     session, here = outer or secrets.token_hex(16), Path.cwd()
     project = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
-    target = target_of(command, args)
+    target, settings = target_of(command, args), wrap_settings.read(command)
     with ExitStack() as stack:
+        stack.enter_context(wrap_settings.following(settings))
         gateway, recorder = stack.enter_context(
             live.holdout(target.args, wrap_id=session, project=str(project))
         )
         for variable in target.variables:
             if os.environ.get(variable) and not (outer or target.args.upstream):
                 live.say(f"Your {variable} is not used. To send calls there, give it as --upstream.")
+        wrap_settings.warn_of_bypass(settings, gateway.cloud_environment)
         command, environment = target.launch(gateway.url)
         inherited = {SESSION: session, "TAREBENCH_HOLDOUT_DIR": str(Holdout(args.store).path)}
         inherited |= gateway.cloud_environment

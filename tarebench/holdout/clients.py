@@ -38,13 +38,17 @@ class Client(Protocol):
         """The command, and the variables to add, with which `url` is its base URL."""
 
 
-def recognise(command: list[str], provider: str | None) -> Client | None:
-    """`provider` is the user's --provider."""
+def split(command: list[str]) -> tuple[str, list[str], list[str]]:
+    """The program's name, the words that start it, and its arguments."""
     start = 0
     if Path(command[0]).name in _RUNNERS:
         start = next((index for index, word in enumerate(command) if index and word[:1] != "-"), 0)
-    program, arguments = command[: start + 1], command[start + 1 :]
-    name = Path(program[-1]).name.partition("@")[0]
+    return Path(command[start]).name.partition("@")[0], command[: start + 1], command[start + 1 :]
+
+
+def recognise(command: list[str], provider: str | None) -> Client | None:
+    """`provider` is the user's --provider."""
+    name, program, arguments = split(command)
     if name == "codex":
         return Codex(program, arguments)
     return OpenCode(program, arguments, provider) if name in ("opencode", "opencode-ai") else None
@@ -57,9 +61,9 @@ class Codex:
 
     def __init__(self, program: list[str], arguments: list[str]) -> None:
         self._program, self._arguments = program, arguments
-        self._settings = _options(arguments, "-c", "--config")
+        self._settings = options(arguments, "-c", "--config")
         home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-        profiles = [f"{name}.config.toml" for name in _options(arguments, "-p", "--profile").values()]
+        profiles = [f"{name}.config.toml" for name in options(arguments, "-p", "--profile").values()]
         config: Json = {}
         for name in ("config.toml", *profiles[-1:]):
             with suppress(OSError, ValueError):  # Codex itself says what is wrong with a file.
@@ -100,7 +104,7 @@ class OpenCode:
         said, complaint = _ask([*program, "debug", "config"], OPENCODE_CONFIG_CONTENT=inline)
         if (config := _object(said)) is None and (said or complaint):
             raise InputError(f"`opencode debug config` did not give its settings: {complaint[-500:].strip()}")
-        model = [config and config.get("model"), *_options(arguments, "-m", "--model").values()][-1]
+        model = [config and config.get("model"), *options(arguments, "-m", "--model").values()][-1]
         keyed = next((name for name, key in _KEYS.items() if os.environ.get(key)), "anthropic")
         started_on = str(model).partition("/")[0] if model else _recent_provider() or keyed
         self.chosen = provider if provider and provider in _KEYS else started_on
@@ -141,7 +145,7 @@ def _ask(command: list[str], **variables: str) -> tuple[str, str]:
     return "", ""
 
 
-def _options(arguments: list[str], short: str, long: str) -> dict[int, str]:
+def options(arguments: list[str], short: str, long: str) -> dict[int, str]:
     """An option's values, each by the index of the word that holds it."""
     found = {}
     for index, word in enumerate(arguments):

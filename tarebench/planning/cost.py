@@ -98,6 +98,7 @@ def estimate_cost(setup: BenchmarkSetup, blocks: int, trials: Mapping[str, Likel
         "worst_usd": worst,
         "worst_with_retries_usd": worst * (1 + experiment.retries),
         "trial_limit_usd": limits.cost_usd,
+        "call_room_usd": setup.call_room,
         "limits": limits.model_dump(),
         "retries": experiment.retries,
         "budget_usd": setup.config.budget_usd,

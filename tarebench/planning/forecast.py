@@ -206,7 +206,7 @@ def _blockers(layout: Layout, contrasts: int) -> Iterator[str]:
 def _cautions(data: Json, design: Design) -> Iterator[str]:
     budget, limit = data["budget_usd"], data["trial_limit_usd"]
     # A block starts only while the budget covers every trial of it up to the limit.
-    reserve = limit * len(data["arms"])
+    reserve = limit * len(data["arms"]) + data["call_room_usd"]
     wanted = data["likely_usd"] * (1 - len(data["arms"]) / data["trials"]) + reserve
     if budget is not None and budget < wanted:
         when = "early" if budget >= reserve else "at once"

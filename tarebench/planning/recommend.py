@@ -41,7 +41,8 @@ def choose(
     """`now` is the experiment as it stands. None if no design on the suite's tasks has the chance `power`."""
     raised, budget = raised_limits(setup, trials), setup.config.budget_usd
     limits = setup.experiment.limits.model_copy(update=raised)
-    block, held = sum(trial.within(limits) for trial in trials.values()), limits.cost_usd * len(trials)
+    block = sum(trial.within(limits) for trial in trials.values())
+    held = limits.cost_usd * len(trials) + setup.call_room
 
     def likely(found: Found) -> float:
         return block * found.layout.tasks * found.layout.repeats

@@ -154,6 +154,9 @@ def _check_prices(result: PublishedResult, listed: Catalog, found: Findings, own
             if unknown := [charge.model for charge in call.charges if charge.model not in stored.models]:
                 yield f"call {call.id}: manifest.json has no price for {unknown[0]}"
                 continue
+            other = any(charge.model != stored.find(call.sent_model) for charge in call.charges)
+            if other and call.cost_usd is None and not call.known_usd:
+                continue  # The model that was served had no price until the run was resumed.
             used.update((charge.model, day) for charge in call.charges)
             cost = sum(charge.dollars(stored, day) for charge in call.charges)
             for name in ("known_usd", *(("cost_usd", "upper_usd") if call.cost_usd is not None else ())):

@@ -58,7 +58,7 @@ class Jobs(ABC):
         """The dollars that must be left for these jobs to run side by side without being cut short."""
 
     @abstractmethod
-    def describe(self, batch: list[Trial]) -> str:
+    def describe(self, batch: list[Trial], largest_call: float) -> str:
         """A batch, for the message that the budget does not cover it."""
 
     def job_of(self, call: Call) -> Trial:
@@ -181,10 +181,11 @@ class Scheduler:
             return True
         if not (self._running or self._paused):
             left = max((self.ledger.budget or 0) - self.ledger.upper, 0)
+            batch = self.jobs.describe(waiting[0], self.ledger.largest)
             self.stop = Stop(
                 Ending.BUDGET,
-                f"{dollars(left)} of budget_usd is left, and {self.jobs.describe(waiting[0])} may cost "
-                f"{dollars(needed)}. Raise budget_usd to go on",
+                f"{dollars(left)} of budget_usd is left, and {batch} may cost {dollars(needed)}. "
+                "Raise budget_usd to go on",
             )
         return False
 

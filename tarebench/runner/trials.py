@@ -8,6 +8,7 @@ from tarebench.core.endings import Ending
 from tarebench.core.experiment import Trial
 from tarebench.core.records import Outcome
 from tarebench.core.task import Task
+from tarebench.core.text import dollars
 from tarebench.runner import signals
 from tarebench.runner.canary import canary
 from tarebench.runner.engine import Engine, RunContext
@@ -58,8 +59,9 @@ class TrialJobs(Jobs):
     def reserve(self, jobs: list[Trial], largest_call: float) -> float:
         return self._limit * len(jobs) + largest_call
 
-    def describe(self, batch: list[Trial]) -> str:
-        return f"the next block ({len(batch)} trials with limits.cost_usd={self._limit:g})"
+    def describe(self, batch: list[Trial], largest_call: float) -> str:
+        call = f", with one call's worst case of {dollars(largest_call)}," if largest_call else ""
+        return f"the next block ({len(batch)} trials with limits.cost_usd={self._limit:g}){call}"
 
 
 def run_trials(setup: BenchmarkSetup, run: Run, engine: Engine) -> Stop | None:

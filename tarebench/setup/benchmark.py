@@ -1,8 +1,9 @@
 """The set-up of a benchmark: its arms, tasks, grader and sandboxes."""
 
 import logging
+import math
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -22,12 +23,13 @@ from tarebench.core.models import Json, validate
 from tarebench.core.prices import Catalog
 from tarebench.core.records import Manifest, SuiteInfo, TaskInfo
 from tarebench.core.task import Task
+from tarebench.core.text import dollars
 from tarebench.grading import GRADERS, Grader
 from tarebench.interventions import INTERVENTIONS, SpawnRequest
 from tarebench.interventions.router import Router
 from tarebench.sandbox import Sandboxes, preferred
 from tarebench.setup.base import Setup
-from tarebench.setup.workloads import default_limits
+from tarebench.setup.workloads import default_limits, workload
 from tarebench.store import Run
 from tarebench.tasks import SUITES, Suite
 
@@ -101,6 +103,32 @@ class BenchmarkSetup(Setup[Manifest]):
             }
             names |= {name for spec in arm.interventions for name in INTERVENTIONS.build(spec).models()}
         return {self.catalog.resolve(name) for name in names if name}
+
+    @cached_property
+    def call_room(self) -> float:
+        """What the budget must hold for a usual trial's last call, if an agent sets no limit on a reply."""
+        return max(
+            AGENTS.build(arm.agent).unlimited_call(
+                self.catalog.models[model], workload(arm, self.suite).last_prompt_bytes
+            )
+            for arm in self.experiment.arms.values()
+            for model in (arm.model, *([arm.rework.model] if arm.rework else []))
+        )
+
+    def problems(self) -> Iterator[str]:
+        yield from super().problems()
+        budget, arms, limit = (
+            self.config.budget_usd,
+            len(self.experiment.arms),
+            self.experiment.limits.cost_usd,
+        )
+        if budget is not None and self.call_room and budget < (needed := arms * limit + self.call_room):
+            yield (
+                f"budget_usd={budget:g} is too little to start. The agent sets no limit on a reply, so the "
+                f"budget must hold about {dollars(self.call_room)} for the dearest that one call could be, "
+                f"beside {arms} trials with limits.cost_usd={limit:g}. Only the real cost is spent. Set "
+                f"budget_usd to {math.ceil(needed)} plus what you mean to spend, or choose a cheaper model."
+            )
 
     @cached_property
     def tasks(self) -> list[Task]:

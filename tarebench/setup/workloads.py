@@ -8,6 +8,8 @@ from tarebench.core.installed import shipped
 from tarebench.core.models import Frozen, Json, Stored, read_yaml
 from tarebench.tasks import Suite, mined
 
+_BYTES_A_TOKEN = 4
+
 
 class Workload(Frozen):
     """An empty list of `agents`, `tasks` or `efforts` matches any."""
@@ -20,6 +22,14 @@ class Workload(Frozen):
     assume: Json = {}  # noqa: RUF012, pydantic copies it
     """Defaults for the options of `plan`."""
     limits: Limits = Limits()
+
+    @property
+    def last_prompt_bytes(self) -> int:
+        """The size of a usual trial's last request, or 0 if nothing is assumed."""
+        turns, first, output, tool = (
+            self.assume.get(name, 0) for name in ("turns", "prompt_tokens", "output_tokens", "tool_tokens")
+        )
+        return int(_BYTES_A_TOKEN * (first + turns * (output + tool)))
 
 
 class _File(Stored):

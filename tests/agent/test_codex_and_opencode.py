@@ -98,6 +98,14 @@ def test_codex_is_refused_a_model_that_is_not_served_in_its_format(experiment):
     assert "model=gpt-6.3-astra" in result.err
 
 
+def test_a_budget_with_no_room_for_an_unlimited_call_is_refused_before_any_spend(experiment):
+    settings = ("agent=codex", "model=gpt-6.3-astra", "limits.cost_usd=5", "budget_usd=20")
+    result = experiment({"other": {"effort": "low"}}, *settings, sandbox="local")
+    assert (result.code, result.calls) == (2, [])
+    # At the priority rate, 128,000 tokens out at $40 a million, and 177,680 written to the cache at $10.
+    assert "about $13.79 for" in result.err and "budget_usd to 24 plus" in result.err
+
+
 def test_the_agents_from_npm_share_the_layer_that_installs_it():
     files = (
         shipped("agents", name, "Dockerfile").read_text() for name in ("claude_code", "codex", "opencode")

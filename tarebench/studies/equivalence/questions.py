@@ -82,7 +82,7 @@ class Questions(Jobs):
     def reserve(self, jobs: list[Trial], largest_call: float) -> float:
         return _RESERVED_CALLS * sum(map(self._worst_call, jobs))
 
-    def describe(self, batch: list[Trial]) -> str:
+    def describe(self, batch: list[Trial], largest_call: float) -> str:
         return "the next view"
 
     def job_of(self, call: Call) -> Trial:

@@ -1,6 +1,7 @@
 """Live work by clients that speak to Bedrock or Vertex themselves."""
 
 import json
+import os
 import sys
 from contextlib import contextmanager
 
@@ -94,3 +95,17 @@ def test_wrap_follows_claude_codes_variable(cli, bedrock, tmp_path, monkeypatch)
     assert "A proxy cannot" in cli(*wrap, "--via", bedrock.url, "--meter-port", 1, "--", "true").err
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     assert "No AWS credentials" in cli(*wrap, "--", "true").err
+
+
+def test_wrap_follows_claude_codes_settings_or_says_that_calls_pass_it(cli, bedrock, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
+    (tmp_path / "settings.json").write_text(json.dumps({"env": {"CLAUDE_CODE_USE_BEDROCK": 1}}))
+    agent, shown = tmp_path / "claude", tmp_path / "shown"
+    agent.write_text(f'#!/bin/sh\necho "$ANTHROPIC_BEDROCK_BASE_URL" >{shown}\n')
+    agent.chmod(0o755)
+    wrap = ["wrap", "--store", tmp_path / "store", "--upstream", bedrock.url]
+    assert "past the meter" not in cli(*wrap, "--", agent).err
+    assert shown.read_text().startswith("http://127.0.0.1:") and "CLAUDE_CODE_USE_BEDROCK" not in os.environ
+    assert "set CLAUDE_CODE_USE_BEDROCK, which" in cli(*wrap, "--provider", "anthropic", "--", agent).err
+    own = json.dumps({"env": {"ANTHROPIC_BEDROCK_BASE_URL": bedrock.url}})
+    assert "set ANTHROPIC_BEDROCK_BASE_URL, which" in cli(*wrap, "--", agent, "--settings", own).err
