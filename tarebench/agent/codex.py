@@ -49,14 +49,13 @@ class Codex(Command):
         return super().takes() | {"mcp"}
 
     def unlimited_call(self, model: Model, prompt_bytes: int) -> float:
-        if model.provider == "anthropic" and not model.endpoint:
+        if not _served(model):
             return 0  # `check_arm` refuses it.
         return _WIRE.worst_case({}, bytes(prompt_bytes), model, datetime.now(UTC).date())
 
     def check_arm(self, arm: Arm, interventions: Sequence[Intervention], catalog: Catalog) -> None:
         super().check_arm(arm, interventions, catalog)
-        model = catalog.models[catalog.resolve(arm.model)]
-        if model.provider == "anthropic" and not model.endpoint:
+        if not _served(catalog.models[catalog.resolve(arm.model)]):
             raise InputError(
                 f"Codex speaks only the Responses format, in which Anthropic does not serve {arm.model}. "
                 "Add model=gpt-6.3-astra, and for a paid run provider=openai."
@@ -81,3 +80,8 @@ class Codex(Command):
         if status and servers and not failure:
             failure = f"{process.read('err', 500).strip()} {mcp_complaints(process)}"
         return ending_of(status, process, failure)
+
+
+def _served(model: Model) -> bool:
+    """Whether the model may be served in the Responses format."""
+    return model.provider != "anthropic" or bool(model.endpoint)

@@ -1,13 +1,13 @@
 """OpenCode, unattended."""
 
 import json
-from typing import Literal
 
 from tarebench.agent.base import Assignment
 from tarebench.agent.command import Command, claim, ending_of, events, number_at
 from tarebench.agent.extensions import MCP_START_SECONDS, mcp_scripts
 from tarebench.core.endings import Ending
 from tarebench.core.models import Json
+from tarebench.core.prices import WireName
 from tarebench.sandbox.bridge import API_URL
 from tarebench.sandbox.process import Process
 from tarebench.wire import WIRES_BY_NAME
@@ -25,7 +25,7 @@ _LONGEST_REPLY = 32_000
 class OpenCode(Command):
     """OpenCode, which speaks all three formats."""
 
-    wire: Literal["anthropic", "openai_responses", "openai_chat"] | None = None
+    wire: WireName | None = None
     """By default, Responses for OpenAI's own models, and else what the provider serves."""
 
     def takes(self) -> set[str]:

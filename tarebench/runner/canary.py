@@ -162,7 +162,8 @@ def _send(environment: TrialEnvironment, run: AgentRun) -> None:
         raise ToolCrash(detail)
     if not run.session.steps:
         raise ToolCrash(
-            "no request reached the meter. An agent must call $ANTHROPIC_BASE_URL, and a proxy $UPSTREAM"
+            "no request reached the meter. An agent must call $ANTHROPIC_BASE_URL or $OPENAI_BASE_URL, "
+            "and a proxy $UPSTREAM"
         )
     if any(isinstance(item, Instructions) and not item.actions for item in environment.interventions):
         raise ToolCrash("the instructions were not in the agent's request")

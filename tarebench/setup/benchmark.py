@@ -127,7 +127,8 @@ class BenchmarkSetup(Setup[Manifest]):
                 f"budget_usd={budget:g} is too little to start. The agent sets no limit on a reply, so the "
                 f"budget must hold about {dollars(self.call_room)} for the dearest that one call could be, "
                 f"beside {arms} trials with limits.cost_usd={limit:g}. Only the real cost is spent. Set "
-                f"budget_usd to {math.ceil(needed)} plus what you mean to spend, or choose a cheaper model."
+                f"budget_usd to {math.ceil(needed)} plus what you mean to spend, lower limits.cost_usd, or "
+                "choose a cheaper model."
             )
 
     @cached_property
