@@ -26,7 +26,7 @@ def read(command: list[str]) -> dict[str, str]:
         return {}
     home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     sources = [f"{home}/settings.json", ".claude/settings.json", ".claude/settings.local.json"]
-    found = {}
+    found: dict[str, str] = {}
     for source in (*sources, *options(arguments, "--settings", "--settings").values()):
         # Claude Code itself says what is wrong with a file.
         with suppress(OSError, ValueError, LookupError, TypeError):
