@@ -59,6 +59,7 @@ def analyze(
     - `turns`, `seconds`, `latency_s` (summed over turns), `rate_limit_errors`, `reworked`, and
       `warm_start` (whether the first call read from a cache).
     - For a design with `tiers`: `looked_unfinished` (by a signal that the agent can see) and `routed_here`.
+    - `forked`, of coupled arms: 0 for the control's trial or a copy of it, 1 for one with only its start.
     - `served:MODEL`: turns answered by that model. `actions:KIND`: how often that intervention acted.
     - `uses:NAME`: the model's calls to an MCP server, a plug-in or a skill. NA where it was not loaded.
 

@@ -14,6 +14,7 @@ from tarebench.analysis.summary import (
     Contrast,
     Cost,
     Effect,
+    Forks,
     Gap,
     LeaveOneOut,
     Scope,
@@ -24,7 +25,7 @@ from tarebench.analysis.summary import (
 from tarebench.analysis.table import DOLLARS, Blocks, column, quotient, total
 from tarebench.core.design import Design, Pair
 from tarebench.core.estimate import Estimate
-from tarebench.stats import rates, ratio, verdict
+from tarebench.stats import forks, rates, ratio, verdict
 from tarebench.stats.interval import MIN_TASKS, Floats, Interval
 
 Mask = NDArray[np.bool_]
@@ -42,6 +43,14 @@ class Paired:
         self.gains = self.by_task(self.solved[0] > self.solved[1])
         self.losses = self.by_task(self.solved[0] < self.solved[1])
         self.repeated = len(self.arm) > len(self.tasks)
+        self._forked = column(self.arm, "forked") + column(self.control, "forked")
+
+    def forks(self, scope: Scope) -> int | None:
+        """Of the rows that the scope swaps, those in which the arms differ. None if they shared nothing."""
+        if np.isnan(self._forked).all():
+            return None
+        differ = (self._forked != 0) & self.priced
+        return int((differ if scope == "these_tasks" else self.has(differ)).sum())
 
     def by_task(self, values: Floats | Mask) -> Floats:
         return np.bincount(self.codes, values, len(self.tasks)).astype(float)
@@ -114,7 +123,10 @@ class Paired:
             low = min(low, interval(every, (least, control_most)).low)
             high = max(high, interval(every, (most, control_least)).high)
             method += ", and widened for unknown costs"
-        return ratio_estimate(Interval(value, low, high), method)
+        if (forked := self.forks(scope)) is not None:
+            few = f"none, with fewer than {forks.MIN_FORKS} forks"
+            method = few if forked < forks.MIN_FORKS else f"{method}, and widened for coupling"
+        return ratio_estimate(forks.ratio(Interval(value, low, high), forked), method)
 
     def bounds(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
         least = rows.cost_usd.fillna(rows.cost_low_usd).fillna(0).to_numpy()
@@ -141,7 +153,9 @@ def compare(
     gains, losses, pairs = int(paired.gains.sum()), int(paired.losses.sum()), len(paired.arm)
     totals = paired.totals(paired.priced)
     resampled = Interval(math.nan, 0, math.inf)
-    if len(totals) > 1:
+    forked = _forks(paired, paired.scopes(design)[0])
+    enough = not (forked and forked.too_few)
+    if len(totals) > 1 and enough:
         resampled = ratio.bootstrap(totals, np.random.default_rng(seed), design.alpha)
     change, found = effect.solve_rate_change, effect.cost_per_solved_ratio
     quality = verdict.quality(change.low, change.high, design.margin, effect.tasks)
@@ -168,8 +182,9 @@ def compare(
         bootstrap=ratio_estimate(resampled, "percentile bootstrap over tasks"),
         leave_one_out=_leave_one_out(totals, list(paired.tasks[paired.has(paired.priced)])),
         acted=None if acted is None else _acted(paired, acted),
+        forks=forked,
         gap=_gap(paired.arm[paired.priced], paired.control[paired.priced]),
-        why=explain(paired.arm, paired.control, alpha, attributable=cost != "not_attributable"),
+        why=explain(paired.arm, paired.control, alpha, attributable=enough and cost != "not_attributable"),
         categories={
             name: Paired(blocks.within((name,), pair.arm, pair.control), pair, seed).effect(
                 design.alpha, design, decides=False
@@ -222,6 +237,14 @@ def _leave_one_out(totals: Floats, tasks: list[str]) -> LeaveOneOut | None:
     return LeaveOneOut(
         low=finite(ratios[low]), high=finite(ratios[high]), low_without=tasks[low], high_without=tasks[high]
     )
+
+
+def _forks(paired: Paired, scope: Scope) -> Forks | None:
+    if (forked := paired.forks(scope)) is None:
+        return None
+    if scope == "these_tasks":
+        return Forks(forked=forked, of=len(paired.arm), unit="trial", needed=forks.MIN_FORKS)
+    return Forks(forked=forked, of=len(paired.tasks), unit="task", needed=forks.MIN_FORKS)
 
 
 def _acted(paired: Paired, acted: Mask) -> Acted:

@@ -10,7 +10,7 @@ from tarebench.analysis.summary import Contrast, estimate
 from tarebench.analysis.table import Blocks
 from tarebench.core.design import Pair
 from tarebench.core.estimate import Estimate
-from tarebench.stats import difference
+from tarebench.stats import difference, forks
 from tarebench.stats.interval import Floats, Interval
 
 
@@ -27,12 +27,14 @@ def cost_change(blocks: Blocks, views: Views, contrast: Contrast, seed: int) -> 
 
 def _intervals(paired: Paired, contrast: Contrast) -> list[Interval]:
     """For the blocks of known cost, and then with the other costs at each extreme."""
+    scope = contrast.cost_scope or "tasks_like_these"
 
     def interval(gaps: Floats, keep: Mask) -> Interval:
         # The rows that the cost ratio swaps, with the gap and a count in the places of the two costs.
-        totals = paired.totals(keep, (gaps, np.ones(len(gaps))), contrast.cost_scope or "tasks_like_these")
+        totals = paired.totals(keep, (gaps, np.ones(len(gaps))), scope)
         rng, draws = np.random.default_rng(paired.seed), max(3999, math.ceil(40 / contrast.alpha))
-        return difference.randomisation(totals[:, 0], totals[:, 2], rng, contrast.alpha, min(200_000, draws))
+        found = difference.randomisation(totals[:, 0], totals[:, 2], rng, contrast.alpha, min(200_000, draws))
+        return forks.difference(found, paired.forks(scope))
 
     gaps, every = paired.costs[0] - paired.costs[1], np.ones_like(paired.priced)
     (least, most), (control_least, control_most) = paired.bounds(paired.arm), paired.bounds(paired.control)

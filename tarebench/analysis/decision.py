@@ -51,6 +51,8 @@ def _why_open(summary: Summary, contrast: Contrast) -> UnknownReason:
     arms = [summary.arms[name] for name in (contrast.arm, contrast.control)]
     if any(arm.unpriced_trials == arm.trials or arm.cost_usd == 0 for arm in arms):
         return "no_costs"
+    if contrast.forks and contrast.forks.too_few:
+        return "few_forks"
     # With this few tasks, even the most lopsided result is within the contrast's share of the error budget.
     return "too_few_tasks" if 2.0 ** (1 - contrast.tasks) > contrast.alpha else "wide_intervals"
 

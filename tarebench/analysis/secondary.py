@@ -7,6 +7,7 @@ import numpy as np
 from tarebench.analysis.summary import Composed, TierPolicy, finite, ratio_estimate
 from tarebench.analysis.table import Blocks, column, quotient
 from tarebench.core.design import Composition, Design, Tiers
+from tarebench.stats import forks
 from tarebench.stats.interval import Floats, Interval
 from tarebench.stats.ratio import product
 
@@ -55,10 +56,12 @@ def composed(blocks: Blocks, design: Design, arms: Composition) -> Composed:
         """The product of the four arms' costs per solved task, each raised to its power."""
         return product(totals, np.outer(powers, [1.0, -1.0]).ravel(), design.alpha)
 
+    forked = np.column_stack([column(blocks.arms[name], "forked") for name in names[1:]])
+    tasks = None if np.isnan(forked).all() else blocks.first.task[(forked != 0).any(axis=1)].nunique()
     return Composed(
         first=finite(ratio(-1, 1, 0, 0).value),
         second=finite(ratio(-1, 0, 1, 0).value),
         predicted=finite(ratio(-2, 1, 1, 0).value),
         observed=finite(ratio(-1, 0, 0, 1).value),
-        interaction=ratio_estimate(ratio(1, -1, -1, 1), "jackknife over tasks"),
+        interaction=ratio_estimate(forks.ratio(ratio(1, -1, -1, 1), tasks), "jackknife over tasks"),
     )

@@ -17,7 +17,14 @@ Status = Literal["pass", "fail", "undecided"]
 Scope = Literal["these_tasks", "tasks_like_these"]
 Decision = Literal["adopt", "reject", "trade_off", "unknown"]
 UnknownReason = Literal[
-    "secondary", "unfinished", "too_few_tasks", "never_acted", "faults", "no_costs", "wide_intervals"
+    "secondary",
+    "unfinished",
+    "too_few_tasks",
+    "never_acted",
+    "faults",
+    "no_costs",
+    "wide_intervals",
+    "few_forks",
 ]
 
 RULES = 2
@@ -166,6 +173,20 @@ class Acted(Frozen):
     ratio_elsewhere: float | None
 
 
+class Forks(Frozen):
+    """In how many tasks coupled arms went their own ways, or in how many trials where those decide."""
+
+    forked: int
+    of: int
+    unit: Literal["task", "trial"]
+    needed: int
+    """For a cost interval."""
+
+    @property
+    def too_few(self) -> bool:
+        return self.forked < self.needed
+
+
 class Gap(Frozen):
     """The arm's dollars per trial less the control's, split in two ways that each add up to it."""
 
@@ -222,6 +243,8 @@ class Contrast(Effect):
     bootstrap: Estimate
     leave_one_out: LeaveOneOut | None
     acted: Acted | None
+    forks: Forks | None = None
+    """None for arms that shared no call."""
     gap: Gap | None
     why: Why | None = None
     """None where an arm has no cost per solved task."""

@@ -15,7 +15,7 @@ from tarebench.analysis.table import ACTIONS, CLAIMS, DOLLARS, ROLES, SERVED, SP
 from tarebench.core.endings import Ending, blames_arm
 from tarebench.core.models import Json
 from tarebench.core.prices import Catalog, Model
-from tarebench.core.records import Call, Coupling, Manifest, Outcome, Spawn
+from tarebench.core.records import DELEGATING_TOOLS, Call, Coupling, Manifest, Outcome, Spawn
 from tarebench.store import Run
 
 Key = tuple[str, str, int]
@@ -23,7 +23,6 @@ Key = tuple[str, str, int]
 
 _ZEROS = dict.fromkeys(["turns", "latency_s", "cost_low_usd", "cost_high_usd", *DOLLARS.values()], 0.0)
 _ARMS_FAULTS = {ending for ending in Ending if ending.is_fault and blames_arm(ending)}
-_DELEGATING = {"delegate", "Agent", "Task"}
 
 
 @dataclass(slots=True)
@@ -61,7 +60,7 @@ class TrialRow:
     def _role(self, call: Call) -> str:
         if call.by_subagent:
             return "subagent"
-        reads_report, self.delegated = self.delegated, not _DELEGATING.isdisjoint(call.tools_called)
+        reads_report, self.delegated = self.delegated, not DELEGATING_TOOLS.isdisjoint(call.tools_called)
         return "coordination" if reads_report or self.delegated else "parent"
 
 
@@ -124,7 +123,7 @@ class TrialRows:
             row |= {column: outcome.claims.get(claim, np.nan) for claim, column in CLAIMS.items()}
             row["solved"] = float(bool(outcome.solved)) if key in self.graded else np.nan
             if run.manifest.experiment.coupled:
-                row["forked"] = bool(outcome.coupling and outcome.coupling.status != "shared")
+                row["forked"] = 0.0 if trial.arm == self._control else _forked(outcome.coupling)
             if outcome.coupling and key in self.graded:
                 self.couplings[key] = outcome.coupling
             self.trials[key] = TrialRow(outcome.attempt, row)
@@ -214,6 +213,13 @@ class TrialRows:
         rows = pd.DataFrame([trial.row for trial in self.trials.values()] or {"solved": []})
         rows[["task", "arm", "repeat"]] = pd.DataFrame(list(self.trials), columns=["task", "arm", "repeat"])
         return rows.assign(category=rows.task.map({task.id: task.category for task in manifest.suite.tasks}))
+
+
+def _forked(coupling: Coupling | None) -> float:
+    """0 for a trial that is the control's throughout, 1 for one that shared only its start, or else NaN."""
+    if coupling and coupling.status == "shared":
+        return 0.0
+    return 1.0 if coupling and coupling.shared_calls else np.nan
 
 
 def _spawn_facts(spawn: Spawn, catalog: Catalog, day: date) -> Iterator[str]:

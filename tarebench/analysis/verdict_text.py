@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from tarebench.analysis.decision import solves_fewer
-from tarebench.analysis.summary import BilledEffect, Contrast, Decision, GateResult, Summary
+from tarebench.analysis.summary import BilledEffect, Contrast, Decision, Forks, GateResult, Summary
 from tarebench.core.estimate import Estimate
 from tarebench.core.text import count, dollars, plain
 from tarebench.stats.interval import MIN_TASKS
@@ -151,6 +151,13 @@ def qualifications(summary: Summary, contrast: Contrast) -> str:
     return _caveat(summary, contrast) + withheld
 
 
+def few_forks(forks: Forks) -> str:
+    return (
+        f"The arms differed in only {forks.forked:,} of {count(forks.of, forks.unit)}, and a cost interval "
+        f"for coupled arms takes {forks.needed}."
+    )
+
+
 def _caveat(summary: Summary, contrast: Contrast) -> str:
     if contrast.cost == "not_attributable":
         return " Nothing that sets these arms apart ever acted, so any gap is noise."
@@ -159,6 +166,8 @@ def _caveat(summary: Summary, contrast: Contrast) -> str:
             return f" No cost is known for {name}."
         if not summary.arms[name].solved:
             return f" No task was solved by {name}."
+    if contrast.forks and contrast.forks.too_few:
+        return f" {few_forks(contrast.forks)}"
     ratio = contrast.cost_per_solved_ratio
     if ratio.low is None and ratio.high is None and 2.0 ** (1 - contrast.tasks) > contrast.alpha:
         return f" At this contrast's share of the error budget, {contrast.tasks} tasks cannot bound the cost."

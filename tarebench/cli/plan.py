@@ -12,7 +12,7 @@ from tarebench.core.errors import InputError
 from tarebench.planning.assumptions import Assumptions
 from tarebench.studies import STUDIES
 
-_TEXTS = {"pilot": "RUN_OR_FILE", "pilot_model": "MODEL"}
+_TEXTS = {"pilot": "RUN_OR_FILE", "pilot_model": "MODEL", "trajectories": "PATH"}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    check_outputs(args, [Path(args.pilot)] if "pilot" in args else [])
+    check_outputs(args, [Path(getattr(args, name)) for name in ("pilot", "trajectories") if name in args])
     stated = {name: value for name, value in vars(args).items() if name in Assumptions.model_fields}
     try:
         assumed = Assumptions.model_validate(stated)

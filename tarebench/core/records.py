@@ -14,6 +14,7 @@ from tarebench.core.prices import Catalog, Count, Usage
 
 MAIN_THREAD = "main"
 WARM = "warm"
+DELEGATING_TOOLS = {"delegate", "Agent", "Task"}
 
 
 class Charge(Frozen):

@@ -15,6 +15,7 @@ class Assumptions(Frozen):
 
     pilot: Path | None = Field(None, description="a run's folder or a file of rows, for costs and noise")
     pilot_model: str = Field("", description="the model that a file's rows ran on, to reprice them")
+    trajectories: Path | None = Field(None, description="recorded runs, to estimate what coupled=true saves")
     saving: float = Field(0.2, ge=0, le=0.95, description="the true fall in cost per solved task")
     change: float = Field(0.0, gt=-1, lt=1, description="the true change in solve rate")
     power: float = Field(0.8, ge=0.5, le=0.99, description="the chance of a verdict to plan for")

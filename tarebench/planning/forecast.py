@@ -10,6 +10,7 @@ from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
 from tarebench.core.models import Json
 from tarebench.core.text import count, dollars
+from tarebench.planning import coupling
 from tarebench.planning.assumptions import Assumptions
 from tarebench.planning.cost import LikelyTrial, assumed_for, estimate_cost, likely_trials, limit_warnings
 from tarebench.planning.pilot import Pilot, measure
@@ -23,7 +24,7 @@ from tarebench.stats.simulate import World
 from tarebench.store import Run
 
 SMALL_PILOT = 20
-_NOT_FIGURES = {"pilot", "pilot_model"}
+_NOT_FIGURES = {"pilot", "pilot_model", "trajectories"}
 
 
 class _Inputs(NamedTuple):
@@ -103,6 +104,8 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
             for name, value in assumed.model_dump(exclude=_NOT_FIGURES).items()
         },
     }
+    data["coupling"] = coupling.estimate(experiment, stated, data["by_arm"])
+    notes += coupling.cautions(data)
     blockers = list(_blockers(layout, len(primary)))
     found = _recommend(setup, inputs, data["chances"]["saves"])
     return data | {

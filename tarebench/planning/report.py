@@ -24,7 +24,12 @@ def render(plan: Json, command: str = "") -> Document:
         ]
         for name, arm in arms.items()
     ]
-    lists = {"cost": _dollars(plan), "power": _power(plan), "assumptions": _assumptions(plan)}
+    lists = {
+        "cost": _dollars(plan),
+        "coupling": _coupling(plan),
+        "power": _power(plan),
+        "assumptions": _assumptions(plan),
+    }
     sections = [Section("arms", "", ["Arm", "Model", "From", "A trial", "Likely"], rows, 3)]
     sections += [Section(id, rows=[list(line) for line in lines], labels=2) for id, lines in lists.items()]
     opening = Opening(list(_what_to_do(plan, command)))
@@ -74,6 +79,32 @@ def _dollars(plan: Json) -> Iterator[tuple[str, str]]:
         yield (
             "Budget",
             f"{dollars(plan['budget_usd'], exact=True)} caps all of that, and is never exceeded.",
+        )
+
+
+def _coupling(plan: Json) -> Iterator[tuple[str, str]]:
+    if not (found := plan["coupling"]):
+        return
+    for name, arm in found["arms"].items():
+        if arm["useless_because"]:
+            text = f"Coupling is worth nothing, because {arm['useless_because']}."
+        elif not found["runs"]:
+            text = "It can share the control's calls. To estimate the gain, give --pilot or --trajectories."
+        elif not arm["forked"]:
+            text = f"It never acts in {count(found['runs'], 'recorded run')}, so a run would show nothing."
+        else:
+            text = (
+                f"It forks in {arm['forked']:.0%} of {count(found['runs'], 'recorded run')}, and shares "
+                f"{arm['shared']:.0%} of its cost. A dollar then buys about {arm['gain']:.1f} times as much "
+                "evidence on its cost."
+            )
+        yield f"Coupled: {name}", text
+    if any(arm["shared"] for arm in found["arms"].values()):
+        how = "" if found["coupled"] else " with coupled=true"
+        yield (
+            "Coupled: likely",
+            f"{dollars(found['likely_usd'])}{how}, and a little to refill caches. The other dollars and "
+            "chances here are those of arms that run apart.",
         )
 
 

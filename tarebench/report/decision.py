@@ -11,7 +11,7 @@ from tarebench.analysis.decision import (
     solves_more,
 )
 from tarebench.analysis.summary import Contrast, Decision, Effect, Summary, UnknownReason
-from tarebench.analysis.verdict_text import figure, gate_lines, percent, points, qualifications
+from tarebench.analysis.verdict_text import few_forks, figure, gate_lines, percent, points, qualifications
 from tarebench.core.text import count, dollars
 from tarebench.report.document import Section
 from tarebench.stats.interval import MIN_TASKS
@@ -30,6 +30,7 @@ _UNKNOWN: dict[UnknownReason | None, tuple[str, str]] = {
     "never_acted": ("never acted", "Nothing that sets the arms apart ever acted, so any gap is noise."),
     "faults": ("faults or waits", "The answer depends on how faults and waits are counted."),
     "no_costs": ("no costs", "The rows hold no costs to compare."),
+    "few_forks": ("seldom acted", "Each acted too seldom to show a change in cost."),
     "wide_intervals": ("may be chance", "The results allow both a saving and none."),
 }
 """Each reason for an unknown: for the table, and as a sentence where it is not the whole run's."""
@@ -90,6 +91,8 @@ def _open(summary: Summary, group: list[Contrast]) -> str:
     reason = group[0].unknown_because
     if reason == "wide_intervals" and not all(summary.arms[each.arm].solved for each in group):
         return "Too few tasks were solved to compare the cost of one."
+    if reason == "few_forks" and len(group) == 1 and group[0].forks:
+        return few_forks(group[0].forks)
     return _UNKNOWN[reason][1]
 
 
@@ -207,7 +210,8 @@ def _notes(summary: Summary) -> Iterator[str]:
     primary = [contrast for contrast in summary.contrasts if contrast.primary]
     for contrast in primary:
         text = qualifications(summary, contrast).strip()
-        if text and contrast.unknown_because not in ("never_acted", "too_few_tasks"):
+        said = contrast.unknown_because == "few_forks" and len(primary) == 1
+        if text and not said and contrast.unknown_because not in ("never_acted", "too_few_tasks"):
             arms[text].append(_name(summary, contrast))
     yield from (f"{', '.join(names)}: {text}" if len(primary) > 1 else text for text, names in arms.items())
     yield from gate_lines(summary, [gate for gate in summary.gates if gate.withheld])

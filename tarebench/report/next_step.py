@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tarebench.analysis import next_step
 from tarebench.analysis.decision import SMALLEST_SAVING
 from tarebench.analysis.next_step import FIRST_TASKS, MAX_BLOCKS, Size
-from tarebench.analysis.summary import Contrast, Summary
+from tarebench.analysis.summary import Contrast, Forks, Summary
 from tarebench.analysis.verdict_text import percent
 from tarebench.core.endings import Ending
 from tarebench.core.records import Manifest
@@ -88,7 +88,7 @@ def what_next(summary: Summary, origin: Origin | None = None) -> list[str]:
     advised = {
         _name(summary, each): _advise(summary, each, origin.available if origin else None)
         for each in open_
-        if each.unknown_because in ("too_few_tasks", "wide_intervals")
+        if each.unknown_because in ("too_few_tasks", "wide_intervals", "few_forks")
     }
     for text in dict.fromkeys(advice.text for advice in advised.values()):
         lines.append(f"{', '.join(name for name, each in advised.items() if each.text == text)}: {text}")
@@ -143,6 +143,8 @@ def _advise(summary: Summary, contrast: Contrast, available: int | None) -> _Adv
     solved = all(summary.arms[name].solved for name in (contrast.arm, contrast.control))
     if not solved and contrast.tasks >= fewest:
         return _Advice("an arm solved nothing, so it has no cost per solved task. Use easier tasks.")
+    if contrast.forks and contrast.forks.too_few:
+        return _more_forks(summary, contrast, contrast.forks, available)
     if not noise:
         text = f"{count(contrast.tasks, 'task')} cannot show a difference in cost"
         text += f"; it takes at least {fewest}." if contrast.tasks < fewest else "."
@@ -169,6 +171,17 @@ def _advise(summary: Summary, contrast: Contrast, available: int | None) -> _Adv
     size = Size(available, more)
     guess = " That assumes that most of the noise differs from one repeat to the next." * (repeats == 1)
     return _Advice(f"{given}, {_run(summary, size)} would probably decide.{guess}{adopting}", size)
+
+
+def _more_forks(summary: Summary, contrast: Contrast, forks: Forks, available: int | None) -> _Advice:
+    repeats, growth = next_step.repeats_of(contrast), next_step.SPARE * forks.needed / max(1, forks.forked)
+    size = Size(math.ceil(contrast.tasks * growth), repeats)
+    if forks.unit == "trial" and repeats * growth <= next_step.MAX_REPEATS:
+        size = Size(contrast.tasks, math.ceil(repeats * growth))
+    text = f"at this rate, {_run(summary, size)} would probably fork often enough for a cost interval."
+    if size.tasks <= (available or MAX_BLOCKS):
+        return _Advice(text, size)
+    return _Advice(f"{text} Add tasks on which it acts, or set coupled=false, which needs no forks.")
 
 
 def _adopting(summary: Summary, contrast: Contrast, tasks: int) -> str:

@@ -8,6 +8,7 @@ STUDIES: Kinds[Study] = Kinds(
     benchmark="tarebench.studies.benchmark:Benchmark",
     calibration="tarebench.studies.calibration:Calibration",
     controls="tarebench.studies.controls:Controls",
+    coupled_calibration="tarebench.studies.coupled_calibration:CoupledCalibration",
     holdout_montecarlo="tarebench.holdout.montecarlo.study:HoldoutMonteCarlo",
     replay="tarebench.studies.estimates.replay:Replay",
     equivalence="tarebench.studies.equivalence.study:Equivalence",

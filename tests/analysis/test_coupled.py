@@ -143,3 +143,36 @@ def test_verify_finds_shared_calls_in_a_run_that_is_not_coupled(writer):
     run = writer(tasks=1)
     follow(run, *pairs(run)[0], forks=False)
     assert "the run is not coupled" in problems(run)[0]
+
+
+def test_too_few_forks_give_no_cost_interval_and_say_so(forked):
+    summary = summarize(forked(30, 19, margin=0.2).run)
+    (contrast,) = summary.contrasts
+    assert (contrast.cost, contrast.quality) == ("inconclusive", "non_inferior")
+    assert (contrast.decision, contrast.unknown_because) == ("unknown", "few_forks")
+    others = [each.cost_per_solved_ratio for each in contrast.categories.values()]
+    for found in (*contrast.ratios(), contrast.bootstrap, contrast.cost_per_trial_change_usd, *others):
+        assert (found.low, found.high) == (None, None)
+    assert contrast.cost_per_solved_ratio.value == pytest.approx(1 - 19 / 120, abs=0.002)
+    assert "differed in only 19 of 30 tasks" in summary.verdict
+    assert (
+        "differed in only 19 of 30 tasks" in (text := markdown(summary)) and "at this rate, 48 tasks" in text
+    )
+
+
+def test_enough_forks_decide_and_are_counted_in_the_scope_that_decides(forked):
+    (contrast,) = summarize(forked(10, 7, repeats=3, margin=0.2, on_these_tasks=True).run).contrasts
+    assert (contrast.decision, contrast.forks.forked, contrast.forks.unit) == ("adopt", 21, "trial")
+    assert "widened for coupling" in contrast.cost_per_solved_ratio.method
+    assert contrast.on_tasks_like_these.cost_per_solved_ratio.high is None
+
+
+def test_an_arm_that_shared_nothing_needs_no_forks(writer):
+    run = writer(coupled=True)
+    for plain, cut in pairs(run):
+        run.fill([[plain]])
+        run.call(cut, output=500)
+        run.end(cut, coupling={"status": "forked"}, actions={"truncate": 1})
+    summary = summarize(run.run)
+    assert (summary.contrasts[0].forks, summary.contrasts[0].cost) == (None, "cheaper")
+    assert "coupling is worth nothing" in markdown(summary)

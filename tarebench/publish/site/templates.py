@@ -26,6 +26,7 @@ from tarebench.publish.site.figures import SHOWN, Figures, PageError, span
 from tarebench.publish.site.tables import fit_tables
 from tarebench.report import benchmark, causes, html, migration
 from tarebench.report.document import Document, Section
+from tarebench.studies import coupled_calibration
 from tarebench.studies.estimates import replay_report
 
 _EXPRESSION = "\0"
@@ -68,6 +69,7 @@ def _printed(value: object) -> object:
 # The reports that the terminal prints, so that a page and a terminal cannot disagree.
 REPORTS: dict[str, Callable[[Figures], Document]] = {
     "benchmark": lambda s: benchmark.document(Summary.model_validate(s.raw)),
+    "coupled_calibration": lambda s: coupled_calibration.render(s.raw),
     "holdout_montecarlo": lambda s: montecarlo_report.render(s.raw),
     "migration": lambda s: migration.document(s.raw),
     "replay": lambda s: replay_report.render(s.raw),

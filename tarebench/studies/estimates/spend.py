@@ -167,7 +167,7 @@ def _metered(file: Path, catalog: Catalog, skipped: Skipped, billed: bool) -> It
 
 def _as_billed(call: Call, catalog: Catalog) -> Call:
     """`call` with its discount taken off, and the tokens that it is charged for writing as reads again."""
-    charges, day = call.charges, call.started_at.date()
+    charges, day = call.charges, call.price_day
     for kind in (
         ("cache_write_5m", "cache_write_1h") if charges and charges[0].model in catalog.models else ()
     ):

@@ -1,0 +1,98 @@
+"""What coupling would save, arm by arm: from the settings, and from where arms fork in recorded runs."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from tarebench.core.errors import InputError
+from tarebench.core.experiment import Experiment
+from tarebench.core.models import Json
+from tarebench.core.records import APART_REASONS
+from tarebench.core.text import count
+from tarebench.importers.trajectories import Trajectory, read_trajectories
+from tarebench.planning.assumptions import Assumptions
+from tarebench.planning.forks import Fork, adds_other_tools, by_run, fork
+from tarebench.setup.coupling import apart_reason
+from tarebench.stats.forks import MIN_FORKS
+from tarebench.store import Run
+
+MAX_RUNS = 300
+"""No more recorded runs are read."""
+FIRST_REQUEST = "it changes the first request"
+
+
+def estimate(experiment: Experiment, stated: Assumptions, by_arm: Json) -> Json | None:
+    """`by_arm` is the plan's. None for an experiment that is not coupled, and has no runs to go by."""
+    control = experiment.arms[experiment.analysis.control]
+    reasons = {
+        name: _useless(experiment, name) for name in experiment.arms if name != experiment.analysis.control
+    }
+    forks: dict[str, list[Fork]] = {name: [] for name, reason in reasons.items() if not reason}
+    runs = 0
+    for run in islice(_recorded(stated), MAX_RUNS):
+        runs += 1
+        for name, found in forks.items():
+            found.append(fork(run, experiment.arms[name], control))
+    if not (runs or experiment.coupled):
+        return None
+    arms = {name: _gain(forks.get(name, []), reason) for name, reason in reasons.items()}
+    likely = sum(
+        each["likely_usd"] * (1 - (arms.get(name, {}).get("shared") or 0)) for name, each in by_arm.items()
+    )
+    return {"coupled": experiment.coupled, "runs": runs, "likely_usd": likely, "arms": arms}
+
+
+def cautions(plan: Json) -> Iterator[str]:
+    """Where a coupled run is likely to have too few forks for a cost interval."""
+    if not (plan["coupling"] and plan["coupling"]["coupled"]):
+        return
+    rows, unit = plan["tasks"], "task"
+    if plan["on_these_tasks"] and plan["repeats"] > 1:
+        rows, unit = rows * plan["repeats"], "trial"
+    for name, arm in plan["coupling"]["arms"].items():
+        most = rows * (1 if arm["forked"] is None else arm["forked"])
+        if not arm["useless_because"] and most < MIN_FORKS:
+            how = "can fork in at most" if arm["forked"] is None else "is likely to fork in about"
+            yield (
+                f"{name} {how} {count(round(most), unit)}, and a cost interval for coupled arms takes "
+                f"{MIN_FORKS}. The chances here do not allow for that. Add {unit}s, or set coupled=false."
+            )
+
+
+def _useless(experiment: Experiment, name: str) -> str | None:
+    if reason := apart_reason(experiment, name):
+        return APART_REASONS[reason]
+    control = experiment.arms[experiment.analysis.control]
+    return FIRST_REQUEST if adds_other_tools(experiment.arms[name], control) else None
+
+
+def _gain(forks: list[Fork], reason: str | None) -> Json:
+    """Only pairs that fork are noisy, so the gain is the fall in a pair's spend over the share that fork."""
+    if reason or (forks and all(each.unshared == each.cost for each in forks)):
+        return {"forked": 1.0, "shared": 0.0, "gain": 1.0, "useless_because": reason or FIRST_REQUEST}
+    if not forks:
+        return dict.fromkeys(("forked", "shared", "gain", "useless_because"))
+    forked = sum(each.unshared > 0 for each in forks) / len(forks)
+    unshared = sum(each.unshared for each in forks) / sum(each.cost for each in forks)
+    gain = 2 / (1 + unshared) / forked if forked else None
+    return {"forked": forked, "shared": 1 - unshared, "gain": gain, "useless_because": None}
+
+
+def _recorded(stated: Assumptions) -> Iterator[list[Trajectory]]:
+    """The runs in `trajectories`, or else those of a pilot's control."""
+    if stated.trajectories:
+        yield from by_run(read_trajectories([stated.trajectories.expanduser()]))
+    elif stated.pilot and (pilot := Run(stated.pilot.expanduser())).exists:
+        for outcome in pilot.outcomes:
+            if outcome.trial.arm == pilot.manifest.experiment.analysis.control and outcome.solved is not None:
+                yield from _traced(
+                    pilot.path / Run.artifact("traces", outcome.trial, outcome.attempt, "jsonl")
+                )
+
+
+def _traced(path: Path) -> list[list[Trajectory]]:
+    """A pilot still gives costs and noise if its traces are absent, or in a format that is not read."""
+    try:
+        return list(by_run(read_trajectories([path])))
+    except InputError:
+        return []
