@@ -42,21 +42,29 @@ def estimate(experiment: Experiment, stated: Assumptions, by_arm: Json) -> Json 
     return {"coupled": experiment.coupled, "runs": runs, "likely_usd": likely, "arms": arms}
 
 
-def cautions(plan: Json) -> Iterator[str]:
+def cautions(plan: Json, recommended: Json | None) -> Iterator[str]:
     """Where a coupled run is likely to have too few forks for a cost interval."""
     if not (plan["coupling"] and plan["coupling"]["coupled"]):
         return
-    rows, unit = plan["tasks"], "task"
-    if plan["on_these_tasks"] and plan["repeats"] > 1:
-        rows, unit = rows * plan["repeats"], "trial"
     for name, arm in plan["coupling"]["arms"].items():
-        most = rows * (1 if arm["forked"] is None else arm["forked"])
-        if not arm["useless_because"] and most < MIN_FORKS:
+        share = 1 if arm["forked"] is None else arm["forked"]
+        rows, unit = _swapped(plan)
+        if not arm["useless_because"] and rows * share < MIN_FORKS:
             how = "can fork in at most" if arm["forked"] is None else "is likely to fork in about"
+            mended = recommended and _swapped(recommended)[0] * share >= MIN_FORKS
+            remedy = "Take the recommended design" if mended else f"Add {unit}s"
             yield (
-                f"{name} {how} {count(round(most), unit)}, and a cost interval for coupled arms takes "
-                f"{MIN_FORKS}. The chances here do not allow for that. Add {unit}s, or set coupled=false."
+                f"{name} {how} {count(round(rows * share), unit)}, and a cost interval for coupled arms "
+                f"takes {MIN_FORKS}. The chances here do not allow for that. {remedy}, or set coupled=false."
             )
+        elif not arm["useless_because"] and recommended and _swapped(recommended)[0] * share < MIN_FORKS:
+            yield f"The recommended design is too small for the {MIN_FORKS} forks that {name} needs."
+
+
+def _swapped(design: Json) -> tuple[int, str]:
+    if design["on_these_tasks"] and design["repeats"] > 1:
+        return design["tasks"] * design["repeats"], "trial"
+    return design["tasks"], "task"
 
 
 def _useless(experiment: Experiment, name: str) -> str | None:

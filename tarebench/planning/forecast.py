@@ -105,11 +105,12 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
         },
     }
     data["coupling"] = coupling.estimate(experiment, stated, data["by_arm"])
-    notes += coupling.cautions(data)
     blockers = list(_blockers(layout, len(primary)))
     found = _recommend(setup, inputs, data["chances"]["saves"])
+    recommended = found.model_dump(mode="json") if found else None
+    notes += coupling.cautions(data, recommended)
     return data | {
-        "recommended": found and found.model_dump(mode="json"),
+        "recommended": recommended,
         "reachable": not blockers,
         "warnings": [*blockers, *limit_warnings(setup, trials), *_cautions(data, design), *notes],
     }
