@@ -18,7 +18,7 @@ def recorded(*outputs, tool="bash"):
 
 @pytest.fixture
 def plan(cli):
-    runs = [recorded(900, 900, 9000), recorded(900, tool="delegate"), recorded(900), recorded(900, 900)]
+    runs = [recorded(700, 700, 9000), recorded(700, tool="delegate"), recorded(700), recorded(700, 700)]
     rows = [{"task_id": number, "trial": 0, "traj": turns} for number, turns in enumerate(runs)]
     Path("runs.json").write_text(json.dumps(rows))
     return lambda *more: cli("plan", "+experiment=quickstart", "--saving=0", *more)
