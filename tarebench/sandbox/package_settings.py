@@ -35,7 +35,9 @@ _FILES: dict[str, dict[str, tuple[str, ...]]] = {
 }
 _LOGIN = re.compile(r"(?<=://)[^/\s@]+@")
 _SECRET = re.compile(r"(?i)(?:token|password|_auth|authident)\w*\"?[ \t]*[=: ][ \t]*[\"']?([^\s\"'$]{4,})")
-_NAMED_PATH = re.compile(r"(?im)^([ \t]*(?:cert|client-cert|cafile|find-links)[ \t]*=[ \t]*)(/.*?)[ \t\r]*$")
+_NAMED_PATH = re.compile(
+    r"(?im)^([ \t]*(?:cert|client-cert|cafile|find-links)[ \t]*=[ \t]*)([/~$].*?)[ \t\r]*$"
+)
 _LOCAL_PATH = re.compile(r"(?:^|(?<=[\s,|])|(?<=file://))/[^\s,|]+")
 
 
@@ -48,10 +50,13 @@ class Settings:
     """By their place in the build's home."""
     paths: dict[str, str] = field(default_factory=dict)
     """Certificates and folders of packages that the settings name, with the place of each in a container."""
+    folders: list[str] = field(default_factory=list)
+    """Variables for the user's own folders, as in `cache=${HOME}/.npm`. They become the build's home."""
 
     def exports(self) -> str:
+        folders = (f'export {name}="$HOME"' for name in self.folders)
         lines = (f"export {name}={shlex.quote(value)}" for name, value in self.variables.items())
-        return "\n".join(['export XDG_CONFIG_HOME="$HOME/.config"', *lines])
+        return "\n".join([*folders, 'export XDG_CONFIG_HOME="$HOME/.config"', *lines])
 
     @property
     def _text(self) -> str:
@@ -84,6 +89,10 @@ def read(language: str, *, in_container: bool) -> Settings:
             return path
         return settings.paths.setdefault(unquote(path), f"/run/settings/{len(settings.paths)}")
 
+    def place_named(found: re.Match[str]) -> str:
+        path = os.path.expanduser(os.path.expandvars(found[2]))  # noqa: PTH111
+        return found[1] + (place(path) if path.startswith("/") else found[2])
+
     folders = {
         "config": os.environ.get("XDG_CONFIG_HOME") or "~/.config",
         "mac": "~/Library/Application Support",
@@ -92,12 +101,14 @@ def read(language: str, *, in_container: bool) -> Settings:
     for target, sources in {".netrc": ("$NETRC", "~/.netrc"), **_FILES.get(language, {})}.items():
         paths = (Path(os.path.expandvars(source.format(**folders))).expanduser() for source in sources)
         if path := next((path for path in paths if path.is_file() and os.access(path, os.R_OK)), None):
-            text = _NAMED_PATH.sub(lambda found: found[1] + place(found[2]), os.fsdecode(path.read_bytes()))
+            text = _NAMED_PATH.sub(place_named, os.fsdecode(path.read_bytes()))
             settings.files[target] = os.fsencode(text)
             referred |= set(re.findall(r"\$\{(\w+)", text))
     wanted = re.compile("|".join(filter(None, [_EVERYWHERE, _VARIABLES.get(language)])))
     for name, value in os.environ.items():
-        if name in referred or wanted.fullmatch(name):
+        if name in referred and not wanted.fullmatch(name) and value[:1] == "/" and Path(value).is_dir():
+            settings.folders.append(name)
+        elif name in referred or wanted.fullmatch(name):
             whole = value.startswith("/") and Path(value).exists()
             settings.variables[name] = (
                 place(value) if whole else _LOCAL_PATH.sub(lambda m: place(m[0]), value)

@@ -16,6 +16,19 @@ _ATTRIBUTES = "* -export-ignore -export-subst -text -eol -ident -filter -working
 _SHA256_DIGITS = 64
 
 
+def reading_variables() -> dict[str, str]:
+    """For a git that reads the user's repository, so that a partial clone fetches nothing into itself.
+
+    It lacks those that name another repository, as in a hook, or that change a diff.
+    """
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG")}
+    return kept | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "1"}
+
+
+class Unreadable(InputError):
+    """The repository lacks some of a commit's files, as a partial clone does."""
+
+
 @dataclass(frozen=True)
 class Trees:
     """A folder that holds pack/*.pack and their indexes. It is no repository, so it can be put in one."""
@@ -105,7 +118,8 @@ def _git(
     stdout: IO[bytes] | None = None,
     own: dict[str, str] | None = None,
 ) -> bytes:
-    inherited = {name: value for name, value in os.environ.items() if not (own and name.startswith("GIT_"))}
+    """`own` holds the variables for our own store. Without them, it reads the user's repository."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
             ["git", *arguments],
@@ -113,10 +127,11 @@ def _git(
             stdin=None if isinstance(stdin, bytes) else stdin,
             stdout=stdout or subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=inherited | (own or {}),
+            env=inherited | own if own else reading_variables(),
         )
     except FileNotFoundError:
         raise InputError("A mined suite needs git on PATH. Install it.") from None
     if done.returncode:
-        raise InputError(f"{problem} ({done.stderr.decode(errors='replace').strip()[-300:]}).")
+        said = done.stderr.decode(errors="replace").strip()[-300:]
+        raise (InputError if own else Unreadable)(f"{problem} ({said}).")
     return done.stdout or b""

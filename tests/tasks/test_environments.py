@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tarebench.core.errors import InputError
+from tarebench.core.task import Task
 from tarebench.sandbox import SANDBOXES, changes, package_settings
 from tarebench.sandbox.installing import NoEnvironment
 from tarebench.sandbox.runners import Runner
@@ -186,6 +187,22 @@ def test_a_build_gets_the_registry_settings_of_its_language_and_no_key(tmp_path,
     assert not {"ANTHROPIC_API_KEY", "PIP_INDEX_URL"} & settings.variables.keys()
     assert settings.variables["GOPROXY"].startswith(f"file://{settings.paths[str(tmp_path)]},https:")
     assert settings.redact("me:pa%24s, pa$s") == "me:****, ****"
+
+
+@pytest.mark.parametrize("in_container", [True, False])
+def test_a_folder_of_the_users_that_a_setting_names_stays_out(tmp_path, monkeypatch, in_container):
+    (tmp_path / ".npmrc").write_text("prefix=${HOME}/.npm\ncache=${OUR_CACHE}/npm\ncafile=${HOME}/ca.pem\n")
+    (tmp_path / "ca.pem").touch()
+    monkeypatch.delenv("NPM_CONFIG_USERCONFIG", raising=False)
+    for name in ("HOME", "OUR_CACHE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    settings, certificate = package_settings.read("node", in_container=in_container), str(tmp_path / "ca.pem")
+    assert [path for path in settings.paths if str(tmp_path) in path] == [certificate] * in_container
+    assert f"cafile={settings.paths.get(certificate, certificate)}\n" in settings.files[".npmrc"].decode()
+    with LOCAL.open(Task(id="a", prompt="", digest="")) as box:
+        assert (
+            box.must(f'HOME=/build\n{settings.exports()}\necho "$HOME $OUR_CACHE"').text == "/build /build\n"
+        )
 
 
 TOKEN = "dummy-token-0123456789"

@@ -6,9 +6,11 @@ import shutil
 import pytest
 
 from tarebench.cli.starter import write_starter
+from tarebench.sandbox.trees import Unreadable
+from tarebench.tasks.mined import MinedSuite
 from tarebench.tasks.mining.journal import Journal
 from tests.support.history import History, fix
-from tests.support.mined import add_task
+from tests.support.mined import add_task, git
 
 
 @pytest.fixture
@@ -73,6 +75,19 @@ def test_the_starter_is_renewed_until_it_is_edited(repo, tmp_path):
     assert "timeout_s: 800" in path.read_text()
     path.write_text(edited := path.read_text() + "seed: 1\n")
     assert write_starter(tmp_path / "suite", {"kind": "auto"}, 150).edited and path.read_text() == edited
+
+
+def test_a_partial_clone_fetches_nothing(tmp_path):
+    with History(tmp_path / "repo", {"old.txt": "Not in the last commit"}) as history:
+        history.commit("Add tax", fix("tax"))
+        history.commit("Tidy", {"old.txt": None})
+    git(history.path, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", history.path.as_uri(), "clone")
+    before = sorted((tmp_path / "clone").rglob("*"))
+    suite = MinedSuite(tmp_path / "suite")
+    with pytest.raises(Unreadable):
+        suite.trees.add(tmp_path / "clone", "HEAD^")
+    assert sorted((tmp_path / "clone").rglob("*")) == before
 
 
 def test_a_change_to_very_many_tests_is_not_run(cli, tmp_path):

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 from tarebench.core.errors import InputError
 from tarebench.core.text import count
+from tarebench.sandbox.trees import Unreadable
 from tarebench.tasks.mining import messages
 from tarebench.tasks.mining.graph import Graph, Node
-from tarebench.tasks.mining.history import ChangedFile, Repository, Unreadable
+from tarebench.tasks.mining.history import ChangedFile, Repository
 from tarebench.tasks.mining.paths import FileKind, is_source
 
 _MESSAGES_OF_A_MERGE = 10

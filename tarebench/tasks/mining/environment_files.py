@@ -12,14 +12,12 @@ from pathlib import Path
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.sandbox.installing import NoEnvironment
+from tarebench.sandbox.trees import reading_variables
 
 
 def _git(repository: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    variables = {
-        k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG")
-    }
     command = ["git", "-C", str(repository), *arguments]
-    return subprocess.run(command, capture_output=True, env=variables | {"GIT_NO_LAZY_FETCH": "1"})
+    return subprocess.run(command, capture_output=True, env=reading_variables())
 
 
 @dataclass(frozen=True)

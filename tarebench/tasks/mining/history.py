@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from tarebench.core.errors import InputError
+from tarebench.sandbox.trees import Unreadable, reading_variables
 from tarebench.tasks.mining.paths import FileKind, classify
 
 Status = Literal["added", "changed", "removed"]
@@ -26,14 +27,9 @@ _SETTINGS = (
     "core.fsmonitor=false",
     "log.showSignature=false",
     "i18n.logOutputEncoding=UTF-8",
-    "protocol.allow=never",
 )
 _END = b"~end\n"
 """`git diff-tree --stdin` repeats a line that names no commit, and no line of its own starts like this."""
-
-
-class Unreadable(InputError):
-    """The repository lacks some of a commit's files, as a partial clone does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,19 +156,15 @@ class Repository:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=_variables(),
+            env=reading_variables(),
             # Were Ctrl-C to end it, a sound commit would look unreadable.
             start_new_session=True,
         )
 
     def _run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run(["git", *self._options, *arguments], capture_output=True, env=_variables())
-
-
-def _variables() -> dict[str, str]:
-    """Without those that name another repository, as in a hook, or that change a diff."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG")}
-    return kept | {"GIT_NO_LAZY_FETCH": "1", "GIT_FLUSH": "1"}
+        return subprocess.run(
+            ["git", *self._options, *arguments], capture_output=True, env=reading_variables()
+        )
 
 
 def _entry(lines: list[str]) -> LogEntry:

@@ -16,6 +16,7 @@ from tarebench.core.task import Task
 from tarebench.core.text import count
 from tarebench.sandbox.installing import NoEnvironment
 from tarebench.sandbox.runners import Runner
+from tarebench.sandbox.trees import Unreadable
 from tarebench.tasks.mined import MinedSuite, MinedTask
 from tarebench.tasks.mining import commits
 from tarebench.tasks.mining.commits import Candidate, Search, find_candidates
@@ -168,7 +169,10 @@ class Miner:
         if not runner.select(candidate.paths("test")):
             raise Rejected(Reason.NO_TESTS, f"{runner.name} runs none of its test files")
         git_dir, trees = self.repository.git_dir, self.suite.trees
-        base, fixed = trees.add(git_dir, candidate.parent), trees.add(git_dir, candidate.commit)
+        try:
+            base, fixed = trees.add(git_dir, candidate.parent), trees.add(git_dir, candidate.commit)
+        except Unreadable as error:
+            raise Rejected(commits.Reason.UNREADABLE, "mine a full clone", str(error)) from None
         # A rebase or a squash gives the same change a new commit.
         if same := self._by_trees.get((base, fixed)):
             raise Rejected(commits.Reason.REPEATED, f"as {same}")
