@@ -74,7 +74,9 @@ class CacheBreaks:
         old, new = last.charges[-1].model, call.charges[0].model
         if old != new:
             return "model", f"The model changed from {old} to {new}, and each model has its own cache."
-        gap = max(call.waited_s, (call.started_at - last.started_at).total_seconds())
+        # A shared call has the control's time, so the wait for the control's end is not the arm's.
+        forks = last.shared and not call.shared
+        gap = max(call.waited_s, 0 if forks else (call.started_at - last.started_at).total_seconds())
         if gap > cache.lifetime_s:
             return (
                 "wait",

@@ -107,6 +107,8 @@ class Step(Frozen):
     number: int
     """From 1, in the order in which the attempt's calls started."""
     call_id: str
+    shared: str | None = None
+    """In a coupled run, the id of the control's call that this step repeats."""
     thread: str
     subagent: bool
     purpose: str
@@ -148,6 +150,14 @@ class Attempt(Frozen):
     steps: int
 
 
+class Fork(Frozen):
+    """What a trial of a coupled run has in common with its control."""
+
+    step: int | None
+    """The first that is its own. None if it never forked, or ran apart."""
+    sentence: str
+
+
 class TrialDetail(Frozen):
     """One attempt at a trial, step by step."""
 
@@ -162,6 +172,7 @@ class TrialDetail(Frozen):
     prompt: str
     """The task as the agent first put it to the model."""
     steps: tuple[Step, ...]
+    fork: Fork | None = None
     dearest_step: int | None
     subagents: tuple[Subagent, ...]
     actions: dict[str, int]

@@ -13,6 +13,7 @@ from tarebench.core.experiment import Trial
 from tarebench.core.records import MAIN_THREAD, Call
 from tarebench.core.text import count
 from tarebench.store import Run
+from tarebench.viewer.forks import fork_of
 from tarebench.viewer.models import Attempt, RunIndex, RunTotals, TaskLine, TrialDetail, TrialLine
 from tarebench.viewer.recording import Recording, from_trace, from_transcript
 from tarebench.viewer.rows import UNFINISHED, RunRows
@@ -92,6 +93,7 @@ class RunReader:
             source=recording.source,
             prompt=encodable(recording.prompts.get(first, "")),
             steps=built.steps,
+            fork=fork_of(built.steps, outcome, self._manifest.experiment.analysis.control),
             dearest_step=dearest.number if dearest and dearest.dollars else None,
             subagents=built.subagents(),
             actions=outcome.actions if outcome else {},

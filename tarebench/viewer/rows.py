@@ -8,7 +8,7 @@ from pydantic import ConfigDict
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Trial
 from tarebench.core.models import Stored
-from tarebench.core.records import Call, Outcome
+from tarebench.core.records import WARM, Call, Outcome
 from tarebench.store import Run
 from tarebench.store.rows import MAX_ROW_BYTES, parse
 from tarebench.viewer.models import TrialLine
@@ -22,6 +22,7 @@ class _CallCost(Stored):
     id: str
     trial: Trial
     attempt: int
+    purpose: str = ""
     known_usd: float = 0.0
     cost_usd: float | None = None
     simulated: bool = False
@@ -67,10 +68,12 @@ class RunRows:
                     raise InputError(f"{name}, line {number}: a row may hold at most 1 MiB.")
                 if line.endswith(b"\n") and line.strip():
                     call = parse(_CallCost, line, f"{name}, line {number}")
-                    attempt = trials[call.trial][call.attempt]
-                    attempt.places[call.id] = place
-                    attempt.dollars += call.known_usd
-                    (attempt.unknown.add if call.cost_usd is None else attempt.unknown.discard)(call.id)
+                    # A call that only rebuilt a coupled arm's cache is no step, and is in no arm's cost.
+                    if call.purpose != WARM:
+                        attempt = trials[call.trial][call.attempt]
+                        attempt.places[call.id] = place
+                        attempt.dollars += call.known_usd
+                        (attempt.unknown.add if call.cost_usd is None else attempt.unknown.discard)(call.id)
                     self.simulated |= call.simulated
                 place += len(line)
 

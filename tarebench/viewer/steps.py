@@ -61,6 +61,7 @@ class Steps:
         return Step(
             number=number,
             call_id=call.id,
+            shared=call.shared,
             thread=call.thread,
             subagent=call.by_subagent,
             purpose="proxy" if call.id in recording.by_proxy else call.purpose,

@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from rich.console import Console
@@ -77,9 +78,10 @@ def totals(run: RunTotals, path: Path, tasks: Sequence[TaskLine]) -> Document:
 
 def comparison(index: RunIndex, trials: Sequence[TrialDetail]) -> Document:
     costs = [each.trial.dollars for each in trials]
+    names = [t.trial.arm + (f", repeat {t.trial.repeat}" if index.repeats > 1 else "") for t in trials]
     rows = [
         [
-            each.trial.arm + (f", repeat {each.trial.repeat}" if index.repeats > 1 else ""),
+            name,
             _result([each.trial]),
             f"{len(each.steps):,}",
             _cost([each.trial], costs),
@@ -87,10 +89,11 @@ def comparison(index: RunIndex, trials: Sequence[TrialDetail]) -> Document:
             _numbers([step.number for step in each.steps if step.changes]) if each.source == "trace" else "?",
             _numbers([step.number for step in each.steps if step.cache_break]),
         ]
-        for each in trials
+        for name, each in zip(names, trials, strict=True)
     ]
+    forks = [f"{name}: {each.fork.sentence}" for name, each in zip(names, trials, strict=True) if each.fork]
     header = ["Arm", "Result", "Steps", "Cost", "Dearest\nstep", "Changed\nat step", "Cache broke\nat step"]
-    table = Section("trials", "", header, rows, labels=2)
+    table = Section("trials", "", header, rows, 2, forks)
     return Document(_heading(index, trials[0].trial.task), [table], simulated=index.simulated)
 
 
@@ -120,6 +123,8 @@ class _Layout:
 
     def __init__(self, *, full: bool) -> None:
         self._full, self.shortened = full, False
+        self._shown: dict[str, TrialDetail] = {}
+        """The trial under which each call was printed. Coupled arms have calls in common."""
 
     def trial(self, detail: TrialDetail, only: int | None) -> Iterator[Line]:
         line = detail.trial
@@ -135,9 +140,18 @@ class _Layout:
         for agent in detail.subagents:
             said = f"{count(agent.steps, 'step')} from step {agent.first_step}, {dollars(agent.dollars)}"
             yield f"Subagent {agent.thread} on {', '.join(agent.models)}: {said}", ""
-        for step in detail.steps if only is None else detail.steps[only - 1 : only]:
-            yield from self._step(step, dearest=step.number == detail.dearest_step)
-        if only is None:
+        steps = detail.steps if only is None else detail.steps[only - 1 : only]
+        owners = [self._shown.setdefault(step.shared or step.call_id, detail) for step in steps]
+        for arm, pairs in groupby(zip(owners, steps, strict=True), lambda pair: pair[0].trial.arm):
+            yield from self._steps([step for _, step in pairs], detail, arm)
+        last = owners[-1] if owners else detail
+        if (
+            only is None
+            and last is not detail
+            and (last.patch, last.test_log) == (detail.patch, detail.test_log)
+        ):
+            yield "Patch and test log: the same.", "dim"
+        elif only is None:
             for title, text in (("Patch", detail.patch), ("Test log", detail.test_log)):
                 missing = "none was saved" if text is None else "empty"
                 yield "", ""
@@ -148,11 +162,26 @@ class _Layout:
         lines = text.removesuffix("\n").split("\n") if text else []
         return self._quoted([(line.removesuffix("\r"), style) for line in lines], most)
 
+    def _steps(self, steps: list[Step], detail: TrialDetail, under: str) -> Iterator[Line]:
+        if under != detail.trial.arm:
+            span = (
+                f"Steps {steps[0].number} to {steps[-1].number}" if steps[1:] else f"Step {steps[0].number}"
+            )
+            yield "", ""
+            yield f"{span}: the same as in {under}, above.", "dim"
+            return
+        for step in steps:
+            if detail.fork and step.number == detail.fork.step:
+                yield "", ""
+                yield f"── {under} forks here", "bold magenta"
+            yield from self._step(step, dearest=step.number == detail.dearest_step)
+
     def _step(self, step: Step, *, dearest: bool) -> Iterator[Line]:
         cost, spent = (dollars(each, among=[0.01]) for each in (step.dollars, step.cumulative_dollars))
         cost = cost if step.cost_known else f"at least {cost}"
         facts = [f"Step {step.number}", step.model, f"{cost} ({spent} so far)"]
         facts += [f"subagent {step.thread}"] if step.subagent else []
+        facts += ["shared"] if step.shared else []
         facts += ["the tool's own call"] if step.purpose != "turn" else []
         yield "", ""
         yield " · ".join([*facts, "the dearest"] if dearest else facts), "bold"

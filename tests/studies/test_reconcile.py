@@ -89,6 +89,10 @@ def test_simulated_calls_are_not_held_against_a_bill(reconcile):
     assert found["agrees"] and not found["simulated"]
 
 
+def test_a_reused_call_is_on_the_bill_once(reconcile):
+    assert reconcile([HEADER, *COSTS], calls=[*CALLS, CALLS[0] | {"id": "c", "reused": "earlier"}])["agrees"]
+
+
 def test_a_model_with_no_price_is_not_metered_as_free(cli, tmp_path):
     bill = write(tmp_path / "bill.csv", "date,model,cost", "2026-12-01,novel,0")
     done = cli("reconcile", write(tmp_path / "s.jsonl", reply("m", model="novel")), bill, "--json")

@@ -142,7 +142,7 @@ def _metered(file: Path, catalog: Catalog, skipped: Skipped, billed: bool) -> It
         arms, evidence = {}, "B"
     parents: dict[object, str] = {}
     for row in _calls(file, skipped):
-        if row.shared if billed else row.warming:
+        if row.copied if billed else row.warming:
             continue
         call = _as_billed(row, catalog) if billed and row.discount_usd else row
         attempt, subagent = (call.trial, call.attempt), call.by_subagent

@@ -8,6 +8,7 @@ import { isCut, stepCard } from "./steps.js";
 
 const COLUMNS = 3;
 const stepLink = (arm, step) => link({ in: arm.name, step });
+const callOf = step => step.shared ?? step.call_id;
 const result = trial => (trial.solved == null ? "not graded" : trial.solved ? "solved" : "not solved");
 const mixed = trials => new Set(trials.map(trial => trial.solved).filter(each => each != null)).size > 1;
 
@@ -51,7 +52,11 @@ export async function taskPage(index) {
   const places = rows.flatMap(at => arms.filter(arm => arm.steps[at]).map(arm => ({ arm, step: arm.steps[at] })));
   let here = null;
   for (const place of places) {
-    place.step.card = stepCard(place.step, place.arm, to => stepLink(place.arm, to));
+    // Coupled arms have steps in common. Such a step has one card, under the first arm that has it.
+    const at = place.step.number - 1;
+    place.step.owner = arms.find(arm => arm.steps[at] && callOf(arm.steps[at]) === callOf(place.step));
+    place.step.card = place.step.owner.steps[at].card ?? stepCard(place.step, place.arm, to => stepLink(place.arm, to));
+    if (place.step.owner !== place.arm) continue;
     place.step.card.addEventListener("focusin", () => mark(place));
   }
 
@@ -108,10 +113,22 @@ export async function taskPage(index) {
   };
   const back = `#${listFields()}`;
   const keys = { j: () => move(1, 0), k: () => move(-1, 0), h: () => move(0, -1), l: () => move(0, 1), u: () => go(back) };
-  const where = test => places.filter(({ step }) => test(step));
+  const where = test => places.filter(({ arm, step }) => step.owner === arm && test(step));
+  const forks = places.filter(({ arm, step }) => step.number === arm.fork?.step);
   const others = where(step => step.changes.length && !isCut(step));
-  const dearest = places.filter(({ arm, step }) => step.number === arm.dearest_step).sort((a, b) => b.step.dollars - a.step.dollars);
+  const dearest = places.filter(({ arm, step }) => step.number === arm.dearest_step)
+    .filter(({ step }, at, all) => all.findIndex(each => each.step.card === step.card) === at)
+    .sort((a, b) => b.step.dollars - a.step.dollars);
   const across = (render, kind = "") => html("div", { class: `across-arms ${kind}` }, arms.map(arm => html("div", {}, render(arm))));
+  const common = at => arms.length > 1 && arms.every(arm => arm.steps[at]?.owner === arms[0]);
+  const row = at => (common(at)
+    ? html("div", { class: "common" },
+      !common(at - 1) && html("p", { class: "divider" }, `In common: ${names.join(", ")}`), arms[0].steps[at].card)
+    : [
+      arms.some(arm => arm.fork?.step === at + 1)
+        && across(arm => arm.fork?.step === at + 1 && html("p", { class: "divider fork" }, `${arm.name} forks here`)),
+      across(arm => cell(arm, arm.steps[at])),
+    ]);
   const prompt = arms.find(arm => arm.prompt)?.prompt;
   const content = html("div", { class: "task" },
     html("nav", {}, html("a", { href: back }, "← All tasks"), neighbour("p", "Previous task", -1), neighbour("n", "Next task", 1)),
@@ -126,15 +143,21 @@ export async function taskPage(index) {
     places.length > 0 && charts(arms, open),
     html("div", { class: "bar" },
       html("div", { class: "controls" },
+        forks.length > 0 && jump("f", "Next fork", forks),
         jump("c", "Next cut", where(isCut)),
         others.length > 0 && jump("o", "Next other change", others),
         jump("b", "Next cache break", where(step => step.cache_break)),
         jump("d", "Dearest call", dearest, true),
         keyHelp([["j k", "down, up"], ["h l", "across"], ["Enter", "open"], ["n p", "next, previous task"], ["u", "list"]])),
       across(arm => [html("strong", { class: arm.colour }, arm.name), html("span", { class: "figures" }, "tokens in · out · dollars")], "names")),
-    rows.map(at => across(arm => arm.steps[at]?.card)));
+    rows.map(row));
   content.style.setProperty("--arms", arms.length);
   return { title: task.task, content, keys, arrive };
+}
+
+function cell(arm, step) {
+  if (!step || step.owner === arm) return step?.card;
+  return html("p", { class: "small repeated" }, `Step ${step.number}: the same as in ${step.owner.name}`);
 }
 
 function armChoice(index, names) {
@@ -156,6 +179,7 @@ function overview(arm) {
     heading,
     html("p", {}, html("strong", { class: trial.solved === false && "failed" }, result(trial)), " · ",
       html("strong", {}, trial.dollars_text), ` · ${count(trial.steps, "step")} · ${words(trial.ending)}`),
+    arm.fork && html("p", { class: "small" }, arm.fork.sentence),
     arm.detail && html("p", { class: "small" }, arm.detail),
     attempts.length > 1 && select(`Attempt of ${name}`, attempts, trial.attempt, value => go(link({ [`attempt.${name}`]: value, in: null, step: null }))),
     notes(arm.notes),

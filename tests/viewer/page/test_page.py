@@ -7,6 +7,8 @@ import pytest
 
 from tarebench.viewer.reader import RunReader
 from tarebench.viewer.server import ViewerServer
+from tests.support.coupled import FIX, LONG, ScriptedModel, cost
+from tests.support.programs import TASK
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
 pytestmark = pytest.mark.slow
@@ -74,6 +76,37 @@ def test_a_run_without_traces_opens_with_its_rows(tab, marked_up, tmp_path):
         expect(tab.get_by_role("button", name="Next cut")).to_be_disabled()
         tab.get_by_role("button", name="Dearest call").click()
         expect(tab.locator(".step.here")).to_contain_text("15,000 written to the cache")
+
+
+def test_coupled_arms_show_their_common_steps_once_and_then_the_fork(experiment, upstream, cli, tab):
+    upstream.answer = ScriptedModel("ls", LONG, FIX)
+    arms = {
+        name: {"interventions": [{"kind": kind}]} for name, kind in (("cut", "truncate"), ("idle", "noop"))
+    }
+    options = (*upstream.paid, "budget_usd=20", "coupled=true", "suite.path=suite")
+    result = experiment(arms, *options, files=TASK, sandbox="local")
+    reader, task = RunReader(result.run.path), result.by_arm["cut"].trial.task
+    assert any(call.warming for call in result.calls_of("cut"))
+    line = reader.trial(task, "cut").trial
+    assert (line.steps, line.dollars) == (4, pytest.approx(cost(result, "cut")))
+
+    shown = cli("show", result.run.path, task).out
+    assert re.findall(r"^Step (\d) ·", shown, re.MULTILINE) == list("123434")
+    assert "Steps 1 to 2: the same as in control, above.\n\n── cut forks here\n\nStep 3" in shown
+    assert "idle: It never forked" in shown
+    assert cli("show", result.run.path, task, "--arm", "cut").out.count("· shared") == 2
+
+    with ViewerServer(reader) as server:
+        tab.goto(f"{server.address}#task={task}")
+        expect(tab.locator(".common .step")).to_have_count(2)
+        expect(tab.locator(".step")).to_have_count(6)
+        expect(tab.locator(".fork")).to_have_text("cut forks here")
+        tab.keyboard.press("f")
+        expect(tab.locator(".step.here")).to_contain_text("The tool edited the output of step 2")
+        tab.keyboard.press("k")
+        expect(tab.locator(".common .step.here")).to_contain_text("Step 2")
+        tab.keyboard.press("j")
+        expect(tab).to_have_url(re.compile("&in=cut&step=3$"))
 
 
 @pytest.mark.installs
