@@ -14,6 +14,7 @@ from tarebench.core.text import count
 from tarebench.report.document import Document, Opening, Section
 from tarebench.tasks.mined import MinedSuite, MinedTask
 from tarebench.tasks.mining.journal import Entry, Journal, Reason
+from tarebench.tasks.mining.prompts import COMMIT_MESSAGE
 from tarebench.tasks.prompt_flags import LEAKS_FIX, OMITS_NAME, THIN
 
 _FLAGS = {THIN: "thin", LEAKS_FIX: "may give the fix away", OMITS_NAME: "omit a name that the tests need"}
@@ -69,8 +70,12 @@ def _prompts(specs: list[MinedTask]) -> Iterator[str]:
         kinds = ", ".join(f"{number:,} {_FLAGS.get(flag, flag)}" for flag, number in flags.most_common())
         yield (
             f"Prompts that may be unfair: {sum(bool(spec.prompt_flags) for spec in specs):,} ({kinds}). "
-            "Rewrite each in its task.yaml and delete its prompt_flags, or mine into a new folder with "
-            "--prompt-model MODEL budget_usd=DOLLARS."
+            "Rewrite each in its task.yaml and delete its prompt_flags."
+        )
+    if messages := sum(spec.prompt_by == COMMIT_MESSAGE for spec in specs):
+        yield (
+            f"Prompts that are a commit's message: {messages:,}. To have a model write them, repeat this "
+            "command with --prompt-model MODEL budget_usd=DOLLARS."
         )
 
 

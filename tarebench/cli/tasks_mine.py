@@ -35,6 +35,7 @@ from tarebench.tasks.mining.environments import Environments
 from tarebench.tasks.mining.history import Repository
 from tarebench.tasks.mining.journal import Entry, Journal, Reason, Rejected
 from tarebench.tasks.mining.miner import Miner
+from tarebench.tasks.mining.prompts import rewrite_stored
 from tarebench.tasks.mining.validate import Validator
 
 # Mining stops after so many rejections in a row, since older commits seldom do better.
@@ -59,7 +60,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("--retry", action="store_true", help="run the commits that were rejected before again")
     add = parser.add_argument_group("how tests run").add_argument
     add("--base-image", metavar="IMAGE", help="in place of the language's official image")
-    add("--dockerfile", metavar="FILE", help="your own environment, for the whole suite")
+    add("--dockerfile", metavar="FILE", help="installs dependencies; gets no source and no credentials")
     add(
         "--test-command",
         metavar="COMMAND",
@@ -68,7 +69,11 @@ def arguments(parser: ArgumentParser) -> None:
     add("--runs", type=_at_least(2), default=3, metavar="N", help="runs with the fix (default: 3)")
     add("--timeout", type=_at_least(1), default=150, metavar="SECONDS", help="for one run (default: 150)")
     add = parser.add_argument_group("prompts").add_argument
-    add("--prompt-model", metavar="MODEL", help="writes each prompt; needs a key and budget_usd=DOLLARS")
+    add(
+        "--prompt-model",
+        metavar="MODEL",
+        help="writes the prompts, also of tasks mined before; needs a key and budget_usd=DOLLARS",
+    )
 
 
 def main(args: Namespace) -> int:
@@ -86,6 +91,8 @@ def main(args: Namespace) -> int:
     )
     try:
         with _miner(args, config, out, search) as (miner, sandboxes):
+            if args.prompt_model:
+                _rewrite(miner, search)
             stopped = _mine(miner, search, args.limit)
             miner.suite.compact()
     except KeyboardInterrupt:
@@ -139,6 +146,11 @@ def _miner(args: Namespace, config: Config, out: Path, search: Search) -> Iterat
             ahead=config.workers,
         )
         yield miner, sandboxes
+
+
+def _rewrite(miner: Miner, search: Search) -> None:
+    for name, result in rewrite_stored(miner.suite, miner.repository, search.revision, miner.write_prompt):
+        complain(f"{name}: {result}")
 
 
 def _mine(miner: Miner, search: Search, limit: int) -> str:

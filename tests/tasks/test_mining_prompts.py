@@ -1,14 +1,17 @@
+import shutil
+
 import pytest
 
 from tarebench.config import compose
 from tarebench.core.errors import InputError
 from tarebench.store import Run
 from tarebench.studies.prompt_writer import FOLDER, prompt_writer
-from tarebench.tasks.mined import MinedSuite
+from tarebench.tasks.mined import MinedSuite, MinedTask, NamedTests
 from tarebench.tasks.mining.commits import Search, find_candidates
 from tarebench.tasks.mining.flags import Change, is_thin
 from tarebench.tasks.mining.history import Repository
 from tests.support.history import History
+from tests.support.mined import PYTEST
 from tests.support.upstream import Upstream, error, message, usage
 
 MODEL = "claude-sonnet-5-5"
@@ -136,6 +139,35 @@ def test_the_budget_holds_across_resumes(writer, mined, upstream):
     assert authors == [MODEL, MODEL, "commit message"]
     assert upstream.dollars <= 0.11
     assert "1 task kept the commit's message, because the budget was too low" in model.summary()
+
+
+@pytest.mark.slow
+def test_the_prompts_of_a_mined_suite_are_rewritten_once(cli, mined, upstream, tmp_path):
+    suite, repository = MinedSuite(tmp_path / "suite"), mined["go"][0]
+    for name, (_, candidate) in mined.items():
+        base, fixed = (suite.trees.add(repository.path, at) for at in (candidate.parent, candidate.commit))
+        spec = MinedTask(
+            prompt="Mine" if name == "js" else name,
+            prompt_by="commit message",
+            prompt_flags=("thin",),
+            commit="0" * 40 if name == "go" else candidate.commit,
+            base_tree=base,
+            fixed_tree=fixed,
+            hidden=candidate.paths("test"),
+            runner=PYTEST,
+        )
+        suite.write(name, spec, NamedTests(fail_to_pass=["a"]))
+    before = suite.specs()
+    mine = ["tasks", "mine", repository.path, "--out", "suite", "--limit=1", "--prompt-model", MODEL]
+    for _ in range(2):
+        done = cli(*mine, "sandbox=local", "budget_usd=1", f"provider.base_url={upstream.url}", "--path=lib")
+        assert done.code == 0, done.err
+    assert "js: prompt kept, since it was edited" in done.err and "go: prompt kept, since its" in done.err
+    written = {"prompt": FAIR + "\n", "prompt_by": MODEL, "prompt_flags": ()}
+    assert suite.specs() == before | {"python": before["python"].model_copy(update=written)}
+    assert len(upstream.seen) == 1
+    shutil.copytree(suite.folder / "_mining/before-rewriting", suite.folder, dirs_exist_ok=True)
+    assert suite.specs() == before
 
 
 def test_a_reply_that_is_no_whole_issue_is_not_used(writer, mined, upstream):

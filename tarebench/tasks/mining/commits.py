@@ -88,6 +88,11 @@ def find_candidates(
     return _Finder(repository, search, frozenset(known)).candidates()
 
 
+def read_candidates(repository: Repository, revision: str, commits: Sequence[str]) -> Iterator[Candidate]:
+    """Those of `commits` that lead to `revision`, in the order given. None is rejected."""
+    return _Finder(repository, Search(revision), frozenset()).read(commits)
+
+
 class _Lines(NamedTuple):
     """A change's lines of code: how many, and hashes that ignore their place and spacing."""
 
@@ -126,8 +131,15 @@ class _Finder:
                 continue
             rejection = self._rejection(node)
             accepted += rejection is None
-            day, message = date.fromisoformat(node.day), self._message(node)
-            yield Candidate(commit, node.parents[0], day, message, node.pull_request, files, rejection)
+            yield self._candidate(node, rejection)
+
+    def read(self, commits: Sequence[str]) -> Iterator[Candidate]:
+        nodes = filter(None, map(self._graph.nodes.get, commits))
+        return (self._candidate(node) for node in nodes if node.parents)
+
+    def _candidate(self, node: Node, rejection: Rejection | None = None) -> Candidate:
+        day, message, files = date.fromisoformat(node.day), self._message(node), self._files(node.commit)
+        return Candidate(node.commit, node.parents[0], day, message, node.pull_request, files, rejection)
 
     def _wanted(self, path: str) -> bool:
         return any(

@@ -23,7 +23,7 @@ from tarebench.tasks.mining.commits import Candidate, Search, find_candidates
 from tarebench.tasks.mining.environments import Environments
 from tarebench.tasks.mining.history import Repository
 from tarebench.tasks.mining.journal import Entry, Journal, Reason, Rejected
-from tarebench.tasks.mining.prompts import Prompt
+from tarebench.tasks.mining.prompts import WritePrompt
 from tarebench.tasks.mining.related import related_tests
 from tarebench.tasks.mining.validate import Runs, Validator
 
@@ -47,7 +47,7 @@ class Miner:
     journal: Journal
     environments: Environments
     validator: Validator
-    write_prompt: Callable[[Repository, Candidate], Prompt]
+    write_prompt: WritePrompt
     prove: Callable[[Task], None]
     """Raises Rejected if an agent's shell cannot run the tests. Asked once for an environment and runner."""
     settings: str
@@ -157,8 +157,7 @@ class Miner:
             self.prove(self.suite.task(name, spec, runs.required))
             self._proved.add((spec.environment, spec.runner))
         prompt, tests = self.write_prompt(self.repository, candidate), runs.required
-        written = {"prompt": prompt.text, "prompt_by": prompt.author, "prompt_flags": prompt.flags}
-        self.suite.write(name, spec.model_copy(update=written), tests)
+        self.suite.write(name, prompt.given_to(spec), tests)
         detail = (
             f"{count(len(tests.fail_to_pass), 'test')} to fix, {len(tests.pass_to_pass):,} to keep passing"
         )

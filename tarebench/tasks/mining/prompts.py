@@ -1,13 +1,19 @@
 """A mined task's prompt, and what a model is shown in order to write one."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from tarebench.core.text import plain
-from tarebench.tasks.mining.commits import Candidate
+from tarebench.store.rows import write_whole
+from tarebench.tasks.mined import MinedSuite, MinedTask
+from tarebench.tasks.mining.commits import Candidate, read_candidates
 from tarebench.tasks.mining.flags import Change
 from tarebench.tasks.mining.history import Repository
 
 COMMIT_MESSAGE = "commit message"
+BEFORE = "_mining/before-rewriting"
+"""Holds each task.yaml as it was, since a run that began with the old prompts resumes only with them."""
 
 _CONTEXT_LINES = 8
 _MESSAGE_CHARS = 4000
@@ -26,6 +32,37 @@ class Prompt:
     @classmethod
     def checked(cls, text: str, author: str, change: Change) -> "Prompt":
         return cls(text.strip() + "\n", author, change.flags(text), change.missing_names(text))
+
+    def given_to(self, spec: MinedTask) -> MinedTask:
+        written = {"prompt": self.text, "prompt_by": self.author, "prompt_flags": self.flags}
+        return spec.model_copy(update=written)
+
+
+WritePrompt = Callable[[Repository, Candidate], Prompt]
+
+
+def rewrite_stored(
+    suite: MinedSuite, repository: Repository, revision: str, write: WritePrompt
+) -> Iterator[tuple[str, str]]:
+    """Replace the prompts that are still a commit's message, and yield each task with what became of it.
+
+    Flagged ones come first, as the budget may run out.
+    """
+    specs = sorted(suite.specs().items(), key=lambda each: not each[1].prompt_flags)
+    waiting = {spec.commit: (name, spec) for name, spec in specs if spec.prompt_by == COMMIT_MESSAGE}
+    for candidate in read_candidates(repository, revision, list(waiting)) if waiting else ():
+        name, spec = waiting.pop(candidate.commit)
+        if spec.prompt.split() != candidate.message.split():
+            yield name, "prompt kept, since it was edited"
+        elif (prompt := write(repository, candidate)).author == COMMIT_MESSAGE:
+            yield name, "prompt kept, since none was written"
+        else:
+            file = Path(name, "task.yaml")
+            write_whole(suite.folder / BEFORE / file, (suite.folder / file).read_bytes())
+            suite.write(name, prompt.given_to(spec), suite.tests(name))
+            yield name, "prompt rewritten"
+    for name, _ in waiting.values():
+        yield name, f"prompt kept, since its commit does not lead to {revision} in this repository"
 
 
 def from_message(repository: Repository, candidate: Candidate) -> Prompt:
