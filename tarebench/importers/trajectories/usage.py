@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from tarebench.core.models import Json
 from tarebench.importers.trajectories.base import RecordedReply
-from tarebench.wire import encode
 
 _Count = Annotated[int, Field(strict=True, ge=0, le=10**9)]
 _READS = ("cached_tokens", "cache_read_input_tokens")
@@ -63,9 +63,8 @@ def from_totals(counts: Json) -> Json:
 
 def output_sizes(content: list[Json]) -> dict[int, int]:
     """The bytes that the model wrote for each block, by a hash, so that a repeated block counts once."""
-    written = (
-        encode(block.get("input") or block.get("text") or block.get("thinking") or "") for block in content
-    )
+    parts = (block.get("input") or block.get("text") or block.get("thinking") or "" for block in content)
+    written = map(to_json, parts)
     return {hash(each): len(each) for each in written}
 
 

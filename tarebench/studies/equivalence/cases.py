@@ -128,7 +128,7 @@ class DecisionPoints(Frozen):
 
     def _cases(self, name: str, run: Trajectory, steps: list[int], held_out: bool) -> Iterator[Case]:
         system, messages = self._strip(run.system), self._strip(run.messages)
-        shell = run.source == "swe-agent"
+        shell = run.source in ("swe-agent", "mini-swe-agent")
         actions = {tool["name"] for tool in run.tools} | {prompts()["respond"]}
         if shell:
             actions = actions - {"bash"} | {*prompts()["commands"], prompts()["other_command"]}
