@@ -22,6 +22,10 @@ seed: 0
 retries: 2
 coupled: false  # true lets each arm share the control's calls until it first changes something
 
+reuse: null  # an earlier run's folder: an arm of the same name takes its trials
+reuse_arms: []  # only these arms do
+reuse_days: null  # the greatest age of a reused trial; 30 by default
+
 retry_pause_s: 10  # after an engine or grader fault; it triples with each try
 retry_dropped: false  # true makes a resume try the dropped blocks again
 traces: true  # false records no requests and replies in traces/

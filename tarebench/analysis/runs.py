@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tarebench.analysis import coupling
+from tarebench.analysis import coupling, reuse
 from tarebench.analysis.analyse import analyse_blocks
 from tarebench.analysis.contrast import Mask
 from tarebench.analysis.decision import with_decisions
@@ -82,7 +82,11 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
         warnings.append(f"On resuming, retries was changed from {values}.")
     complete, registered = stopped or all(settled), _registered(manifest) and not trial_rows.simulated
     model = "simulated" if trial_rows.simulated else manifest.upstream
-    made = Facts(model=model, real_tasks=manifest.suite.real, concurrent_control=True)
+    if reused := reuse.describe(run):
+        warnings += reuse.warnings(run, reused)
+    made = Facts(
+        model=model, real_tasks=manifest.suite.real, concurrent_control=not reused or reused.concurrent
+    )
     facts = {
         "experiment": experiment.name,
         "run_id": manifest.run_id,
@@ -92,6 +96,7 @@ def summarize(run: Run, *, rules: int = RULES) -> Summary:
         "complete": complete,
         "stopped_at_look": len(looks) if stopped else None,
         "planned_blocks": len(order),
+        "reused": reused,
         "looks": tuple(looks),
         # A block that is merely unfinished will be tried again.
         "dropped": tuple(
@@ -122,7 +127,7 @@ def _misstated(trial_rows: TrialRows) -> Iterator[str]:
 
 
 def _registered(manifest: Manifest) -> bool:
-    if not manifest.registration or manifest.upstream == "simulated":
+    if not manifest.registration or manifest.reuse or manifest.upstream == "simulated":
         return False
     return validate(Design, manifest.registration.design, "registration") == manifest.experiment.analysis
 

@@ -1,6 +1,7 @@
 """The shape of `summary.json`. None stands for a figure that is unknown or unbounded."""
 
 import math
+from datetime import date
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -331,6 +332,30 @@ class Coupled(Frozen):
     arms: dict[str, CoupledArm]
 
 
+class ReusedArm(Frozen):
+    trials: int
+    began: date
+    """When the oldest of them ran."""
+    age_days: float
+    """From then until this run's last trial."""
+    uses: int
+    """The runs that had used them when this one began, with this one and the one that made them."""
+
+
+class Reused(Frozen):
+    """The trials that were taken from earlier runs."""
+
+    arms: dict[str, ReusedArm]
+    max_age_days: float
+    cost_usd: float
+    """At the prices of `priced_on`. It is in the arms' costs, and in no spend."""
+    priced_on: date
+    concurrent: bool
+    """Whether all arms of each block still come from one run, as when only tasks or repeats are added."""
+    compared_before: tuple[str, ...]
+    """The arms that were taken together with the control, so that their result had been seen."""
+
+
 class Dropped(Frozen):
     task: str
     repeat: str
@@ -387,6 +412,7 @@ class Summary(Stored):
     tasks: int
     blocks: int
     planned_blocks: int | None = None
+    reused: Reused | None = None
     arms: dict[str, ArmSummary]
     contrasts: tuple[Contrast, ...]
     gates: tuple[GateResult, ...]

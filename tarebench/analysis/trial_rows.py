@@ -113,6 +113,7 @@ class TrialRows:
             row |= {USES + label: times for label, times in outcome.uses.items()}
             row |= {"ending": outcome.ending.value, "seconds": outcome.seconds, "reworked": outcome.reworked}
             prices, day, routes = run.manifest.prices, outcome.started_at.date(), run.manifest.routes
+            day = run.manifest.created_at.date() if outcome.reused else day
             row |= Counter(
                 SPAWNS + fact for spawn in outcome.spawns for fact in _spawn_facts(spawn, prices, day)
             )
@@ -183,7 +184,7 @@ class TrialRows:
         if call.warming:
             self.warming_usd += call.known_usd
             self.unwarmed[call.trial.arm] += not call.answered
-        if call.shared:
+        if call.copied:
             return
         if call.stated_usd is not None:
             metered = min(max(call.stated_usd, call.spend_usd), call.spend_upper_usd)

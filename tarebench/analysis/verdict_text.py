@@ -50,6 +50,7 @@ def _lines(summary: Summary) -> Iterator[str]:
         yield SIMULATED
     if exploratory(summary):
         yield EXPLORATORY
+    yield from reuse_lines(summary)
     if not summary.complete:
         yield (
             f"The run is incomplete, with {summary.blocks:,} of {summary.planned_blocks:,} blocks graded, "
@@ -62,6 +63,24 @@ def _lines(summary: Summary) -> Iterator[str]:
     else:
         yield from (_sentence(summary, contrast) for contrast in summary.contrasts if contrast.primary)
     yield from gate_lines(summary, summary.gates)
+
+
+def reuse_lines(summary: Summary) -> Iterator[str]:
+    if not (reused := summary.reused):
+        return
+    for name, arm in reused.arms.items():
+        age = count(round(arm.age_days), "day") if arm.age_days >= 1 else "under a day"
+        yield (
+            f"Reused: {count(arm.trials, 'trial')} of {name}, from {arm.began} ({age} old; the limit is "
+            f"{reused.max_age_days:g}). This is use {arm.uses:,}, counting the run that made them."
+        )
+    if not reused.concurrent:
+        yield (
+            "The control did not run at the same time as every arm, so a change at the provider since then "
+            "would look like an arm's effect."
+            + " Every arm that is tried against it shares its luck."
+            * (summary.control in reused.arms)
+        )
 
 
 def stopped_early(summary: Summary) -> str:

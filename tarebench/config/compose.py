@@ -116,7 +116,11 @@ def _prepare(override: str, folders: tuple[Path, ...]) -> str:
             raise InputError(f"Unknown {name} {value!r}. {suggest(value, choices)}")
         return f"+experiment={value}" if name == "experiment" else f"{name}={value}"
     # Hydra's grammar would stumble on a path or an address, or read a folder named 001 as a number.
-    if name in ("out", "suite.path", "provider.base_url") and value != "null" and value[:1] not in "'\"":
+    if (
+        name in ("out", "reuse", "suite.path", "provider.base_url")
+        and value != "null"
+        and value[:1] not in "'\""
+    ):
         value = json.dumps(value, ensure_ascii=False)
     # Any key may be set. A misspelt one is caught by validation, which can suggest the right one.
     return f"++{name}={value}"

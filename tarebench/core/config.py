@@ -2,8 +2,9 @@
 
 import shlex
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from tarebench.core.experiment import Effort, Limits, Name
 from tarebench.core.kinds import Spec
@@ -37,6 +38,12 @@ class Config(Frozen):
     seed: int = Field(default=0, ge=0)
     retries: int = 2
     coupled: bool = False
+    reuse: Path | None = None
+    """An earlier run, whose trials this one takes where an arm has the same name."""
+    reuse_arms: tuple[str, ...] = ()
+    """Only these arms take them. By default, all that both runs have."""
+    reuse_days: float | None = Field(default=None, gt=0)
+    """The greatest age of a reused trial."""
     retry_pause_s: float = Field(default=10, ge=0, le=86_400)
     """The pause after a trial's first engine or grader fault. Each later one is three times as long."""
     retry_dropped: bool = False
@@ -52,6 +59,17 @@ class Config(Frozen):
     """As they were typed."""
     conf_dirs: tuple[Path, ...] = ()
     """The user's own conf folders."""
+
+    @model_validator(mode="after")
+    def _can_reuse(self) -> Self:
+        if self.reuse and self.coupled:
+            raise ValueError(
+                "reuse cannot go with coupled=true, since a coupled arm follows a control that runs with it. "
+                "Set coupled=false, or leave out reuse."
+            )
+        if self.reuse and (kind := self.study.get("kind")) != "benchmark":
+            raise ValueError(f"reuse is for a benchmark's trials, and the study {kind!r} has none.")
+        return self
 
     @property
     def simulated(self) -> bool:

@@ -33,7 +33,7 @@ class Facts(Frozen):
     model: Literal["simulated", "unverified", "real"] = "unverified"
     real_tasks: bool = False
     concurrent_control: bool = False
-    """Every task ran in every arm, in one randomised or interleaved run."""
+    """The arms of each block ran together, in a random or interleaved order. A stored control did not."""
 
     def rung(self, *, registered: bool = False, non_inferior: bool = False) -> Rung:
         if self.model != "real":

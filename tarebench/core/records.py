@@ -211,6 +211,12 @@ class SuiteInfo(Frozen):
     tasks: tuple[TaskInfo, ...]
 
 
+class PinnedImages(Stored):
+    """The images that a run's agents and tools came from."""
+
+    images: dict[str, list[str]]
+
+
 class Reuse(Frozen):
     """What a run took from an earlier one."""
 

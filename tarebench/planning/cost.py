@@ -33,6 +33,11 @@ class LikelyTrial:
     source: str
     basis: str
     cost_sd: float
+    reused: int = 0
+    """How many of the arm's trials an earlier run has settled."""
+
+    def missing(self, blocks: int) -> int:
+        return max(0, blocks - self.reused)
 
     def within(self, limits: Limits) -> float:
         """Its cost. Later turns cost more than earlier ones, so this errs on the high side."""
@@ -83,7 +88,8 @@ def estimate_cost(setup: BenchmarkSetup, blocks: int, trials: Mapping[str, Likel
         name: {
             "model": experiment.arms[name].model,
             "trial_usd": trial.within(limits),
-            "likely_usd": trial.within(limits) * blocks,
+            "likely_usd": trial.within(limits) * trial.missing(blocks),
+            "reused": trial.reused,
             "source": trial.source,
             "basis": trial.basis,
             "capped": trial.usd > limits.cost_usd,
@@ -91,10 +97,10 @@ def estimate_cost(setup: BenchmarkSetup, blocks: int, trials: Mapping[str, Likel
         }
         for name, trial in trials.items()
     }
-    worst = blocks * len(arms) * limits.cost_usd
+    worst = sum(trial.missing(blocks) for trial in trials.values()) * limits.cost_usd
     return {
         "billed": setup.provider.paid,
-        "likely_usd": sum(trial.within(limits) for trial in trials.values()) * blocks,
+        "likely_usd": sum(trial.within(limits) * trial.missing(blocks) for trial in trials.values()),
         "worst_usd": worst,
         "worst_with_retries_usd": worst * (1 + experiment.retries),
         "trial_limit_usd": limits.cost_usd,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from tarebench.analysis.trial_rows import TrialRows
@@ -17,6 +18,7 @@ from tarebench.planning.pilot import Pilot, measure
 from tarebench.planning.recommend import Recommendation, choose
 from tarebench.report.limits import NOTABLE
 from tarebench.setup.benchmark import BenchmarkSetup
+from tarebench.setup.reuse import not_to_pay
 from tarebench.stats.interval import MIN_TASKS
 from tarebench.stats.power import MAX_REPEATS, Forecast, Layout, needed
 from tarebench.stats.search import Found
@@ -67,11 +69,13 @@ def _inputs(setup: BenchmarkSetup, stated: Assumptions) -> _Inputs:
         on_these_tasks=design.on_these_tasks,
         **design.model_dump(include={"margin", "looks", "spending", "futility", "fixed_tasks"}),
     )
+    trials = likely_trials(setup, known, pilot.trial_usd, piloted)
+    trials |= {name: replace(trials[name], reused=number) for name, number in not_to_pay(setup).items()}
     return _Inputs(
         layout,
         assumed_for(experiment.arms[design.control], setup, known),
         dict.fromkeys(learnt, "pilot") | dict.fromkeys(given, "stated"),
-        likely_trials(setup, known, pilot.trial_usd, piloted),
+        trials,
         pilot,
         notes,
     )
@@ -210,7 +214,8 @@ def _blockers(layout: Layout, contrasts: int) -> Iterator[str]:
 def _cautions(data: Json, design: Design) -> Iterator[str]:
     budget, limit = data["budget_usd"], data["trial_limit_usd"]
     # A block starts only while the budget covers every trial of it up to the limit.
-    reserve = limit * len(data["arms"]) + data["call_room_usd"]
+    blocks = data["tasks"] * data["repeats"]
+    reserve = limit * sum(arm["reused"] < blocks for arm in data["by_arm"].values()) + data["call_room_usd"]
     wanted = data["likely_usd"] * (1 - len(data["arms"]) / data["trials"]) + reserve
     if budget is not None and budget < wanted:
         when = "early" if budget >= reserve else "at once"

@@ -1,5 +1,6 @@
 """The design that a plan recommends: its overrides, its price, and what it gives up, in plain words."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -44,15 +45,20 @@ def choose(
     block = sum(trial.within(limits) for trial in trials.values())
     held = limits.cost_usd * len(trials) + setup.call_room
 
+    def cost_of(blocks: int) -> float:
+        return sum(trial.within(limits) * trial.missing(blocks) for trial in trials.values())
+
     def likely(found: Found) -> float:
-        return block * found.layout.tasks * found.layout.repeats
+        return cost_of(found.layout.tasks * found.layout.repeats)
 
     whole = replace(now.layout, tasks=_all_tasks(setup, now.layout.tasks))
     notes: list[str] = []
     found: Found | None = now
     stops = budget is not None and budget < likely(now) - block + held
     if now.chance < power or stops:
-        blocks = int((budget - held) / (SPARE * block)) if budget is not None and block else None
+        blocks = None
+        if budget is not None and block:
+            blocks = bisect_right(range(1, 10**9), (budget - held) / SPARE, key=cost_of)
         found = best(world, whole, power, blocks)
         if blocks is not None and not (found and found.layout.margin <= max(whole.margin, USUAL_MARGIN)):
             better = best(world, whole, power)

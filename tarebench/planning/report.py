@@ -58,6 +58,10 @@ def _dollars(plan: Json) -> Iterator[tuple[str, str]]:
     free = "" if plan["billed"] else " Simulated: nothing is billed."
     early = f" Looks cut that to {plan['share_run']:.0%} on average at best, if the assumptions hold."
     yield "Likely", f"{dollars(plan['likely_usd'])}.{free}{early if plan['share_run'] < 0.995 else ''}"
+    if reused := [
+        f"{arm['reused']:,} of {name}" for name, arm in plan["by_arm"].items() if arm.get("reused")
+    ]:
+        yield "Reused", f"These trials are not run, and are in no figure of dollars: {', '.join(reused)}."
     if bases := dict.fromkeys(arm["basis"] for arm in plan["by_arm"].values() if arm["basis"]):
         yield "Based on", f"The tokens of {'; '.join(bases)}. Yours may be far off, so run a pilot first."
     limits = plan["limits"]

@@ -23,6 +23,7 @@ from tarebench.analysis.verdict_text import (
     figure,
     percent,
     points,
+    reuse_lines,
     span,
     stopped_early,
 )
@@ -67,7 +68,7 @@ def document(summary: Summary, full: bool = True, origin: Origin | None = None) 
         summary.verdict,
         simulated,
         opening,
-        lead=_EXPLORATORY if exploratory(summary) else "",
+        lead="\n".join([_EXPLORATORY] * exploratory(summary) + list(reuse_lines(summary))),
         verdict_is_detail=True,
     )
     return found if full else found.brief()
@@ -92,6 +93,8 @@ def _opening(summary: Summary, origin: Origin | None) -> Opening:
 def _heading(summary: Summary) -> str:
     name = "Imported rows" if summary.imported else summary.experiment
     standing = ", registered" if summary.registered else ", exploratory" if exploratory(summary) else ""
+    if summary.evidence == "C" and summary.reused and not summary.reused.concurrent:
+        return f"{name}: evidence C, a real model against a control from another time{standing}"
     return f"{name}: {_EVIDENCE.get(summary.evidence, f'evidence {summary.evidence}')}{standing}"
 
 
@@ -115,6 +118,9 @@ def _notes(summary: Summary) -> Iterator[str]:
             level += ", for one contrast"
         looks = primary[0].alpha * len(primary) < summary.alpha * (1 - 1e-9)
         yield level + (". Interim looks use a part of the error budget." if looks else ".")
+    if reused := summary.reused:
+        worth = f"{dollars(reused.cost_usd)} at the prices of {reused.priced_on}"
+        yield f"The reused trials, which are not in the spend, would cost {worth}."
     if summary.stopped_at_look:
         yield stopped_early(summary)
     if summary.dropped:

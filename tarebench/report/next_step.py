@@ -104,7 +104,7 @@ def raised_budget(summary: Summary, origin: Origin) -> list[str]:
     if origin.invocation.ending != Ending.BUDGET:
         return []
     spent = summary.spend_upper_usd or summary.spend_usd
-    return [f"budget_usd={origin.budget(_cost(summary, _blocks_left(summary)), spent)}"]
+    return [f"budget_usd={origin.budget(_rest(summary), spent)}"]
 
 
 def _blocks_left(summary: Summary) -> int:
@@ -112,7 +112,7 @@ def _blocks_left(summary: Summary) -> int:
 
 
 def _resume(summary: Summary, origin: Origin | None) -> Iterator[str]:
-    likely = _cost(summary, _blocks_left(summary))
+    likely = _rest(summary)
     rest = f" The rest would cost about {_about(summary, likely)}." if likely else ""
     if not origin:
         yield f"The run is unfinished. The command that began it resumes it.{rest}"
@@ -217,6 +217,16 @@ def _cost(summary: Summary, blocks: int) -> float:
     known = [arm.cost_usd for arm in summary.arms.values() if arm.cost_usd is not None]
     spent = sum(known) if len(known) == len(summary.arms) and not summary.coupling else summary.spend_usd
     return blocks * spent / summary.blocks if summary.blocks else 0.0
+
+
+def _rest(summary: Summary) -> float:
+    """What finishing the run would cost. An arm's reused trials are taken to lie in the blocks to come."""
+    left, reused = _blocks_left(summary), summary.reused.arms if summary.reused else {}
+    stored = sum(
+        min(left, max(0, each.trials - summary.blocks)) * (summary.arms[name].cost_usd or 0)
+        for name, each in reused.items()
+    )
+    return max(0.0, _cost(summary, left) - stored / (summary.blocks or 1))
 
 
 def _run(summary: Summary, size: Size) -> str:

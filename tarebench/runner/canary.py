@@ -10,7 +10,8 @@ from tarebench.agent.base import ToolCrash, complaints, rewrite
 from tarebench.core.endings import Ending
 from tarebench.core.errors import Fault, InputError
 from tarebench.core.experiment import Arm, Limits, Trial
-from tarebench.core.models import Stored, digest
+from tarebench.core.models import digest
+from tarebench.core.records import PinnedImages
 from tarebench.core.task import Task
 from tarebench.gateway import Gateway
 from tarebench.interventions.extensions import Loadable
@@ -33,12 +34,6 @@ _DID_NOT_LOAD = re.compile(
     r"(?:ModuleNotFound|Import|Syntax|Indentation)Error\b|can't open file|Cannot find module"
     r"|[Ss]yntax error(?: near|:)|: command not found|: \d+: \S+: not found"
 )
-
-
-class PinnedImages(Stored):
-    """The images that a run's agents and tools came from."""
-
-    images: dict[str, list[str]]
 
 
 def canary(context: RunContext, task: Task | None = None) -> str | None:
@@ -112,7 +107,8 @@ def _pin(context: RunContext, arms: dict[str, Arm], task: Task) -> None:
     if path.exists() and context.run.outcomes.path.exists():
         before = read(PinnedImages, path).images
         # The first release also listed the image of its relay.
-        if changed := [name for name in images if not set(images[name]) <= set(before.get(name, ()))]:
+        pinned = [name for name in images if name in before]  # With `reuse`, an arm may be new.
+        if changed := [name for name in pinned if not set(images[name]) <= set(before[name])]:
             raise InputError(
                 f"An image of the arm {changed[0]} has changed since its earlier trials. Restore those in "
                 f"{path}, or start a new run with out=DIR."

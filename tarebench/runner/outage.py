@@ -48,7 +48,7 @@ class Outages:
 
     def found(self) -> bool:
         """The provider failing one arm alone proves nothing yet, since a tool can make it do that."""
-        every_arm = {trial.arm for trial in self.in_doubt} == self._arms
+        every_arm = {trial.arm for trial in self.in_doubt} >= self._arms
         hopeless = EARLIER_FAILURES * (self._retries + 1)
         blocks = {
             (trial.task, trial.repeat)

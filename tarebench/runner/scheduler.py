@@ -92,16 +92,18 @@ class Scheduler:
         self._exhausted: dict[tuple[str, int], list[Outcome]] = {}
         """Last attempts, held back until it is known whether their block is dropped."""
         self._lost: set[Trial] = set()
-        self._outages = Outages(
-            {job.arm for batch in jobs.batches for job in batch}, config.retries, jobs.can_drop
-        )
+        # Reused trials do not show that the provider works now, and their arms may never meet an outage.
+        arms = {job.arm for batch in jobs.batches for job in batch}
+        fresh = arms - {each.trial.arm for each in jobs.outcomes() if each.reused}
+        self._outages = Outages(fresh or arms, config.retries, jobs.can_drop)
         self._unfinished: Outcome | None = None
         """The last job that ran out of retries and was left for a resume."""
         self._attempts: dict[str, int] = {}
         self.ledger = Ledger(self._log, config.budget_usd)
         for call in run.calls():
             self.ledger.count(call)
-            self._outages.note_call(jobs.job_of(call), call)
+            if not call.reused:
+                self._outages.note_call(jobs.job_of(call), call)
             self._seen(jobs.job_of(call), call.attempt)
         for outcome in jobs.outcomes():
             self._note(outcome)
@@ -271,7 +273,8 @@ class Scheduler:
             self._lost.add(outcome.trial)
         elif not outcome.ending.is_fault:
             self.graded.add(outcome.trial.id)
-            self._outages.note_graded(outcome)
+            if not outcome.reused:
+                self._outages.note_graded(outcome)
 
     def _seen(self, trial: Trial, attempt: int) -> None:
         self._attempts[trial.id] = max(attempt, self._attempts.get(trial.id, 0))

@@ -18,6 +18,7 @@ from tarebench.runner.worker import Job
 from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.setup.coupling import apart_reason
 from tarebench.store import Run
+from tarebench.store.copying import only_copies
 from tarebench.store.invocation import Invocation
 
 log = logging.getLogger(__name__)
@@ -92,7 +93,7 @@ def _drive(
                 if reason := canary(context, tasks[0]):
                     return Stop(Ending.TOOL_CRASH, reason)
                 size = f"{len(tasks)} tasks × {len(experiment.arms)} arms × {experiment.repeats}"
-                verb = "Resuming" if scheduler.graded else "Running"
+                verb = "Resuming" if scheduler.graded and not only_copies(run) else "Running"
                 log.info(
                     "%s %s: %s in %s sandboxes, writing to %s",
                     verb,

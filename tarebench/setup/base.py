@@ -120,6 +120,10 @@ class Setup(ABC, Generic[M]):
     def recorded(manifest: M, lock: Lock) -> Json:
         """What a run recorded of the settings and tasks that `lock` fixes."""
 
+    def way_to_keep(self, run: Run, was: M, wanted: M) -> str:
+        """When a resume is refused: a line on how a new run could keep what was paid for."""
+        return ""
+
     def own_versions(self) -> dict[str, str]:
         """Versions that belong to the study and to none of its parts."""
         return {}

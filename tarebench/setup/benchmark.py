@@ -3,6 +3,7 @@
 import logging
 import math
 import secrets
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -93,15 +94,12 @@ class BenchmarkSetup(Setup[Manifest]):
         return [*arm_parts(self.experiment), self.grader]
 
     def models(self) -> set[str]:
-        names: set[str | None] = set()
-        for arm in self.experiment.arms.values():
-            names |= {
-                arm.model,
-                arm.plan_model,
-                arm.rework.model if arm.rework else None,
-                *AGENTS.build(arm.agent).models(),
-            }
-            names |= {name for spec in arm.interventions for name in INTERVENTIONS.build(spec).models()}
+        return {name for arm in self.experiment.arms.values() for name in self.models_of(arm)}
+
+    def models_of(self, arm: Arm) -> set[str]:
+        names = {arm.model, arm.plan_model, arm.rework.model if arm.rework else None}
+        names.update(AGENTS.build(arm.agent).models())
+        names.update(name for spec in arm.interventions for name in INTERVENTIONS.build(spec).models())
         return {self.catalog.resolve(name) for name in names if name}
 
     @cached_property
@@ -179,7 +177,21 @@ class BenchmarkSetup(Setup[Manifest]):
             log.info("retries was %d, and is %d from here on.", old.retries, new.retries)
             retries += (old.retries,)
         unchanged = {"hypothesis": old.hypothesis, "arms": {name: new.arms[name] for name in old.arms}}
-        return {"experiment": new.model_copy(update=unchanged), "earlier_retries": retries}
+        reuse, days = was.reuse, self.config.reuse_days
+        if reuse and days:
+            reuse = reuse.model_copy(update={"max_age_days": days})
+        return {"experiment": new.model_copy(update=unchanged), "earlier_retries": retries, "reuse": reuse}
+
+    def way_to_keep(self, run: Run, was: Manifest, wanted: Manifest) -> str:
+        old, new = was.experiment, wanted.experiment
+        tasks = [{task.id for task in each.suite.tasks} for each in (was, wanted)]
+        if not (old.arms != new.arms or old.repeats < new.repeats or tasks[1] - tasks[0]):
+            return ""
+        apart = " coupled=false" if new.coupled else ""
+        return (
+            "\nTo add or change an arm, or add tasks or repeats, and pay only for what is missing, add "
+            f"reuse={shlex.quote(str(run.path))}{apart} out=DIR."
+        )
 
     def plan_settings(self) -> Json:
         # A paid run never falls back to this machine.
@@ -292,10 +304,11 @@ def _hashes(tasks: Iterable[Task | TaskInfo]) -> dict[str, str]:
     return {task.id: f"sha256:{task.digest[:16]}" for task in tasks}
 
 
-def _settings(experiment: Experiment, provider: Spec, sandbox: Spec, suite: SuiteInfo) -> Json:
-    def portable(spec: Spec) -> Spec:
-        return {name: value for name, value in spec.items() if name not in _OF_THE_MACHINE}
+def portable(spec: Spec) -> Spec:
+    return {name: value for name, value in spec.items() if name not in _OF_THE_MACHINE}
 
+
+def _settings(experiment: Experiment, provider: Spec, sandbox: Spec, suite: SuiteInfo) -> Json:
     return {
         "primary_metric": "cost_per_solved_ratio",
         **experiment.model_dump(mode="json", exclude={"name", "hypothesis", "retries"}),

@@ -36,7 +36,8 @@ def open_run(run: Run, setup: Setup[M], wanted: M) -> None:
 def _resumed(run: Run, setup: Setup[M], was: M, wanted: M) -> M:
     identity = setup.identity(was)
     types = {"experiment": setup.settings_types["model"]} | setup.settings_types
-    refuse_changes(run.path, identity, without_added(setup.identity(wanted), identity, **types))
+    now = without_added(setup.identity(wanted), identity, **types)
+    refuse_changes(run.path, identity, now, advice=setup.way_to_keep(run, was, wanted))
     old, new = map(PaidManifest.model_validate, (was, wanted))
     # The stored prices stand. Models that were priced since are added, and so are any that were served.
     served = {charge.model for call in run.calls() for charge in call.charges} - set(old.prices.models)

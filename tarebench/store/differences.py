@@ -25,9 +25,9 @@ def listed(lines: Iterable[str]) -> str:
     return "".join(f"\n  {line}" for line in [*found[:_LISTED], *more])
 
 
-def refuse_changes(folder: Path, was: Json, now: Json) -> None:
+def refuse_changes(folder: Path, was: Json, now: Json, *, advice: str = "") -> None:
     if changed := list(differences(was, now)):
         raise InputError(
             f"{folder} holds a run with other settings, and one run cannot mix the two:{listed(changed)}\n"
-            "Restore them to resume it, or start a new run with out=DIR."
+            f"Restore them to resume it, or start a new run with out=DIR.{advice}"
         )

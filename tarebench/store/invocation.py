@@ -17,7 +17,7 @@ from tarebench.store.rows import read, write_whole
 
 FILE = "invocation.json"
 
-_KEPT_ON_RESUME = ("limits", "repeats", "seed", "arms", "agent", "analysis")
+_KEPT_ON_RESUME = ("limits", "repeats", "seed", "arms", "agent", "analysis", "reuse", "reuse_arms")
 
 
 class Invocation(Stored):
@@ -77,7 +77,7 @@ class Invocation(Stored):
         words = []
         for word in (word for word in self.overrides if _key(word) not in left_out):
             key, _, value = word.partition("=")
-            if _key(word) == "suite.path" and value not in ("null", BLANK):
+            if _key(word) in ("suite.path", "reuse") and value not in ("null", BLANK):
                 path = self.cwd / Path(value.strip("'\"")).expanduser()
                 words.append(f"{key}={self._named(path, shared)}")
             else:

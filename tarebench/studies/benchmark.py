@@ -9,15 +9,20 @@ from pathlib import Path
 from rich.console import RenderableType
 
 from tarebench.core.config import Config
+from tarebench.core.errors import InputError
+from tarebench.core.lock import Lock, RegisteredPlan
 from tarebench.core.models import Json
 from tarebench.core.privacy import scrub
+from tarebench.core.records import Manifest
 from tarebench.planning.assumptions import Assumptions
 from tarebench.planning.cost import likely_trials, limit_warnings
 from tarebench.prereg import registration
 from tarebench.runner.engine import ENGINES
 from tarebench.runner.scheduler import Stop
 from tarebench.runner.trials import run_trials
+from tarebench.setup import reuse
 from tarebench.setup.benchmark import BenchmarkSetup
+from tarebench.setup.folder import to_resume
 from tarebench.store import Run
 from tarebench.store.invocation import Invocation
 from tarebench.store.predictions import write_predictions
@@ -37,7 +42,34 @@ class Benchmark(PaidStudy):
 
     def run(self, config: Config) -> Report:
         ENGINES.build(config.engine, "engine").check()
+        if config.reuse:
+            if was := self.begun(run := Run(config.folder), config):
+                reuse.check_source(run, config, was)
+            # Its design was chosen with the earlier result in hand, so no lock can vouch for it.
+            config = config.model_copy(update={"exploratory": True})
         return super().run(config)
+
+    def begun(self, run: Run, config: Config) -> Manifest | None:
+        was = to_resume(run, Manifest)
+        return None if was and reuse.can_start_anew(run, config, was) else was
+
+    def first_settings(self, config: Config) -> Json | None:
+        return reuse.reused_settings(config) if config.reuse else super().first_settings(config)
+
+    def open(self, run: Run, setup: BenchmarkSetup, wanted: Manifest) -> None:
+        if was := self.begun(run, setup.config):
+            reuse.check_age(run, setup.config, was)
+        elif setup.config.reuse:
+            reuse.start_from(run, setup, wanted)
+            return
+        else:
+            reuse.discard(run)
+        super().open(run, setup, wanted)
+
+    def terms(self, config: Config, lock: Lock | None = None) -> RegisteredPlan:
+        if config.reuse:
+            raise InputError("A run with reuse is exploratory, and cannot be registered. Leave out reuse.")
+        return super().terms(config, lock)
 
     def carry_out(self, setup: BenchmarkSetup, run: Run) -> Report:
         if setup.provider.paid and (doubts := warning(setup.tasks)):
@@ -57,9 +89,11 @@ class Benchmark(PaidStudy):
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         from tarebench.planning import forecast, report
 
-        locked = registration.locked_settings(config)
+        locked = None if config.reuse else registration.locked_settings(config)
         limits = {name: value for name, value in (locked or {}).items() if name == "limits"}
-        data = forecast.plan(self.setup(config, limits), assumed)
+        data = forecast.plan(
+            self.setup(config, reuse.reused_settings(config) if config.reuse else limits), assumed
+        )
         changes = data["recommended"]["overrides"] if data["recommended"] else []
         if locked and changes:
             data["warnings"].append(

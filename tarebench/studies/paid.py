@@ -39,14 +39,26 @@ class PaidStudy(Study):
     def scrub_manifest(self, data: Json) -> None:
         """Remove what is private from the study's own fields of the manifest."""
 
+    def begun(self, run: Run, config: Config) -> Any:
+        """The manifest of the run to resume, or None."""
+        return to_resume(run, self.setup_type.manifest_type)
+
+    def first_settings(self, config: Config) -> Json | None:
+        """What a new run takes its unstated settings from."""
+        return registration.locked_settings(config)
+
+    def open(self, run: Run, setup: Any, wanted: Any) -> None:
+        """Make the locked folder ready for its jobs."""
+        open_run(run, setup, wanted)
+
     def run(self, config: Config) -> Report:
         run = Run(config.folder)
-        was = to_resume(run, self.setup_type.manifest_type)
+        was = self.begun(run, config)
         if was:
             prices = was.prices.model_dump(mode="json")["models"]
             earlier: Json | None = self.setup_type.settings_of(was) | {"prices": prices}
         else:
-            earlier = registration.locked_settings(config)
+            earlier = self.first_settings(config)
         setup = self.setup(config, earlier)
         if problems := dict.fromkeys(setup.problems()):
             raise InputError("\n".join(problems))
@@ -56,7 +68,7 @@ class PaidStudy(Study):
             registered = registration.begin(config, partial(plan.of_setup, setup))
         wanted = setup.describe(registered)
         with run.locked():
-            open_run(run, setup, wanted)
+            self.open(run, setup, wanted)
             Invocation.of(config, Invocation.read(run.path) if was else None).save()
             return self.carry_out(setup, run)
 
