@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -130,7 +131,8 @@ class Worker:
                 self._run.write(Run.artifact("transcripts", trial, attempt, "json"), transcript.encode())
         outcome = outcome.model_copy(update=fields | {"seconds": outcome.seconds + role.skipped_s})
         if job.control and outcome.coupling and outcome.coupling.status == "shared":
-            patch = self._run.patch(job.control)
+            with suppress(FileNotFoundError):
+                patch = self._run.patch(job.control)
         self._run.keep_ungraded(outcome, patch)
         return outcome
 

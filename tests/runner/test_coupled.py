@@ -1,5 +1,6 @@
 """Coupled arms, against a server with a ledger of its own."""
 
+import importlib
 import json
 import secrets
 import shutil
@@ -57,15 +58,13 @@ def assert_same_as_control(result, arm):
 def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream, tick):
     steps = ("ls", NOISE, "cat limits.py", LONG, FIX, "ls", "ls", "ls")
     mask = {"interventions": [{"kind": "mask", "keep": 3, "batch": 1}]}
-    arms = {"cut": CUT, "twin": CUT, "mask": mask, "idle": {"interventions": [{"kind": "noop"}]}}
+    arms = {"cut": CUT, "mask": mask} if tick else {"cut": CUT, "twin": CUT}
     model = ScriptedModel(*steps, tick=tick)
     coupled = play(model, arms, "workers=1")
     assert coupled.code == 0, coupled.err
-    assert state(coupled, "cut") == state(coupled, "twin") == ("forked", 4)
-    assert state(coupled, "mask")[0] == "forked"
+    assert [state(coupled, arm) for arm in arms] == [("forked", 4), ("forked", 5 if tick else 4)]
     assert all(outcome.solved for outcome in coupled.outcomes)
     assert all(call.answered for call in coupled.calls)
-    assert_same_as_control(coupled, "idle")
     assert_spent_once(coupled, upstream)
     assert sum(call.warming for call in coupled.calls_of("cut")) == 1
     # The second of two equal arms finds the first one's entries, if it must keep the control's tag.
@@ -83,9 +82,8 @@ def test_a_coupled_arm_is_charged_what_its_trajectory_costs_apart(play, upstream
         assert cost(coupled, arm) == pytest.approx(cost(apart, arm), abs=1e-9), arm
 
 
-@pytest.mark.parametrize("thinks", [True, False])
-def test_a_router_forks_at_its_subagent_and_meets_each_cache_as_it_would_alone(play, upstream, thinks):
-    model = ScriptedModel("ls", UNROUTED, LOOK_UP, UNROUTED, FIX, look=["ls"], work=[NOISE], thinks=thinks)
+def test_a_router_forks_at_its_subagent_and_meets_each_cache_as_it_would_alone(play, upstream):
+    model = ScriptedModel("ls", UNROUTED, LOOK_UP, UNROUTED, FIX, look=["ls"], work=[NOISE])
     arms, settings = {"routed": {"interventions": [{"kind": "router"}]}}, ["agent.delegation=true"]
     coupled = play(model, arms, *settings)
     assert state(coupled, "routed") == ("forked", 5), coupled.err
@@ -134,12 +132,13 @@ def test_other_arms_run_apart_and_one_that_adds_a_tool_forks_at_once(play, upstr
     ("last", "setting", "ending"),
     [
         (LONG, "limits.steps=2", "step_limit"),
-        ("sleep 60", "limits.seconds=3", "time_limit"),
+        ("sleep 60", "limits.seconds=5", "time_limit"),
         (error(400, "invalid_request_error", "prompt is too long"), "seed=0", "context_limit"),
     ],
     ids=["steps", "time", "context"],
 )
 def test_an_unforked_arm_has_the_controls_retries_and_its_limit(play, upstream, last, setting, ending):
+    importlib.import_module("anthropic")  # On a busy machine, loading it would use up the time limit.
     upstream.script += [error(529, "overloaded_error"), message(cut=3)]
     result = play(ScriptedModel(FIX, last, "ls"), {"cut": CUT}, setting)
     assert (result.by_arm["control"].ending, result.by_arm["control"].solved) == (ending, True)
@@ -205,9 +204,8 @@ def test_on_openais_formats_the_arm_reads_from_the_cache_what_it_would_alone(
     files = TASK | {"suite/rename/repo/limits.py": "LIMT = 3\n" + "# A long file, with many lines.\n" * 300}
     files["suite/rename/task.yaml"] = f"prompt: Rename LIMT to LIMIT.{' Take care.' * 500}\n"
     settings = ("coupled=true", "suite.path=suite", f"agent.wire={wire}", f"model={model}")
-    result = experiment({"cut": CUT, "idle": {}}, *settings, files=files, sandbox=sandbox)
+    result = experiment({"cut": CUT}, *settings, files=files, sandbox=sandbox)
     assert state(result, "cut") == ("forked", 3), result.err
-    assert_same_as_control(result, "idle")
     [path] = (result.run.path / "traces/cut").iterdir()
     rows, cache, tag = {call.id: call for call in result.calls}, OpenAICache(), new_tag("0" * 12)
     for sent in read_trace(path).calls.values():

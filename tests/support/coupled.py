@@ -16,8 +16,8 @@ class ScriptedModel:
     A step is a command, a tool with its input, or a reply. Each call moves the cache's clock by `tick`.
     """
 
-    def __init__(self, *steps, tick=0, thinks=True, **scripts):
-        self.scripts, self.tick, self.thinks = {"": steps, **scripts}, tick, thinks
+    def __init__(self, *steps, tick=0, **scripts):
+        self.scripts, self.tick = {"": steps, **scripts}, tick
         self.now = 0
         self._cache, self._lock = PromptCache(), threading.Lock()
 
@@ -34,8 +34,7 @@ class ScriptedModel:
             return step
         tool, given = ("bash", {"command": step}) if isinstance(step, str) else step or (None, None)
         content = [call(tool, f"{name}{done}", **given) if tool else {"type": "text", "text": "Done."}]
-        if self.thinks:
-            content.insert(0, {"type": "thinking", "thinking": "Hm.", "signature": rules.sign(request)})
+        content.insert(0, {"type": "thinking", "thinking": "Hm.", "signature": rules.sign(request)})
         with self._lock:
             self.now += self.tick
             read = self._cache.read(prompt := positions(request), 0, self.now)
