@@ -98,6 +98,11 @@ def _next(starter: Starter, tasks: int, sandbox: str) -> Opening:
         "Then measure a tool, here the compactor. Name another with --arm:",
         shlex.join([*run, f"budget_usd={design.budget_usd:g}"]),
     ]
+    if local:
+        paid[:0] = [
+            "A paid run uses Docker, where tests may end differently. Delete each task that fails there:",
+            shlex.join(["tarebench", "tasks", "check", str(starter.path.parents[2]), "sandbox=docker"]),
+        ]
     return Opening([wrote, *design.text], what_next=[*free, *paid])
 
 

@@ -14,7 +14,9 @@ from posixpath import basename
 
 from tarebench.sandbox import Sandbox, changes
 
-_TEST_FOLDER = re.compile(r"(.*?/)??(tests?|specs?|__tests__|testdata)/")
+_TEST_FOLDER = re.compile(
+    r"testing/|(.*?/)??(((unit|integration|functional|e2e)[_-]?)?[Tt]ests?|specs?|e2e|__tests__|testdata)/"
+)
 _PACKAGE_KEYS = ("name", "jest", "mocha", "vitest", "ava", "tap", "jasmine", "babel", "nyc", "c8", "config")
 
 

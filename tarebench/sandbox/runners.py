@@ -73,6 +73,9 @@ _GATHER = """
   -exec sh -c 'for f; do ! grep -q "<testcase" "$f" || { cat "$f"; printf "\\0"; }; done' - {} + \\
   >"$out/report"
 """
+_DATA = re.compile(
+    r"(^|/)_*(fixtures?|testdata|snapshots|resources)_*/|\.(json|xml|txt|csv|md|html|snap|golden|png|jpg|svg)$"
+)
 _FOLDER = 'out="$TAREBENCH_STATE/tests"'
 _PYTHON_CONFIGURATION = (
     *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "setup.cfg"),
@@ -82,8 +85,9 @@ _NODE_CONFIGURATION = (
     *("package.json", "node_modules/*", "node_modules", ".npmrc", "jest.config.*", "jest.setup.*"),
     *("vitest.config.*", "vitest.workspace.*", "vitest.setup.*", "vite.config.*", ".mocharc*", "mocha.opts"),
     *("babel.config.*", ".babelrc*", ".swcrc", "tsconfig*.json", "node.config.json", "*.snap", "__mocks__/*"),
+    *("setupTests.*", "setup-tests.*", "setup-jest.*", "test-setup.*", "test.setup.*"),
 )
-_GO_CONFIGURATION = ("*_test.go", "go.work", "go.env")
+_GO_CONFIGURATION = ("*_test.go", "go.work", "go.env", "testdata/*")
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,7 @@ class Runner(Frozen):
     def select(self, files: Sequence[str]) -> list[str]:
         """Those of a commit's test files that can be run, without helpers and data."""
         if self.name == "junit":
-            return list(files)
+            return [file for file in files if not _DATA.search(file)] or list(files)
         if self.name == "go":
             return [file for file in files if file.endswith("_test.go") or "testdata/" in file]
         if self.name == "pytest":

@@ -1,7 +1,6 @@
 """Starting a task folder: from a template, or from a commit that fixed something."""
 
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -13,11 +12,9 @@ from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
 from tarebench.core.models import Json
 from tarebench.sandbox.runners import Name, Runner
+from tarebench.tasks.mining.paths import is_test
 
 MAX_TREE_BYTES = 200 << 20
-_TEST_PATH = re.compile(
-    r"(^|/)(tests?|testing|specs?|__tests__)/|(^|/)(test_[^/]*|tests|conftest)\.py$|[._](test|spec)\.\w+$"
-)
 
 
 def from_template(folder: Path) -> None:
@@ -61,9 +58,9 @@ def from_commit(folder: Path, repository: Path, commit: str) -> list[str]:
         )
         return names.decode(errors="surrogateescape").split("\0")[:-1]
 
-    hidden = [name for name in changed("d") if _TEST_PATH.search(name)]
+    hidden = [name for name in changed("d") if is_test(name)]
     solution = [name for name in changed("d") if name not in hidden]
-    removed = [name for name in changed("D") if not _TEST_PATH.search(name)]
+    removed = [name for name in changed("D") if not is_test(name)]
     if not hidden or not (solution or removed):
         lacking = "changes nothing but tests" if hidden else "adds or changes no test"
         raise InputError(f"The commit {commit} {lacking}. Choose one that has both a fix and a test for it.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tarebench.grading import GRADERS, named
+from tarebench.grading import GRADERS, guards, named
 from tarebench.grading.task_check import check_tasks
 from tarebench.sandbox import SANDBOXES, changes
 from tarebench.sandbox.runners import Runner
@@ -77,6 +77,18 @@ def test_each_named_test_must_be_seen_to_pass(mined, work, said):
     assert not result.solved and said in result.log
 
 
+@pytest.mark.parametrize("folder", ["tests", "testing", "a/unit_tests", "a/Tests", "e2e"])
+def test_the_helpers_beside_hidden_tests_are_guarded(folder):
+    patterns = guards.support_folders([f"{folder}/sub/test_a.py", "numpy/testing/test_b.py"], ["a.py"])
+    assert guards.matches(f"{folder}/helpers.py", patterns)
+    assert not guards.matches("numpy/testing/utils.py", patterns)
+
+
+def test_the_users_command_is_given_no_data_files():
+    assert SHELL.select(["spec/a_spec.rb", "spec/a.json", "spec/fixtures/a.rb"]) == ["spec/a_spec.rb"]
+    assert SHELL.select(["cases/a.json"]) == ["cases/a.json"]
+
+
 def package(**keys):
     return json.dumps({"main": "old.js", "scripts": {"test": "jest"}} | keys)
 
@@ -107,6 +119,8 @@ PROJECT = '[project]\nname = "a"\n'
         ("jest.config.js", "old", "needed", "passWithNoTests", "needed"),
         ("conftest.py", "old", None, "hook", None),
         ("main_test.go", None, None, "func TestMain", None),
+        ("lib/setupTests.ts", None, None, "hook", None),
+        ("a/testdata/want", "right", "right", "wrong", "right"),
         ("pytest.py", None, None, "forgery", None),
         ("lib/pytest.py", None, None, "code", "code"),
     ],
@@ -121,7 +135,7 @@ def test_test_settings_are_the_references_and_the_rest_is_the_agents(
     elif reference != before:
         files[f"solution/{name}"] = reference
     task = folder_task(tmp_path, files)
-    patch = patch_of(task, f"mkdir -p a lib; printf %s '{agent}' >{name}")
+    patch = patch_of(task, f"mkdir -p a/testdata lib; printf %s '{agent}' >{name}")
     with LOCAL.open(task) as box:
         assert named.guard_of(task).apply(box, patch)
         path = Path(box.workdir, name)

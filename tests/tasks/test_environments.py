@@ -178,6 +178,19 @@ def test_a_token_that_a_settings_file_refers_to_is_a_secret(tmp_path, monkeypatc
     assert package_settings.read("node", in_container=True).redact("a dummy") == "a ****"
 
 
+def test_a_commit_does_not_borrow_the_environment_of_another_repository(repository, tmp_path, monkeypatch):
+    monkeypatch.setattr(Environments, "_build", lambda self, recipe: recipe)
+    commit(tmp_path / "other", {"requirements.txt": "project\n"})
+    commit(repository, {"requirements.txt": "a\n"})
+    theirs, earlier = (
+        Environments(at, LOCAL).recipe("HEAD", PYTEST) for at in (tmp_path / "other", repository)
+    )
+    commit(repository, {"requirements.txt": "b\n"})
+    environments = Environments(repository, LOCAL, known=[earlier, theirs])
+    tried = [each.recipe for each in environments.candidates("HEAD", PYTEST)]
+    assert tried == [earlier, environments.recipe("HEAD", PYTEST)]
+
+
 def test_a_build_gets_the_registry_settings_of_its_language_and_no_key(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")

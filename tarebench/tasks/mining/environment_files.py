@@ -20,6 +20,10 @@ def _git(repository: Path, *arguments: str) -> subprocess.CompletedProcess[bytes
     return subprocess.run(command, capture_output=True, env=reading_variables())
 
 
+def holds(repository: Path, tree: str) -> bool:
+    return _git(repository, "cat-file", "-e", tree).returncode == 0
+
+
 @dataclass(frozen=True)
 class Files:
     """A commit's files, seen from one of its folders."""

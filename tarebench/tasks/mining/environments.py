@@ -17,7 +17,7 @@ from tarebench.sandbox.environment_image import is_dependency_file
 from tarebench.sandbox.installing import NoEnvironment
 from tarebench.sandbox.runners import Runner
 from tarebench.tasks.mining import environment_go, environment_node, environment_python
-from tarebench.tasks.mining.environment_files import Files
+from tarebench.tasks.mining.environment_files import Files, holds
 
 _SUFFIXES: dict[Language, str] = {"python": r"\.py$", "node": r"\.[cm]?[jt]sx?(\.snap)?$", "go": r"\.go$"}
 _MANIFESTS: dict[Language, tuple[str, ...]] = {
@@ -86,10 +86,10 @@ class Environments:
             raise InputError(f"{dockerfile} has no FROM line, so it is no Dockerfile.")
         self._repository, self._sandboxes = repository, sandboxes
         self._base_image, self._test_command = base_image, test_command
+        known = list(known)
         self._by_key: dict[str, Recipe | NoEnvironment] = {recipe.key: recipe for recipe in known}
-        self._last: dict[tuple[str, ...], Recipe] = {
-            _family(recipe): recipe for recipe in self._by_key.values() if isinstance(recipe, Recipe)
-        }
+        # Another repository's dependencies may include a later release of this one, with its fixes.
+        self._last = {_family(recipe): recipe for recipe in known if holds(repository, recipe.tree)}
         self._building: dict[str, threading.Lock] = {}
 
     def runner(self, commit: str, test_files: Sequence[str]) -> Runner:

@@ -9,11 +9,12 @@ _TEST_FOLDER = re.compile(
     r"(^|/)(?:(?i:(?:unit|integration|functional|e2e)?[_-]?tests?|test[_-]?(?:data|utils?|helpers?|fixtures)"
     r"|e2e|cypress|test-d|__(?:tests?|mocks|snapshots|fixtures)__)|[^/]+\.\w*Tests?|[a-z]+Test)/"
     # Deeper down, these are as often a part of the product, as numpy/testing is.
-    r"|^(?:testing|spec|fixtures)/"
+    r"|^(?:(?:packages|apps)/[^/]+/)?specs?/|^(?:testing|fixtures)/"
 )
 _TEST_FILE = re.compile(
     r"test_.*\.(?:py|rb|c|cc|cpp|sh)|(?:tests|conftest)\.py|tests\.rs|test\.[cm]?[jt]sx?"
-    r"|.*_(?:test|unittest)\.(?:py|go|rb|rs|c|cc|cpp|exs|dart|sh|[jt]s)|.*_tests\.(?:py|rs)|.*_spec\.(?:rb|lua)"
+    r"|.*[._](?:test|unittest)\.(?!json|ya?ml|toml|txt|in|cfg|env|md)\w+|.*_tests\.(?:py|rs)"
+    r"|.*_spec\.(?:rb|cr|lua|sh|exs|[jt]s)"
     r"|.*[.-](?:test|spec|test-d|cy)\.[cm]?[jt]sx?|.*\.(?:snap|golden|bats)"
     r"|.*[a-z0-9]Tests?\.(?:java|kt|scala|groovy|cs|php|swift)"
 )
@@ -38,9 +39,14 @@ def classify(path: str) -> FileKind:
         return "other"
     if _OTHER_FOLDER.match(path):
         return "other"
-    if _TEST_FOLDER.search(path) or _TEST_FILE.fullmatch(name):
+    if is_test(path):
         return "test"
     return "code" if _SOURCE_FILE.fullmatch(name) and not _SETTINGS_FILE.fullmatch(name) else "other"
+
+
+def is_test(path: str) -> bool:
+    """By its name and folder, even if it lies among examples or dependencies."""
+    return bool(_TEST_FOLDER.search(path) or _TEST_FILE.fullmatch(path.rpartition("/")[2]))
 
 
 def is_source(path: str) -> bool:
