@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tarebench.cli.mined_report import _next
 from tarebench.cli.starter import write_starter
 from tarebench.sandbox.trees import Unreadable
 from tarebench.tasks.mined import MinedSuite
@@ -65,6 +66,8 @@ def test_the_starter_for_30_tasks_is_likely_to_adopt_a_saving_of_a_quarter(cli, 
     assert plan["tasks"] == 30 and plan["chances"]["saves"] == starter.design.chance >= 0.8
     assert f"The margin is {plan['margin'] * 100:g}" in text and "these 30 tasks only" in text
     assert "Run it as it is" in text and "As the experiment stands" not in " ".join(starter.design.text)
+    check = f"tarebench tasks check '{suite}' sandbox=docker"
+    assert [check in _next(starter, 30, where).what_next for where in ("local", "docker")] == [True, False]
 
 
 @pytest.mark.slow

@@ -187,7 +187,8 @@ KINDS = {
     "contest/a.py src/main/java/com/example/Contest.java src/app.config.ts pkg/spec/schema.go src/lib.rs",
     "test": "tests/data/a.json a/test_b.py conftest.py app/tests.py mux_test.go m/testdata/a.pem a.test.tsx "
     "src/__snapshots__/a.snap src/__mocks__/fs.js typings/index.test-d.ts spec/a_spec.rb App.Tests/A.cs "
-    "a_test.zig specs/a.js packages/a/spec/helper.js src/test/java/A.java tests/fixtures/node_modules/a/index.js",
+    "a_test.zig specs/a.js packages/a/spec/helper.js "
+    "src/test/java/A.java tests/fixtures/node_modules/a/index.js",
     "other": "README.md docs/conf.py setup.py package.json go.mod jest.config.js .eslintrc.js examples/a.js "
     "_examples/rest/main.go .github/workflows/test.yml vendor/a/a_test.go requirements/tests.txt "
     "tsconfig.test.json examples/app/tests/test_a.py docs/testing/index.md",
