@@ -18,12 +18,12 @@ from tarebench.core.installed import shipped
 from tarebench.core.models import Json, digest
 from tarebench.core.prices import WireName
 from tarebench.wire import DEFAULT_WIRE, WIRES_BY_NAME, Wire
+from tarebench.wire.base import STOP_ENDINGS
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
 
 _WORK_TOOLS = ("bash", "str_replace_editor")
-_STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
 _MAX_TOKENS = 16_000
 _MAX_TOKENS_AT = {"xhigh": 64_000, "max": 64_000}
 """At these efforts, thinking alone can use up a smaller limit."""
@@ -125,8 +125,8 @@ class _Thread:
             if reply is None:
                 return Ending.CONTEXT_LIMIT, ""
             stop = self.wire.stop_reason(reply)
-            if stop in _STOPS:
-                return _STOPS[stop], ""
+            if stop in STOP_ENDINGS:
+                return STOP_ENDINGS[stop], ""
             if stop == "schema_enforcement_failed":
                 continue
             calls = self.wire.tool_calls(reply)

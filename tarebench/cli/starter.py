@@ -19,7 +19,7 @@ from tarebench.store.rows import write_whole
 
 SAVING = 0.25
 _FILE = Path("experiment", "starter.yaml")
-_SEAL = "# `tasks mine` renews this file until you edit it ({})\n"
+_CHECKSUM_LINE = "# `tasks mine` renews this file until you edit it ({})\n"
 
 
 class Starter(NamedTuple):
@@ -58,7 +58,7 @@ def write_starter(suite: Path, sandbox: Json, timeout: float) -> Starter:
         overrides = [each for each in first.overrides if "budget" not in each] if first else []
         return Starter(path, design, True, overrides)
     text = _text(settings, design.text if design else ())
-    write_whole(path, (text + _SEAL.format(digest(text)[:8])).encode())
+    write_whole(path, (text + _CHECKSUM_LINE.format(digest(text)[:8])).encode())
     return Starter(path, design, False, [])
 
 
@@ -75,5 +75,5 @@ def _text(settings: Json, notes: tuple[str, ...]) -> str:
 
 
 def _is_ours(text: str) -> bool:
-    body, seal, rest = text.rpartition(_SEAL.partition("{")[0])
-    return seal + rest == _SEAL.format(digest(body)[:8])
+    body, opening, rest = text.rpartition(_CHECKSUM_LINE.partition("{")[0])
+    return opening + rest == _CHECKSUM_LINE.format(digest(body)[:8])

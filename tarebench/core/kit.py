@@ -11,7 +11,7 @@ from pydantic import Field, StrictInt, StringConstraints
 
 from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
-from tarebench.core.models import Frozen
+from tarebench.core.models import Frozen, file_sha256
 
 MAX_FILES_BYTES = 1 << 30
 _SHIPPED = "shipped:"
@@ -89,7 +89,5 @@ def contents(path: Path) -> dict[str, Path]:
 def fingerprint(path: Path) -> str:
     whole = hashlib.sha256()
     for name, file in contents(path).items():
-        with file.open("rb") as stream:
-            content = hashlib.file_digest(stream, "sha256").hexdigest()
-        whole.update(ascii((name, file.stat().st_mode & 0o100, content)).encode())
+        whole.update(ascii((name, file.stat().st_mode & 0o100, file_sha256(file))).encode())
     return whole.hexdigest()[:16]

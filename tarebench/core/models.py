@@ -82,3 +82,8 @@ def _keys(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
 def digest(value: Any) -> str:
     """A SHA-256 of JSON data that does not depend on the order of keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

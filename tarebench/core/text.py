@@ -17,6 +17,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def with_and(parts: Iterable[str]) -> str:
+    """One part or more, as in "a, b and c"."""
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def dollars(
     amount: float | None, sign: str = "", *, among: Iterable[float | None] = (), exact: bool = False
 ) -> str:

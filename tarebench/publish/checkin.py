@@ -1,6 +1,5 @@
 """Putting the public part of a run into the results."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tarebench.core.errors import InputError
-from tarebench.core.models import Json, validate
+from tarebench.core.models import Json, file_sha256, validate
 from tarebench.core.privacy import LEAKS
 from tarebench.publish.compare import mismatches
 from tarebench.publish.fields import added
@@ -48,8 +47,7 @@ def hashes(folder: Path) -> dict[str, str]:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
         if path.is_file() and name != "publication.json" and path.name != ".DS_Store":
-            with path.open("rb") as file:
-                found[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            found[name] = file_sha256(path)
     return found
 
 

@@ -2,11 +2,11 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from tarebench.core.errors import InputError
@@ -35,6 +35,10 @@ def read(model: type[R], path: Path) -> R:
     except TooManyValuesError as error:
         raise InputError(f"{path} is {error}.") from None
     return parse(model, data, str(path))
+
+
+def json_lines(rows: Iterable[BaseModel]) -> bytes:
+    return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)
 
 
 class Rows(Generic[R]):

@@ -6,6 +6,7 @@ from pathlib import Path
 from tarebench.core.models import Json
 from tarebench.core.privacy import scrub
 from tarebench.store import Run
+from tarebench.store.rows import json_lines
 
 
 def document(data: Json) -> bytes:
@@ -23,11 +24,11 @@ def whole(folder: Path, *names: str) -> dict[str, bytes]:
 
 def calls(folder: Path) -> bytes:
     """Each call once. A call's record holds no content."""
-    return b"".join(call.model_dump_json().encode() + b"\n" for call in Run(folder).calls())
+    return json_lines(Run(folder).calls())
 
 
 def outcomes(folder: Path) -> bytes:
     rows = (
         each.model_copy(update={"detail": "", "image": scrub(each.image)}) for each in Run(folder).outcomes
     )
-    return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)
+    return json_lines(rows)

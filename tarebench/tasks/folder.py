@@ -1,7 +1,6 @@
 """Suites of task folders: <task>/{task.yaml, repo/, hidden/, solution/}."""
 
 import base64
-import hashlib
 import shlex
 import sys
 from pathlib import Path, PurePosixPath
@@ -11,7 +10,7 @@ from pydantic import Field
 
 from tarebench.core.errors import InputError
 from tarebench.core.installed import shipped
-from tarebench.core.models import Stored, digest, read_yaml
+from tarebench.core.models import Stored, digest, file_sha256, read_yaml
 from tarebench.core.task import Solution, Task
 from tarebench.sandbox.runners import Name, Runner
 from tarebench.tasks import mined
@@ -70,7 +69,7 @@ def read_task(folder: Path) -> Task:
     if not tests and not spec.grade_command and not runner:
         raise InputError(f"{folder} has no hidden tests: add hidden/test_hidden.py, or set grade_command.")
     hashes = [
-        {name: hash_of(path) for name, path in files.items()} for files in (workspace, hidden, solution)
+        {name: file_sha256(path) for name, path in files.items()} for files in (workspace, hidden, solution)
     ]
     script = [f"rm -f -- {shlex.quote(name)}" for name in spec.remove]
     script += [write_command(name, path) for name, path in solution.items()]
@@ -136,11 +135,6 @@ def _prelude(spec: TaskFile, files: list[str]) -> str:
 def files_in(folder: Path) -> dict[str, Path]:
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and "__pycache__" not in path.parts)
     return {path.relative_to(folder).as_posix(): path for path in paths}
-
-
-def hash_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_command(name: str, path: Path) -> str:

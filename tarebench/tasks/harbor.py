@@ -12,10 +12,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from tarebench.core.errors import InputError, suggest
-from tarebench.core.models import Json, digest, validate
+from tarebench.core.models import Json, digest, file_sha256, validate
 from tarebench.core.task import Solution, Task
 from tarebench.tasks.base import Suite
-from tarebench.tasks.folder import files_in, hash_of, write_command
+from tarebench.tasks.folder import files_in, write_command
 
 _CANARY = re.compile(r"\A(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*\n)+", re.IGNORECASE)
 _FROM_HOST = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
@@ -153,7 +153,7 @@ def _task(folder: Path, *, may_fetch: bool) -> Task:
     verifier: Json = {"workdir": place.workdir or ".", "prelude": _exports(place.env | spec.verifier.env)}
     if bundled:
         verifier |= {"image": own_image, "build": None if own_image else str(tests), "layers": []}
-    files = {name: hash_of(path) for name, path in files_in(folder).items() if re.match(_DEFINING, name)}
+    files = {name: file_sha256(path) for name, path in files_in(folder).items() if re.match(_DEFINING, name)}
     return Task(
         id=folder.name,
         prompt=prompt,

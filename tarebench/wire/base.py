@@ -13,6 +13,8 @@ from tarebench.core.prices import Catalog, Model
 from tarebench.core.records import Charge
 
 MAX_REQUEST_BYTES = 32 << 20
+STOP_ENDINGS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
+"""The stop reasons after which a conversation cannot go on."""
 
 
 def encode(value: Json) -> bytes:
@@ -20,6 +22,14 @@ def encode(value: Json) -> bytes:
         return to_json(value)
     except ValueError:  # A model can write half of a surrogate pair, which only an escape can carry.
         return json.dumps(value, separators=(",", ":")).encode()
+
+
+def are_objects(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
 
 
 class ToolResult(NamedTuple):

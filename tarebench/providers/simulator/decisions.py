@@ -11,14 +11,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tarebench.core.models import Json
-from tarebench.providers.simulator.policy import Behaviour, PlantedEffect, Policy, Turn
+from tarebench.providers.simulator.policy import HANDLE, Behaviour, PlantedEffect, Policy, Turn
 from tarebench.wire import DEFAULT_WIRE, Wire
 from tarebench.wire.anthropic.messages import layout, of_type, text_of
 from tarebench.wire.anthropic.tags import key_in
 
 Grader = Literal["model", "oracle", "null", "flip"]
 
-_HANDLE = re.compile(r"handle=([0-9a-f]{8})")
 _NOISE = 0.03
 """How often the simulated model strays with all that it needs before it."""
 _OF_THE_NEWEST = 0.6
@@ -81,4 +80,4 @@ def _unopened(request: Json) -> list[str]:
     """The handles that the context shows, and that the model has not yet asked for."""
     asked = {call["input"].get("handle") for call in of_type(request["messages"], "tool_use")}
     texts = (text_of(result.get("content")) for result in of_type(request["messages"], "tool_result"))
-    return sorted({handle for text in texts for handle in _HANDLE.findall(text)} - asked)
+    return sorted({handle for text in texts for handle in HANDLE.findall(text)} - asked)

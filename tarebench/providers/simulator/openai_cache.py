@@ -14,12 +14,12 @@ from tarebench.core.models import Json
 from tarebench.core.prices import Usage
 from tarebench.wire import Wire, encode
 from tarebench.wire.openai_shared.content import member, objects, without
+from tarebench.wire.openai_shared.wire import CACHE_SECONDS
 
 STEP = 128
 SEARCHED = 80
 _WRITTEN = 4
 _MARKER = "prompt_cache_breakpoint"
-_SECONDS = {"in_memory": 300, "30m": 1800, "12h": 43_200, "24h": 86_400}
 _SETTINGS = ("model", "prompt_cache_key", "text", "response_format")
 
 Prefix = tuple[int, bytes]
@@ -95,7 +95,7 @@ class OpenAICache:
 
     def read(self, prompt: Prompt, minimum: int, now: float) -> Usage:
         """Bill a request's input, and renew the entry that it hits."""
-        seconds = _SECONDS[prompt.lifetime]
+        seconds = CACHE_SECONDS[prompt.lifetime]
         hit, key = max((p for p in prompt.searched if self._expiry.get(p[1], now) > now), default=(0, b""))
         if hit:
             self._expiry[key] = max(self._expiry[key], now + seconds)
@@ -107,7 +107,7 @@ class OpenAICache:
     def write(self, prompt: Prompt, minimum: int, started: float) -> None:
         for tokens, key in prompt.written:
             if tokens >= minimum:
-                self._expiry[key] = max(self._expiry.get(key, 0), started + _SECONDS[prompt.lifetime])
+                self._expiry[key] = max(self._expiry.get(key, 0), started + CACHE_SECONDS[prompt.lifetime])
         if len(self._expiry) > self._prune_at:
             self._expiry = {key: end for key, end in self._expiry.items() if end > started}
             self._prune_at = 2 * len(self._expiry) + 100_000

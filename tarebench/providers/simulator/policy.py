@@ -25,7 +25,7 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 Step = list[tuple[str, Json]]
 """The tool calls of one turn."""
 
-_HANDLE = re.compile(r"handle=([0-9a-f]{8})")
+HANDLE = re.compile(r"handle=([0-9a-f]{8})")
 _PART = re.compile(r"\(Part (\d+) of (\d+)\.\)")
 _CLOSING = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 _LOOK_UP = "Find where the tests are and list the files. Do not edit anything."
@@ -102,7 +102,7 @@ class Policy:
             steps = uses(self._arms[trial.arm], request, wire) + steps
         step = steps[done] if done < len(steps) else []
         newest = (wire.result_text(result.native) for result in wire.results(request) if not result.seen)
-        handle = _HANDLE.search(" ".join(newest))
+        handle = HANDLE.search(" ".join(newest))
         if expand and handle and rng.random() < self._behaviour.expand_chance:
             step = [(expand, {"handle": handle[1]})]
         content = [

@@ -1,6 +1,5 @@
 """A study's pinned file: where to get it, and its rows."""
 
-import hashlib
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from tarebench.core.errors import InputError, suggest
+from tarebench.core.models import file_sha256
 from tarebench.importers import Format, read_table
 from tarebench.importers.trajectories.pins import Pin, Pins, fetch
 from tarebench.publish.evidence.studies import OutsideStudy, PinnedFile
@@ -28,7 +28,7 @@ class FileSources:
         assert study.file
         name, pinned = study.file.name, study.file.sha256
         places = (sorted(copy.rglob(name)) if copy.is_dir() else [copy] for copy in self.copies)
-        hashes = {path: _sha256(path) for paths in places for path in paths if path.is_file()}
+        hashes = {path: file_sha256(path) for paths in places for path in paths if path.is_file()}
         if match := next((path for path, found in hashes.items() if found == pinned), None):
             return match
         if self.download:
@@ -36,11 +36,6 @@ class FileSources:
         if other := next((path for path in hashes if path.name == name), None):
             raise InputError(f"the copy {other} has the SHA-256 {hashes[other]}, not the pinned {pinned}.")
         return None
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_rows(path: Path, file: PinnedFile) -> pd.DataFrame:

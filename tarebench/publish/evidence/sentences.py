@@ -1,10 +1,10 @@
 """What is known of a tool, in words that follow from its measurements and from nothing else."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tarebench.analysis.verdict_text import percent, points, span
-from tarebench.core.text import count, dollars
+from tarebench.core.text import count, dollars, with_and
 from tarebench.publish.evidence.summary import Comparison
 from tarebench.publish.evidence.tools import Measurement, Tool
 
@@ -154,7 +154,7 @@ def stakes(tool: Tool) -> str:
         rivals and f"{rivals} {'maker of another tool' if rivals == 1 else 'makers of other tools'}",
         others and f"{count(others, 'source')} with {NO_STAKE}",
     )
-    return _listed(part for part in parts if part)
+    return with_and(part for part in parts if part)
 
 
 def headline(tool: Tool) -> str:
@@ -201,7 +201,7 @@ def pinned(tool: Tool) -> Iterator[str]:
                 if makers
                 else "people who tested it report"
             )
-            figures = _listed(map(_figure, own))
+            figures = with_and(map(_figure, own))
             arm, control = own[0].arm.reported, own[0].run.reported
             if len(own) == 1 and arm and control and arm.solved and control.solved:
                 figures += f", with {arm.solved:,} tasks solved against {control.solved:,}"
@@ -224,14 +224,14 @@ def _qualities(ours: Sequence[Measurement]) -> Iterator[str]:
         yield f"By the rows, the solve rate {words[next(iter(found))]}."
     elif found:
         parts = (f"{words[key]} in {found[key]}" for key in words if found[key])
-        yield f"By the rows, the solve rate {_listed(parts)} of {found.total()} runs."
+        yield f"By the rows, the solve rate {with_and(parts)} of {found.total()} runs."
 
 
 def _reported(theirs: Sequence[Measurement]) -> Iterator[str]:
     if costed := [each for each in theirs if each.ratio.value]:
         readings = Counter(map(cost_reading, costed))
         clear = [f"{readings[word]} clearly {word}" for word in ("cheaper", "dearer") if readings[word]]
-        yield f"Reported only: {_range(costed)}{f', with {_listed(clear)}' if clear else ''}."
+        yield f"Reported only: {_range(costed)}{f', with {with_and(clear)}' if clear else ''}."
 
 
 def _range(found: Sequence[Measurement]) -> str:
@@ -244,11 +244,6 @@ def _range(found: Sequence[Measurement]) -> str:
 
 def _figure(found: Measurement) -> str:
     return f"{change(found)} ({interval(found)})"
-
-
-def _listed(parts: Iterable[str]) -> str:
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _minus(text: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tarebench.core.errors import InputError
-from tarebench.core.models import Stored
+from tarebench.core.models import Stored, file_sha256
 from tarebench.store.rows import read, write_whole
 
 RECORD = ".tarebench-site.json"
@@ -19,10 +19,7 @@ class SiteFiles(Stored):
 
 
 def _hash(content: bytes | Path) -> str:
-    if isinstance(content, bytes):
-        return hashlib.sha256(content).hexdigest()
-    with content.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else file_sha256(content)
 
 
 def write(out: Path, files: Mapping[str, bytes | Path]) -> None:

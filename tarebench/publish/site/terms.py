@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from tarebench.core.design import Design, Gate
 from tarebench.core.lock import Lock
 from tarebench.core.models import Json
-from tarebench.core.text import count, dollars
+from tarebench.core.text import count, dollars, with_and
 
 _METRICS = {
     "solve_rate_change": "the change in solve rate",
@@ -42,11 +42,6 @@ def describe(lock: Lock) -> list[tuple[str, list[str]]]:
     return found
 
 
-def _listed(names: Iterable[str]) -> str:
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 def _is_equivalence(terms: Json) -> bool:
     return "incumbent" in terms["analysis"]
 
@@ -70,7 +65,7 @@ def _arms(terms: Json) -> Iterator[str]:
             if arm.get("rework"):
                 parts.append(f"reworked by {arm['rework']['model']} if it fails")
             tools = [_tool(each) for each in arm.get("interventions", ())]
-            parts.append(f"with {_listed(tools) if tools else 'no tool'}")
+            parts.append(f"with {with_and(tools) if tools else 'no tool'}")
         yield f"“{name}” is {', '.join(parts)}."
 
 
@@ -97,12 +92,12 @@ def _comparisons(terms: Json) -> Iterator[str]:
     if _is_equivalence(terms):
         incumbent = terms["analysis"]["incumbent"]
         if others := [f"“{name}”" for name in terms["arms"] if name != incumbent]:
-            yield f"The incumbent, “{incumbent}”, is compared with {_listed(others)}."
+            yield f"The incumbent, “{incumbent}”, is compared with {with_and(others)}."
         return
     design = Design.model_validate(terms["analysis"])
     if design.contrasts:
         pairs = (f"“{pair.arm}” with “{pair.control}”" for pair in design.contrasts)
-        yield f"The verdict compares {_listed(pairs)}."
+        yield f"The verdict compares {with_and(pairs)}."
     else:
         yield f"Every other arm is compared with the control, “{design.control}”."
     if design.tiers:
@@ -160,7 +155,7 @@ def _gates(terms: Json) -> Iterator[str]:
 
 def _gate(gate: Gate, design: Design) -> str:
     who = f"{f'“{gate.arm}”' if gate.arm else 'each arm'} against “{gate.control or design.control}”"
-    where = f" on {_listed(gate.categories)} tasks" if gate.categories else ""
+    where = f" on {with_and(gate.categories)} tasks" if gate.categories else ""
     checks = ", and ".join(_check(check.model_dump()) for check in gate.require)
     return f"“{gate.name}”: for {who}{where}, {checks}." + " Otherwise it shows no saving." * gate.voids
 
@@ -174,10 +169,10 @@ def _looks(terms: Json) -> Iterator[str]:
         return
     deciding = [f"“{gate.name}”" for gate in design.gates if gate.decides]
     yield (
-        f"The run is also analysed after {_listed(f'{share:.0%}' for share in design.looks)} of its trials, "
-        f"and stops if that settles {_listed(deciding) if deciding else 'the comparisons'}."
+        f"The run is also analysed after {with_and(f'{share:.0%}' for share in design.looks)} of its trials, "
+        f"and stops if that settles {with_and(deciding) if deciding else 'the comparisons'}."
     )
-    spent = _listed(f"{share**design.spending:.0%}" for share in design.looks)
+    spent = with_and(f"{share**design.spending:.0%}" for share in design.looks)
     yield f"By then, {spent} of the accepted chance of a false finding is used up."
     if design.futility:
         yield f"It gives up on an arm whose estimated change in cost is {design.futility - 1:+.0%} or higher."

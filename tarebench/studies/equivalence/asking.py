@@ -15,9 +15,9 @@ from tarebench.studies.equivalence import harness, views
 from tarebench.studies.equivalence.cases import Case, Decision
 from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
 from tarebench.wire import DEFAULT_WIRE, encode
+from tarebench.wire.base import STOP_ENDINGS
 
 _WIRE = DEFAULT_WIRE
-_STOPS = {"refusal": Ending.REFUSAL, "model_context_window_exceeded": Ending.CONTEXT_LIMIT}
 _TRIES = 2
 """A reply that holds no decision gets one reminder."""
 
@@ -82,8 +82,8 @@ class Asker:
                 complaint = session.rejection or f"status {status}"
                 oversized = status == 413 or _WIRE.too_long(complaint)
                 return Ending.CONTEXT_LIMIT if oversized else Ending.TOOL_CRASH, None, complaint
-            if (stop := _WIRE.stop_reason(reply)) in _STOPS:
-                return _STOPS[stop], None, ""
+            if (stop := _WIRE.stop_reason(reply)) in STOP_ENDINGS:
+                return STOP_ENDINGS[stop], None, ""
             if decision := _decision(reply, question.case):
                 return Ending.FINISHED, decision, ""
             request = _reminded(request, reply)

@@ -19,7 +19,7 @@ from tarebench.core.models import Json, Stored
 from tarebench.core.records import Call
 from tarebench.core.text import count
 from tarebench.store import Run
-from tarebench.store.rows import Rows
+from tarebench.store.rows import Rows, json_lines
 from tarebench.studies.equivalence.cases import Decision
 from tarebench.studies.equivalence.records import Answer, EquivalenceManifest
 from tarebench.studies.equivalence.views import VIEWS
@@ -46,10 +46,6 @@ def frame(rows: list[CaseRow]) -> pd.DataFrame:
     return found
 
 
-def lines(rows: list[CaseRow]) -> bytes:
-    return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)
-
-
 class Folder:
     def __init__(self, path: Path) -> None:
         self.run = Run(path)
@@ -67,7 +63,7 @@ class Folder:
         """Write the rows and the summary anew."""
         rows = self.rows()
         summary = self.summary(rows=rows)
-        self.run.write("rows.jsonl", lines(rows))
+        self.run.write("rows.jsonl", json_lines(rows))
         self.run.write_json("summary.json", summary)
         return summary
 

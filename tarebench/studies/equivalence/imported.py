@@ -15,10 +15,10 @@ from tarebench.core.ladder import Facts
 from tarebench.core.models import Json
 from tarebench.report.migration import render
 from tarebench.store import Run
-from tarebench.store.rows import Rows
+from tarebench.store.rows import Rows, json_lines
 from tarebench.studies import public
 from tarebench.studies.base import Report, Study
-from tarebench.studies.equivalence.folder import CaseRow, frame, lines
+from tarebench.studies.equivalence.folder import CaseRow, frame
 from tarebench.studies.table import TableManifest
 
 
@@ -45,7 +45,7 @@ class MigrationTable(Study):
         manifest = TableManifest(experiment=folder.resolve().name, study=self.model_dump(mode="json"))
         run.write_json("manifest.json", manifest.model_dump(mode="json"))
         run.write(
-            "rows.jsonl", lines([CaseRow.model_validate(_known(row)) for row in rows.to_dict("records")])
+            "rows.jsonl", json_lines([CaseRow.model_validate(_known(row)) for row in rows.to_dict("records")])
         )
         run.write_json("summary.json", self.recompute(folder))
 

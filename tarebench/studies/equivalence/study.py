@@ -14,9 +14,10 @@ from tarebench.core.privacy import scrub
 from tarebench.planning.assumptions import Assumptions
 from tarebench.report.migration import render
 from tarebench.store import Run
+from tarebench.store.rows import json_lines
 from tarebench.studies.base import Report
 from tarebench.studies.equivalence import plan
-from tarebench.studies.equivalence.folder import Folder, lines
+from tarebench.studies.equivalence.folder import Folder
 from tarebench.studies.equivalence.questions import ask_all
 from tarebench.studies.equivalence.records import GraderName
 from tarebench.studies.equivalence.setup import EquivalenceSetup
@@ -57,7 +58,7 @@ class Equivalence(PaidStudy):
         return render(summary)
 
     def public_rows(self, folder: Path) -> dict[str, bytes]:
-        return {"rows.jsonl": lines(Folder(folder).rows())}
+        return {"rows.jsonl": json_lines(Folder(folder).rows())}
 
     def scrub_manifest(self, data: Json) -> None:
         data["design"]["compressor"] = scrub(data["design"]["compressor"])

@@ -20,7 +20,7 @@ from tarebench.core.privacy import scrub
 from tarebench.importers.trajectories import Pins, Skipped, fetch, load_pins, read_trajectories
 from tarebench.planning.assumptions import Assumptions
 from tarebench.store import Run
-from tarebench.store.rows import Rows
+from tarebench.store.rows import Rows, json_lines
 from tarebench.studies import public
 from tarebench.studies.base import Report, Study
 from tarebench.studies.estimates.replay_report import render, verdict
@@ -196,7 +196,7 @@ class Replay(Study):
                 rerun=config.command,
             )
             folder.write_json("manifest.json", manifest.model_dump(mode="json"))
-            folder.write("rows.jsonl", _lines(rows))
+            folder.write("rows.jsonl", json_lines(rows))
             folder.write_json("summary.json", summary := self.recompute(folder.path))
         return Report(summary, render(summary))
 
@@ -220,7 +220,7 @@ class Replay(Study):
         if not manifest.pins:
             # These ids are the names of the user's files.
             rows = [row.model_copy(update={"id": str(number)}) for number, row in enumerate(rows, 1)]
-        return {"manifest.json": public.document(data), "rows.jsonl": _lines(rows)}
+        return {"manifest.json": public.document(data), "rows.jsonl": json_lines(rows)}
 
     def plan(self, config: Config, assumed: Assumptions) -> Report:
         return self.free(
@@ -238,7 +238,3 @@ def _arms(config: Config) -> dict[str, list[Spec]]:
     if not arms:
         raise InputError("A replay needs an arm that has interventions.")
     return arms
-
-
-def _lines(rows: Sequence[ReplayRow]) -> bytes:
-    return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)

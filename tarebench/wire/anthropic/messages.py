@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from pydantic_core import from_json
 
 from tarebench.core.models import Json
+from tarebench.wire.base import are_objects
 
 THINKING = ("thinking", "redacted_thinking")
 # A change in any of these loses the prompt cache, whatever the prompt is.
@@ -32,10 +33,6 @@ def parse_request(body: bytes) -> Json:
         if not isinstance(request.get(key) or {}, dict):
             raise ValueError(f"{key}: an object is required")
     return request
-
-
-def are_objects(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 
 def blocks(content: str | list[Json] | None) -> list[Json]:

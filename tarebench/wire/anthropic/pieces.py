@@ -4,7 +4,7 @@ import json
 
 from tarebench.core.models import Json, digest
 from tarebench.wire.anthropic.messages import THINKING, blocks, is_billing_header, unmarked
-from tarebench.wire.base import Piece
+from tarebench.wire.base import Piece, compact
 from tarebench.wire.tags import TAG
 
 _NOT_SETTINGS = ("tools", "system", "messages", "stream", "metadata", "cache_control")
@@ -33,7 +33,7 @@ def _tool(tool: Json) -> Piece:
         description = description[tag.end() + 1 :]
     text = f"{description}\n{json.dumps(rest, indent=1, sort_keys=True, ensure_ascii=False)}"
     # A deferred tool is not in the prompt until the model searches for it.
-    chars = 0 if rest.get("defer_loading") else len(description) + len(_compact(rest))
+    chars = 0 if rest.get("defer_loading") else len(description) + len(compact(rest))
     return Piece("tool_definitions", "tool", str(tool.get("name") or tool.get("type")), text, chars)
 
 
@@ -43,7 +43,7 @@ def _block(role: str, block: Json) -> Piece:
         text = "\n".join(map(_text, blocks(block.get("content"))))
         return Piece("tool_output", "result", str(block.get("tool_use_id")), text, len(text))
     if kind == "tool_use":
-        text = f"{block.get('name')} {_compact(block.get('input'))}"
+        text = f"{block.get('name')} {compact(block.get('input'))}"
         return Piece("conversation", "call", str(block.get("id")), text, len(text))
     if kind in THINKING:
         text = str(block.get("thinking") or "[thinking that is not shown]")
@@ -59,8 +59,4 @@ def _text(block: Json) -> str:
         return str(block.get("text"))
     if "source" in block:  # The length of an encoded file says little about its tokens.
         return f"[{block.get('type')} {digest(block['source'])[:8]}]"
-    return _compact(unmarked(block))
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
+    return compact(unmarked(block))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from tarebench.core.models import Json
 from tarebench.wire.anthropic.turns import is_call
 from tarebench.wire.base import MAX_REQUEST_BYTES, encode
+from tarebench.wire.sse import MALFORMED
 
 # For each type of delta: the field that it carries, and the block's field that this extends.
 _DELTAS = {
@@ -138,5 +139,5 @@ class EventMerger:
             if index not in self._places:
                 return b""
             return raw if self._places[index] == index else event({**data, "index": self._places[index]})
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except MALFORMED:
             return raw

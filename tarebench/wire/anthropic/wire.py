@@ -8,6 +8,7 @@ from tarebench.core.models import Json
 from tarebench.wire.anthropic import client, errors, messages, pieces, streams, tags, usage
 from tarebench.wire.anthropic import turns as history
 from tarebench.wire.anthropic.messages import blocks, of_type, text_of
+from tarebench.wire.base import are_objects
 
 _SESSION_IN_USER = re.compile(r'(?:"session_id":\s*"|_session_)([\w-]+)')
 
@@ -133,7 +134,7 @@ class AnthropicWire:
         return {**result, "content": text}
 
     def is_message(self, message: Json) -> bool:
-        return messages.are_objects(message.get("content"))
+        return are_objects(message.get("content"))
 
     def text(self, message: Json) -> str:
         return text_of(message["content"])

@@ -6,12 +6,12 @@ from datetime import date
 from tarebench.core.models import Json, digest
 from tarebench.core.prices import Catalog, Model
 from tarebench.core.records import Charge
-from tarebench.wire.base import Piece
+from tarebench.wire.base import Piece, are_objects
 from tarebench.wire.openai_chat import streams
 from tarebench.wire.openai_chat import turns as history
 from tarebench.wire.openai_chat.turns import calls_in, choice_of, text_in, turn_of
 from tarebench.wire.openai_shared import content, usage
-from tarebench.wire.openai_shared.content import are_objects, member, objects, texts, with_tag
+from tarebench.wire.openai_shared.content import member, objects, texts, with_tag
 from tarebench.wire.openai_shared.wire import HOSTED_TOOLS, OpenAIWire, openrouter_extras
 
 # The last is llama.cpp's.

@@ -7,13 +7,13 @@ from itertools import groupby
 from tarebench.core.models import Json, digest
 from tarebench.core.prices import Catalog, Model
 from tarebench.core.records import Charge
-from tarebench.wire.base import Piece
+from tarebench.wire.base import Piece, are_objects
 from tarebench.wire.openai_responses import items as history
 from tarebench.wire.openai_responses import streams
 from tarebench.wire.openai_responses import tools as definitions
 from tarebench.wire.openai_responses.items import calls_in, is_result, items, kind_of, output, text_in
 from tarebench.wire.openai_shared import content, usage
-from tarebench.wire.openai_shared.content import are_objects, member, objects, texts
+from tarebench.wire.openai_shared.content import member, objects, texts
 from tarebench.wire.openai_shared.wire import HOSTED_TOOLS, OpenAIWire, openrouter_extras
 
 _CACHE_SETTINGS = ("model", "instructions", "tools", "text", "reasoning", "prompt_cache_key")

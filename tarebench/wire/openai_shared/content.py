@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from tarebench.core.models import Json, digest
-from tarebench.wire.base import Piece
+from tarebench.wire.base import Piece, are_objects, compact
 from tarebench.wire.tags import TAG
 
 SYSTEM_ROLES = ("system", "developer")
@@ -26,10 +26,6 @@ def parse_request(body: bytes, *, counts: tuple[str, ...]) -> Json:
     if not are_objects(request.get("tools") or []):
         raise ValueError("tools must be a list of objects")
     return request
-
-
-def are_objects(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 
 def objects(value: object) -> list[Json]:
@@ -107,10 +103,6 @@ def _plain(item: Json) -> Json:
         if parts := [without(part, *_CACHE_MARKERS) for part in objects(item.get(name))]:
             plain[name] = parts[0]["text"] if [set(part) for part in parts] == [{"type", "text"}] else parts
     return plain
-
-
-def compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
 
 
 def readable(content: object) -> list[str]:

@@ -4,6 +4,7 @@ import json
 
 from tarebench.core.endings import Ending
 from tarebench.core.models import Json
+from tarebench.wire.sse import MALFORMED
 
 _QUOTAS = (
     "insufficient_quota",
@@ -36,8 +37,8 @@ def named(error: object) -> Json:
 def read_error(body: bytes) -> tuple[Json | None, bool]:
     try:
         whole = json.loads(body)
-        error = {**(whole if whole.get("object") == "error" else whole["error"])}  # vLLM's was once flat.
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        error = {**(whole if whole.get("object") == "error" else whole["error"])}  # An older vLLM's is flat.
+    except MALFORMED:
         return None, False
     return named(error), isinstance(error.get("message"), str) and ("type" in error or "code" in error)
 

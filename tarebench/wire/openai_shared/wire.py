@@ -7,7 +7,7 @@ from tarebench.wire.openai_shared import errors
 from tarebench.wire.openai_shared.content import member, objects, without
 
 HOSTED_TOOLS = "Tools that run at the provider"
-_CACHE_SECONDS = {"in_memory": 300, "30m": 1800, "12h": 43_200, "24h": 86_400}
+CACHE_SECONDS = {"in_memory": 300, "30m": 1800, "12h": 43_200, "24h": 86_400}
 _NOT_SETTINGS = (
     *("stream", "stream_options", "metadata", "client_metadata", "user", "safety_identifier"),
     *("prompt_cache_key", "cache_control"),
@@ -63,7 +63,7 @@ class OpenAIWire:
     def cache_seconds(self, request: Json) -> float:
         """The default depends on the model, and is at least half an hour."""
         asked = member(request, "prompt_cache_options").get("ttl") or request.get("prompt_cache_retention")
-        return _CACHE_SECONDS.get(str(asked), _CACHE_SECONDS["30m"])
+        return CACHE_SECONDS.get(str(asked), CACHE_SECONDS["30m"])
 
     def drop_stale_thinking(self, request: Json, sent: Container[str]) -> tuple[Json, str]:
         """Reasoning is not bound to the history before it."""
