@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from tarebench import doctor as study
 from tests.support.harbor import write_task
 
 QUICK = ("+experiment=quickstart", "suite.limit=1")
@@ -56,7 +55,7 @@ def test_a_study_without_sandboxes_is_asked_only_for_what_it_uses(doctor, no_eng
 
 
 def test_an_engine_that_never_answers_does_not_hang_it(doctor, monkeypatch):
-    monkeypatch.setattr(study, "ENGINE_SECONDS", 0.1)
+    monkeypatch.setattr("tarebench.doctor.engine.ENGINE_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{silent.getsockname()[1]}")
         assert doctor(*QUICK, "sandbox=docker")[1]["engine"] == "missing"
