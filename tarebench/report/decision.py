@@ -12,7 +12,7 @@ from tarebench.analysis.decision import (
 )
 from tarebench.analysis.summary import Contrast, Decision, Effect, Summary, UnknownReason
 from tarebench.analysis.verdict_text import few_forks, figure, gate_lines, percent, points, qualifications
-from tarebench.core.text import count, dollars
+from tarebench.core.text import count, dollars, with_and
 from tarebench.report.document import Section
 from tarebench.stats.interval import MIN_TASKS
 
@@ -56,8 +56,8 @@ def what_to_do(summary: Summary) -> list[str]:
 
 
 def _line(summary: Summary, group: list[Contrast]) -> str:
-    first, (*others, last) = group[0], (_name(summary, each) for each in group)
-    names = f"{', '.join(others)} and {last}" if others else last
+    first, *others = group
+    names = with_and(_name(summary, each) for each in group)
     if first.decision == "unknown":
         seen = ""
         if not others and first.unknown_because == "wide_intervals":

@@ -6,7 +6,7 @@
 >>> to_markdown(report), to_html(report)
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -98,3 +98,9 @@ class Document:
 def cell(value: float | None, show: Callable[[float], str]) -> str:
     """A figure for a table, or a dash where there is none."""
     return "-" if value is None else show(value)
+
+
+def by_arm(id: str, title: str, columns: Mapping[str, Mapping[str, str]], absent: str = "-") -> Section:
+    names = dict.fromkeys(name for cells in columns.values() for name in cells)
+    rows = [[name, *(cells.get(name, absent) for cells in columns.values())] for name in names]
+    return Section(id, "", [title, *columns], [row for row in rows if set(row[1:]) != {"-"}])
