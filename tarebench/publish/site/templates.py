@@ -110,7 +110,7 @@ def environment(*folders: Path) -> Environment:
     env.filters |= {**SHOWN, "span": span}
     env.tests |= {"figures": lambda found: isinstance(found, Figures), "holding": operator.contains}
     env.globals |= {"Axis": axis.Axis, "shares": axis.shares, "width": axis.width, "rungs": MEANINGS}
-    env.globals |= {"reports": REPORTS, "html": html, "version": __version__}
+    env.globals |= {"reports": REPORTS, "html": html, "Section": Section, "version": __version__}
     env.globals |= {"cause_bars": _cause_bars, "spelled_out": montecarlo_report.spelled_out}
     env.globals |= {"tables": _tables, "notes": lambda s: REPORTS["benchmark"](s).notes}
     env.globals |= {"say": sentences, "ratios": axis.RatioAxis()}
