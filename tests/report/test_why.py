@@ -62,7 +62,7 @@ def test_one_trial_of_unknown_cost_leaves_the_known_part_in_the_tables_and_chart
     suite = manifest.suite.model_copy(update={"grader": kind})
     run.run.save(manifest.model_copy(update={"suite": suite, "sandbox": kind, "provider": kind}))
     page = run_page(run.run.path, "benchmark", summary.to_dict())
-    assert "at least <a" in page and "Solve rate against cost" in page
+    assert "at least <span" in page and "Solve rate against cost" in page
     assert "Where the dollars went, per trial, cut (known part)" in page
     assert "cut vs plain, per solved task, shorter output: -$" in page
 
