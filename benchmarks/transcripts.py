@@ -28,6 +28,7 @@ def write(file: Path, size: int) -> int:
             call = {"type": "tool_use", "id": name, "name": "Read", "input": {"file_path": "a.py"}}
             for block in ({"type": "text", "text": "Reading on."}, call):
                 message = {"id": name, "model": "claude-haiku-4-5", "usage": USAGE, "content": [block]}
+                message["stop_reason"] = "tool_use"
                 print(json.dumps({**head, "type": "assistant", "message": message}), file=stream)
             print(json.dumps({**head, "type": "user", "message": {"content": [result]}}), file=stream)
         stream.write('{"type": "assi')
