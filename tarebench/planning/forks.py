@@ -10,7 +10,7 @@ from tarebench.core.records import DELEGATING_TOOLS
 from tarebench.gateway.rewriter import Rewriter
 from tarebench.importers.trajectories import Trajectory
 from tarebench.interventions import INTERVENTIONS, RequestIntervention, SpawnIntervention
-from tarebench.wire.anthropic.messages import of_type
+from tarebench.wire import DEFAULT_WIRE
 
 _READ, _WRITE, _OUTPUT = 0.1, 1.25, 5.0
 """What a token costs, relative to an uncached one in the prompt."""
@@ -63,7 +63,8 @@ def _first_change(talk: Trajectory, arm: Arm, control: Arm) -> int | None:
 
 
 def _delegates(talk: Trajectory, step: int) -> bool:
-    return any(call["name"] in DELEGATING_TOOLS for call in of_type([talk.messages[step]], "tool_use"))
+    calls = DEFAULT_WIRE.past_calls(DEFAULT_WIRE.with_turns({}, [talk.messages[step]]))
+    return any(call["name"] in DELEGATING_TOOLS for call in calls)
 
 
 def _costs(talk: Trajectory) -> dict[int, float]:

@@ -57,7 +57,7 @@ def what_to_do(summary: Summary) -> list[str]:
 
 def _line(summary: Summary, group: list[Contrast]) -> str:
     first, *others = group
-    names = with_and(_name(summary, each) for each in group)
+    names = with_and(arm_name(summary, each) for each in group)
     if first.decision == "unknown":
         seen = ""
         if not others and first.unknown_because == "wide_intervals":
@@ -96,7 +96,7 @@ def _open(summary: Summary, group: list[Contrast]) -> str:
     return _UNKNOWN[reason][1]
 
 
-def _name(summary: Summary, contrast: Contrast) -> str:
+def arm_name(summary: Summary, contrast: Contrast) -> str:
     return contrast.arm + (f" against {contrast.control}" if contrast.control != summary.control else "")
 
 
@@ -212,6 +212,6 @@ def _notes(summary: Summary) -> Iterator[str]:
         text = qualifications(summary, contrast).strip()
         said = contrast.unknown_because == "few_forks" and len(primary) == 1
         if text and not said and contrast.unknown_because not in ("never_acted", "too_few_tasks"):
-            arms[text].append(_name(summary, contrast))
+            arms[text].append(arm_name(summary, contrast))
     yield from (f"{', '.join(names)}: {text}" if len(primary) > 1 else text for text, names in arms.items())
     yield from gate_lines(summary, [gate for gate in summary.gates if gate.withheld])

@@ -14,6 +14,7 @@ from tarebench.analysis.verdict_text import percent
 from tarebench.core.endings import Ending
 from tarebench.core.records import Manifest
 from tarebench.core.text import count, dollars
+from tarebench.report.decision import arm_name
 from tarebench.store import Run
 from tarebench.store.invocation import Invocation, has_blanks
 
@@ -83,10 +84,10 @@ def what_next(summary: Summary, origin: Origin | None = None) -> list[str]:
     lines = [
         remedy.format(arms=", ".join(names))
         for reason, remedy in _REMEDIES.items()
-        if (names := [_name(summary, each) for each in open_ if each.unknown_because == reason])
+        if (names := [arm_name(summary, each) for each in open_ if each.unknown_because == reason])
     ]
     advised = {
-        _name(summary, each): _advise(summary, each, origin.available if origin else None)
+        arm_name(summary, each): _advise(summary, each, origin.available if origin else None)
         for each in open_
         if each.unknown_because in ("too_few_tasks", "wide_intervals", "few_forks")
     }
@@ -206,10 +207,6 @@ def _new_run(summary: Summary, origin: Origin, size: Size, *, several: bool) -> 
         said += ", as exploratory because the lock fixes the size"
     folder = origin.folder.with_name(f"{origin.folder.name}-{size.tasks}x{size.repeats}")
     yield from origin.command(said, folder, *changes)
-
-
-def _name(summary: Summary, contrast: Contrast) -> str:
-    return contrast.arm + (f" against {contrast.control}" if contrast.control != summary.control else "")
 
 
 def _cost(summary: Summary, blocks: int) -> float:

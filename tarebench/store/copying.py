@@ -1,18 +1,17 @@
 """Copying trials from one run's folder to another's, which then needs nothing of the first."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import chain
 from pathlib import Path
 
 from tarebench.core.experiment import Trial
-from tarebench.core.models import Stored
 from tarebench.core.prices import TOKEN_CLASSES, Catalog
 from tarebench.core.records import Call, Outcome, PinnedImages
 from tarebench.store import uses
 from tarebench.store.folder import Run
-from tarebench.store.rows import read, write_whole
+from tarebench.store.rows import json_lines, read, write_whole
 
 _ARTIFACTS = ("traces", "transcripts", "patches", "grades")
 _UNGRADED = ".ungraded.json"
@@ -52,8 +51,8 @@ def copy_trials(source: Run, run: Run, outcomes: Sequence[Outcome], wanted: Call
         arms = {each.trial.arm for each in outcomes}
         images = {arm: ids for arm, ids in read(PinnedImages, path).images.items() if arm in arms}
         run.write_json(path.name, PinnedImages(images=images).model_dump())
-    write_whole(run.call_rows.path, _lines(calls))
-    write_whole(run.outcomes.path, _lines(map(marked, outcomes)))
+    write_whole(run.call_rows.path, json_lines(calls))
+    write_whole(run.outcomes.path, json_lines(map(marked, outcomes)))
 
 
 def whole(run: Run) -> bool:
@@ -98,7 +97,3 @@ def _is_ungraded(name: Path) -> bool:
 def _stem(name: Path) -> tuple[str, str]:
     """The arm, task and repeat in the path of a `Run.artifact`."""
     return name.parent.name, name.name.rsplit(".", 2)[0]
-
-
-def _lines(rows: Iterable[Stored]) -> bytes:
-    return b"".join(row.model_dump_json().encode() + b"\n" for row in rows)

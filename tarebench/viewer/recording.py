@@ -13,8 +13,8 @@ from tarebench.core.records import Call
 from tarebench.traces.reader import events
 from tarebench.viewer.comparison import Compared, Comparison, PieceCache, Prompt, Request
 from tarebench.wire import DEFAULT_WIRE, WIRES_BY_NAME, Wire
+from tarebench.wire.sse import MALFORMED
 
-_DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _WAITING_REQUESTS = 64
 """How many of a thread's latest requests a call may stand for."""
 
@@ -63,7 +63,7 @@ def from_trace(path: Path) -> Recording:
         recording.problem = f"{error} What comes before is shown."
     except OSError as error:
         recording.problem = f"Cannot read {path}: {error.strerror}."
-    except _DAMAGED:
+    except MALFORMED:
         recording.problem = f"{path} holds a request that cannot be read. What comes before is shown."
     return recording
 
@@ -120,7 +120,7 @@ def from_transcript(path: Path, calls: list[Call]) -> Recording:
                     each.id: wire.result_text(each.native) for each in wire.results(request)
                 }
                 replies[thread["thread"]] += _replies(turns, wire)
-    except (OSError, *_DAMAGED):
+    except (OSError, *MALFORMED):
         return Recording(problem=f"{path} cannot be read.")
     for call in calls:
         queue = replies[call.thread]

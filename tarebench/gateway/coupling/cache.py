@@ -47,7 +47,7 @@ class Prompt:
     @property
     def cached(self) -> int | None:
         """The tokens that it left in the cache, where the provider bills for writing them."""
-        return self.usage and self.usage.prompt - self.usage.input
+        return self.usage.prompt - self.usage.input if self.usage else None
 
     def begins(self, other: "Prompt") -> bool:
         return self.prefixes <= other.prefixes
