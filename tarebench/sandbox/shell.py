@@ -19,7 +19,8 @@ from tarebench.sandbox.streams import Output
 
 # The supervisor only ever waits for its next line, so it sees the end of its input at once when the
 # driver dies, and takes its command with it. With job control, each command gets a process group.
-# `cat` keeps a child that escaped the group from writing into a later command's output.
+# `cat` keeps a child that escaped the group from writing into a later command's output. It is the
+# supervisor's own child, so that `stop` waits for it: a killed process can still finish a write.
 # Its own folder has a dot name, so that `rm -rf /tmp/*` spares it.
 # It traps no signal but to ignore it, since a container's first process gets only those that it traps.
 # If children that escaped have used up the container's processes, it could not fork, so it ends them all.
@@ -36,8 +37,9 @@ start() {
     if [ "$3" = 0 ]; then : >"$TAREBENCH_STATE/input"
     else head -c "$3" | { cat >"$TAREBENCH_STATE/input" || cat >/dev/null; }; fi; } 2>&1
   ( trap - PIPE INT
-    { bash -c 'eval "$(<"$TAREBENCH_STATE/command")"' <"$TAREBENCH_STATE/input" 2>&1
-      printf '%s=%03d' "$1" $?; } | cat ) &
+    exec cat < <(
+      bash -c 'eval "$(<"$TAREBENCH_STATE/command")"' <"$TAREBENCH_STATE/input" 2>&1
+      printf '%s=%03d' "$1" $?) ) &
   job=$!
 }
 probe() { kill -0 "$job" || printf '%s=137' "$1"; }
