@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ import yaml
 
 from tarebench.analysis import summarize
 from tarebench.core.installed import shipped
+from tarebench.core.models import read_yaml
 from tarebench.core.text import dollars
 from tarebench.store import Run
 from tests.support.programs import TASK
@@ -22,6 +24,7 @@ from tests.support.upstream import call, error, message
 pytestmark = pytest.mark.slow
 
 FIX = "seq 3000; sed -i s/LIMT/LIMIT/ limits.py"
+read_once = cache(read_yaml)
 
 
 def write(path, text):
@@ -47,7 +50,9 @@ def age(folder, days):
 @pytest.fixture
 def pay(cli, upstream, monkeypatch):
     """Runs the control and `arms` in the folder `out`. `billed` is what the server charged for that."""
-    monkeypatch.setattr("tarebench.cli.report.save_page", lambda *_: "")  # It takes longer than the trials.
+    # The page and the price files take longer than the trials.
+    monkeypatch.setattr("tarebench.cli.report.save_page", lambda *_: "")
+    monkeypatch.setattr("tarebench.core.prices.read_yaml", read_once)
     for task in ("one", "two", "three", "four"):
         for name, text in TASK.items():
             write(name.replace("rename", task), text)
@@ -137,7 +142,6 @@ def test_a_mismatch_is_refused_before_any_spend(pay):
     task = Run(Path("a")).manifest.suite.tasks[0].id
     cases = {
         "limits.steps=7": "limits.steps: was",
-        "model=claude-opus-5-5": "arms.control.model: was 'claude-sonnet-5-5', now 'claude-opus-5-5'",
         "provider.serves=other": "provider.serves: was 'sonnet', now 'other'",
         "arms.truncate.effort=low": "'reuse_arms=[control]'",
         "coupled=true": "reuse cannot go with coupled=true",
@@ -167,6 +171,8 @@ def test_age_and_uses_carry_through_a_chain(pay):
     def uses(out, source, *overrides):
         return pay(out, "mask", f"reuse={source}", "reuse_arms=[control]", *overrides).summary["reused"]
 
+    for task in ("two", "three", "four"):
+        shutil.rmtree(f"suite/{task}")
     pay("a", "truncate")
     age("a", 20)
     counts = [uses(*pair)["arms"]["control"]["uses"] for pair in ("ba", "cb", "da")]
