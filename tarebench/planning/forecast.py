@@ -108,7 +108,8 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
             for name, value in assumed.model_dump(exclude=_NOT_FIGURES).items()
         },
     }
-    data["coupling"] = coupling.estimate(experiment, stated, data["by_arm"])
+    # A run cannot both reuse and couple.
+    data["coupling"] = None if setup.config.reuse else coupling.estimate(experiment, stated, data["by_arm"])
     blockers = list(_blockers(layout, len(primary)))
     found = _recommend(setup, inputs, data["chances"]["saves"])
     recommended = found.model_dump(mode="json") if found else None
