@@ -16,6 +16,7 @@ arms:
 limits: {steps: 150, seconds: 3600, cost_usd: 3.0}
 # With these repeats and this margin, `plan` puts the chance of `saves` above 80%.
 repeats: 12
+coupled: true
 analysis:
   control: control
   margin: 0.14

@@ -20,6 +20,7 @@ arms:
     interventions: [{kind: router}, {kind: compact}]
 limits: {steps: 150, seconds: 3600, cost_usd: 3.0}
 repeats: 12
+coupled: true
 analysis:
   control: control
   margin: 0.14

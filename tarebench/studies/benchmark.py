@@ -47,7 +47,7 @@ class Benchmark(PaidStudy):
                 reuse.check_source(run, config, was)
             # Its design was chosen with the earlier result in hand, so no lock can vouch for it.
             config = config.model_copy(update={"exploratory": True})
-        return super().run(config)
+        return super().run(_apart_as_begun(config))
 
     def begun(self, run: Run, config: Config) -> Manifest | None:
         was = to_resume(run, Manifest)
@@ -132,6 +132,17 @@ class Benchmark(PaidStudy):
         from tarebench.analysis import summarize
 
         return summarize(Run(folder), rules=rules).to_dict()
+
+
+def _apart_as_begun(config: Config) -> Config:
+    """A run that began before its experiment was coupled goes on apart, unless the command says otherwise."""
+    if not config.coupled or Invocation.of(config).value("coupled"):
+        return config
+    was = to_resume(Run(config.folder), Manifest)
+    if not was or was.experiment.coupled:
+        return config
+    log.info("Keeping coupled=false, as the run has it.")
+    return config.model_copy(update={"coupled": False})
 
 
 def _shortfall(stop: Stop | None, graded_blocks: int) -> str | None:

@@ -7,6 +7,7 @@ import shutil
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -14,6 +15,7 @@ import pytest
 from tarebench.agent.builtin import Builtin
 from tarebench.core.endings import Ending
 from tarebench.providers.simulator.openai_cache import OpenAICache, prompt_of
+from tarebench.publish.verify_coupling import wrongly_shared
 from tarebench.traces import read_trace
 from tarebench.wire import WIRES_BY_NAME
 from tarebench.wire.tags import TAG, new_tag
@@ -41,6 +43,9 @@ def play(experiment, upstream, sandbox):
 
 def assert_spent_once(result, upstream):
     assert sum(call.spend_usd for call in result.calls) == pytest.approx(float(upstream.dollars), abs=1e-9)
+    assert result.summary["spend_usd"] == pytest.approx(float(upstream.dollars), abs=1e-9)
+    manifest = result.run.manifest.model_dump(mode="json")
+    assert not list(wrongly_shared(SimpleNamespace(path=result.run.path, manifest=manifest)))
 
 
 def assert_same_as_control(result, arm):

@@ -73,4 +73,16 @@ def test_routing_and_cutting_run_on_a_folder_of_the_users(run, cli):
     certain = ["provider=simulated", "provider.solve_chance=1", "provider.delegate_chance=1"]
     result = run(*certain, "suite.path=mine", "repeats=1", experiment="output_cutting", sandbox="local")
     assert result.code == 0 and [outcome.solved for outcome in result.outcomes] == [True] * 4
-    assert "if they compose" in result.out
+    assert "if they compose" in result.out and "was not spent" in result.out
+    costs = sum(arm["cost_usd"] for arm in result.summary["arms"].values())
+    assert result.summary["spend_usd"] == pytest.approx(costs - result.summary["coupling"]["not_spent_usd"])
+    assert cli("publish", result.run.path).code == 0 == cli("verify").code
+
+
+@pytest.mark.slow
+def test_a_run_that_began_apart_resumes_apart_once_its_experiment_is_coupled(run):
+    small = ["provider=simulated", "suite=quickstart", "suite.limit=1", "repeats=1"]
+    assert run(*small, "coupled=false", experiment="output_cutting").code == 0
+    resumed = run(*small, experiment="output_cutting")
+    assert resumed.code == 0 and resumed.summary["coupling"] is None
+    assert "coupled: was False" in run(*small, "coupled=true", experiment="output_cutting").err
