@@ -1,6 +1,7 @@
 """The base class of graders, and the grade that they return."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 from tarebench.core.endings import Ending
 from tarebench.core.kinds import Kind
@@ -21,6 +22,9 @@ class Grade(Frozen):
 
 class Grader(Kind):
     """The part that grades patches. One instance serves a whole run, from several threads."""
+
+    workspace_only: ClassVar[bool] = True
+    """Whether no file outside the workspace bears on the grade. If one can, no arm is coupled."""
 
     @abstractmethod
     def grade(self, task: Task, patch: bytes, sandboxes: Sandboxes) -> Grade:

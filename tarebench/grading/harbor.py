@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from docker import DockerClient
 from pydantic import Field, PrivateAttr
@@ -46,6 +46,8 @@ class _Connected(DockerSandboxes):
 
 class Harbor(Grader):
     """The grader of Harbor tasks."""
+
+    workspace_only: ClassVar[bool] = False
 
     network: str | None = None
     """A Docker network for the test containers, such as `bridge`."""

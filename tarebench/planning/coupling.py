@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tarebench.core.errors import InputError
 from tarebench.core.experiment import Experiment
+from tarebench.core.kinds import Spec
 from tarebench.core.models import Json
 from tarebench.core.records import APART_REASONS
 from tarebench.core.text import count
@@ -21,11 +22,13 @@ MAX_RUNS = 300
 FIRST_REQUEST = "it changes the first request"
 
 
-def estimate(experiment: Experiment, stated: Assumptions, by_arm: Json) -> Json | None:
+def estimate(experiment: Experiment, grader: Spec, stated: Assumptions, by_arm: Json) -> Json | None:
     """`by_arm` is the plan's. None for an experiment that is not coupled, and has no runs to go by."""
     control = experiment.arms[experiment.analysis.control]
     reasons = {
-        name: _useless(experiment, name) for name in experiment.arms if name != experiment.analysis.control
+        name: _useless(experiment, name, grader)
+        for name in experiment.arms
+        if name != experiment.analysis.control
     }
     forks: dict[str, list[Fork]] = {name: [] for name, reason in reasons.items() if not reason}
     runs = 0
@@ -67,8 +70,8 @@ def _swapped(design: Json) -> tuple[int, str]:
     return design["tasks"], "task"
 
 
-def _useless(experiment: Experiment, name: str) -> str | None:
-    if reason := apart_reason(experiment, name):
+def _useless(experiment: Experiment, name: str, grader: Spec) -> str | None:
+    if reason := apart_reason(experiment, name, grader):
         return APART_REASONS[reason]
     control = experiment.arms[experiment.analysis.control]
     return FIRST_REQUEST if adds_other_tools(experiment.arms[name], control) else None

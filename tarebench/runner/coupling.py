@@ -102,7 +102,7 @@ class Follow(Role):
 
 def to_follow(run: Run, arm: str, control: Outcome | None) -> Recording | ApartReason:
     """The control's recording, or the reason that the arm runs apart."""
-    if reason := apart_reason(run.manifest.experiment, arm):
+    if reason := apart_reason(run.manifest.experiment, arm, run.manifest.suite.grader):
         return reason
     if not control:
         return "control_lost"
@@ -125,4 +125,5 @@ def as_control(run: Run, outcome: Outcome, control: Outcome) -> Json:
 
 
 def _workspace(agent_run: AgentRun) -> Workspace:
-    return Workspace(partial(changes.checksum, agent_run.assignment.sandbox))
+    sandbox = agent_run.assignment.sandbox
+    return Workspace(sandbox.workdir, partial(changes.checksum, sandbox))

@@ -16,7 +16,7 @@ from tarebench.runner.progress import Progress
 from tarebench.runner.scheduler import Jobs, Scheduler, Stop
 from tarebench.runner.worker import Job
 from tarebench.setup.benchmark import BenchmarkSetup
-from tarebench.setup.coupling import apart_reason
+from tarebench.setup.coupling import followers
 from tarebench.store import Run
 from tarebench.store.copying import only_copies
 from tarebench.store.invocation import Invocation
@@ -35,8 +35,7 @@ class TrialJobs(Jobs):
         self._experiment = run.manifest.experiment
         self._graded = {each.trial: each for each in run.outcomes if not each.ending.is_fault}
         self._images = {trial.task: each.image for trial, each in self._graded.items()}
-        coupled = [arm for arm in self._experiment.arms if self._experiment.coupled]
-        self._followers = {arm for arm in coupled if not apart_reason(self._experiment, arm)}
+        self._followers = followers(run.manifest)
         self.batches = run.manifest.experiment.blocks(list(self._tasks))
 
     def job(self, trial: Trial, attempt: int) -> Job:
@@ -45,8 +44,7 @@ class TrialJobs(Jobs):
 
     def waits_for(self, job: Trial) -> Trial | None:
         control = self._experiment.analysis.control
-        follows = job.arm in self._followers and job.arm != control
-        return job.model_copy(update={"arm": control}) if follows else None
+        return job.model_copy(update={"arm": control}) if job.arm in self._followers else None
 
     def outcomes(self) -> Iterable[Outcome]:
         return self._run.outcomes

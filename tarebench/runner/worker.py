@@ -20,6 +20,7 @@ from tarebench.runner.agent_run import AgentRun
 from tarebench.runner.coupling import Follow, Lead, Role, StateDiffersError, as_control, to_follow
 from tarebench.runner.environment import TrialEnvironment
 from tarebench.sandbox import Sandboxes
+from tarebench.setup.coupling import followers
 from tarebench.store import Run
 from tarebench.traces import TraceWriter
 
@@ -91,7 +92,8 @@ class Worker:
         if not experiment.coupled:
             return self._run_agent(job, outcome, Role(append_trace))
         if job.trial.arm == experiment.analysis.control:
-            return self._run_agent(job, outcome, Lead(append_trace))
+            role = Lead if followers(self._run.manifest) else Role
+            return self._run_agent(job, outcome, role(append_trace))
         found = to_follow(self._run, job.trial.arm, job.control)
         if not isinstance(found, str):
             assert job.control

@@ -2,13 +2,23 @@
 
 from tarebench.core.experiment import Arm, Experiment
 from tarebench.core.kinds import Spec
-from tarebench.core.records import ApartReason
+from tarebench.core.records import ApartReason, Manifest
+from tarebench.grading import GRADERS
 from tarebench.interventions import INTERVENTIONS, RequestIntervention, SpawnIntervention
 from tarebench.interventions.programs import Instructions, Proxy, SandboxFiles
 
 
-def apart_reason(experiment: Experiment, name: str) -> ApartReason | None:
-    """Why every trial of the arm `name` runs apart from the control, if its settings alone decide that."""
+def followers(manifest: Manifest) -> set[str]:
+    """The arms whose trials wait for the control's, and follow them."""
+    experiment, grader = manifest.experiment, manifest.suite.grader
+    others = set(experiment.arms) - {experiment.analysis.control} if experiment.coupled else set()
+    return {name for name in others if not apart_reason(experiment, name, grader)}
+
+
+def apart_reason(experiment: Experiment, name: str, grader: Spec) -> ApartReason | None:
+    """Why every trial of the arm `name` runs apart from the control, if the settings alone decide that."""
+    if not GRADERS.model(grader["kind"]).workspace_only:
+        return "grader"
     arm, control = experiment.arms[name], experiment.arms[experiment.analysis.control]
     if (arm.agent, arm.rework) != (control.agent, control.rework):
         return "agent"

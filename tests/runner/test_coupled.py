@@ -14,10 +14,13 @@ import pytest
 
 from tarebench.agent.builtin import Builtin
 from tarebench.core.endings import Ending
+from tarebench.gateway.coupling.alignment import same_prompt
+from tarebench.grading.harbor import Harbor
+from tarebench.grading.hidden import HiddenTests
 from tarebench.providers.simulator.openai_cache import OpenAICache, prompt_of
 from tarebench.publish.verify_coupling import wrongly_shared
 from tarebench.traces import read_trace
-from tarebench.wire import WIRES_BY_NAME
+from tarebench.wire import DEFAULT_WIRE, WIRES_BY_NAME
 from tarebench.wire.tags import TAG, new_tag
 from tests.support.coupled import FIX, LONG, ScriptedModel, cost, state
 from tests.support.programs import TASK, sent_requests
@@ -115,6 +118,31 @@ def test_a_command_with_another_effect_makes_the_trial_run_apart(play, upstream,
         assert list(read_trace(path).calls) == [call.id for call in result.calls_of(arm)]
     assert len(result.outcomes) == 3
     assert_spent_once(result, upstream)
+
+
+def test_an_arm_does_not_go_on_with_the_path_of_the_controls_workspace(play):
+    result = play(ScriptedModel(f"pwd; {LONG}"), {"cut": CUT})
+    assert state(result, "cut") == ("apart", "state_differs")
+
+
+def test_a_request_that_is_cached_otherwise_is_not_the_controls(sandbox):
+    request = {"model": "m", "messages": [{"role": "user", "content": "Hi."}]}
+    assert same_prompt(request, request | {"metadata": {"user_id": "other"}}, DEFAULT_WIRE)
+    assert not same_prompt(request, request | {"cache_control": {"type": "ephemeral"}}, DEFAULT_WIRE)
+
+
+def test_arms_run_apart_if_the_grade_depends_on_more_than_the_workspace(play, monkeypatch):
+    monkeypatch.setattr(HiddenTests, "workspace_only", Harbor.workspace_only)
+    result = play(ScriptedModel(), {"cut": CUT})
+    assert state(result, "cut") == ("apart", "grader")
+    assert "whole container" in " ".join(result.out.split())
+
+
+def test_planted_effects_are_refused(experiment, sandbox):
+    settings = ("coupled=true", "provider.effects.cut.cost=0.5", "suite.path=suite")
+    result = experiment({"cut": CUT}, *settings, files=TASK, sandbox=sandbox)
+    assert (result.code, result.calls) == (2, [])
+    assert "provider.effects cannot go with coupled=true" in result.err
 
 
 def test_other_arms_run_apart_and_one_that_adds_a_tool_forks_at_once(play, upstream):

@@ -77,9 +77,9 @@ def result_of(output: str | Json) -> Hashable:
 
 
 def same_prompt(one: Json, other: Json, wire: Wire) -> bool:
-    """Whether they differ at most in what no model reads, such as a session's id."""
+    """Whether they differ at most in what bears on neither reply nor price, such as a session's id."""
     return wire.settings(one) == wire.settings(other) and all(
-        one.get(name) == other.get(name) for name in wire.list_fields
+        one.get(name) == other.get(name) for name in (*wire.list_fields, "cache_control")
     )
 
 

@@ -129,7 +129,7 @@ class Follower:
                 due = (at for at, each in enumerate(turns) if each is turn or self._open[each])
                 states = {each.workspace for each in turns[next(due, len(turns)) :]}
                 states = (states | {self._recording.workspace}) - {None}
-                if self._shared and await self._workspace.during(session) not in states:
+                if self._moved() or (self._shared and await self._workspace.during(session) not in states):
                     raise self._drop()
                 self.own_tag = self.own_tag if self._shared else session.tag
                 session.extend_deadline(-self._slack_s)
@@ -174,6 +174,11 @@ class Follower:
             for spawns in (list(self._spawns), self._control.spawns)
         )
         return bool(ours - theirs)
+
+    def _moved(self) -> bool:
+        """Whether the model was told of the workspace under another path, which it would go on to use."""
+        path = self._workspace.path
+        return any(path in ours and path not in theirs for (_, ours), theirs in self._texts.items())
 
     def _all_given(self) -> bool:
         return not any(self._open.values())

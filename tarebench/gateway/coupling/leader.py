@@ -15,7 +15,8 @@ from tarebench.gateway.trial_policy import TrialPolicy
 class Workspace:
     """The files of a trial's sandbox, as a checksum. Reading them takes none of the trial's time."""
 
-    def __init__(self, checksum: Callable[[], str | None]) -> None:
+    def __init__(self, path: str, checksum: Callable[[], str | None]) -> None:
+        self.path = path
         self._checksum = checksum
         self._readable = True
 
