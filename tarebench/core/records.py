@@ -138,9 +138,12 @@ class Spawn(Frozen):
         return (self.chosen_model, self.effort) != (self.requested_model, self.requested_effort)
 
 
-ApartReason = Literal["grader", "agent", "model", "intervention", "control_lost", "no_trace", "state_differs"]
+ApartReason = Literal[
+    "grader", "planted", "agent", "model", "intervention", "control_lost", "no_trace", "state_differs"
+]
 APART_REASONS: dict[ApartReason, str] = {
     "grader": "the grade depends on the whole container, whose state is not compared with the control's",
+    "planted": "the simulator has an effect planted in it or in the control",
     "agent": "its agent or its rework differs from the control's",
     "model": "its model or effort differs from the control's",
     "intervention": "an intervention acts outside the gateway and the router",

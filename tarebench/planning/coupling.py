@@ -5,14 +5,13 @@ from itertools import islice
 from pathlib import Path
 
 from tarebench.core.errors import InputError
-from tarebench.core.experiment import Experiment
-from tarebench.core.kinds import Spec
 from tarebench.core.models import Json
 from tarebench.core.records import APART_REASONS
 from tarebench.core.text import count
 from tarebench.importers.trajectories import Trajectory, read_trajectories
 from tarebench.planning.assumptions import Assumptions
 from tarebench.planning.forks import Fork, adds_other_tools, by_run, fork
+from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.setup.coupling import apart_reason
 from tarebench.stats.forks import MIN_FORKS
 from tarebench.store import Run
@@ -22,14 +21,11 @@ MAX_RUNS = 300
 FIRST_REQUEST = "it changes the first request"
 
 
-def estimate(experiment: Experiment, grader: Spec, stated: Assumptions, by_arm: Json) -> Json | None:
+def estimate(setup: BenchmarkSetup, stated: Assumptions, by_arm: Json) -> Json | None:
     """`by_arm` is the plan's. None for an experiment that is not coupled, and has no runs to go by."""
+    experiment = setup.experiment
     control = experiment.arms[experiment.analysis.control]
-    reasons = {
-        name: _useless(experiment, name, grader)
-        for name in experiment.arms
-        if name != experiment.analysis.control
-    }
+    reasons = {name: _useless(setup, name) for name in experiment.arms if name != experiment.analysis.control}
     forks: dict[str, list[Fork]] = {name: [] for name, reason in reasons.items() if not reason}
     runs = 0
     for run in islice(_recorded(stated), MAX_RUNS):
@@ -70,8 +66,9 @@ def _swapped(design: Json) -> tuple[int, str]:
     return design["tasks"], "task"
 
 
-def _useless(experiment: Experiment, name: str, grader: Spec) -> str | None:
-    if reason := apart_reason(experiment, name, grader):
+def _useless(setup: BenchmarkSetup, name: str) -> str | None:
+    experiment = setup.experiment
+    if reason := apart_reason(experiment, name, setup.suite.grader, setup.provider_settings):
         return APART_REASONS[reason]
     control = experiment.arms[experiment.analysis.control]
     return FIRST_REQUEST if adds_other_tools(experiment.arms[name], control) else None

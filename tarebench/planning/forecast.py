@@ -109,11 +109,7 @@ def plan(setup: BenchmarkSetup, stated: Assumptions) -> Json:
         },
     }
     # A run cannot both reuse and couple.
-    data["coupling"] = (
-        None
-        if setup.config.reuse
-        else coupling.estimate(experiment, setup.suite.grader, stated, data["by_arm"])
-    )
+    data["coupling"] = None if setup.config.reuse else coupling.estimate(setup, stated, data["by_arm"])
     blockers = list(_blockers(layout, len(primary)))
     found = _recommend(setup, inputs, data["chances"]["saves"])
     recommended = found.model_dump(mode="json") if found else None

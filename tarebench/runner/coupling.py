@@ -102,7 +102,8 @@ class Follow(Role):
 
 def to_follow(run: Run, arm: str, control: Outcome | None) -> Recording | ApartReason:
     """The control's recording, or the reason that the arm runs apart."""
-    if reason := apart_reason(run.manifest.experiment, arm, run.manifest.suite.grader):
+    manifest = run.manifest
+    if reason := apart_reason(manifest.experiment, arm, manifest.suite.grader, manifest.provider):
         return reason
     if not control:
         return "control_lost"

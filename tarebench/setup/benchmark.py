@@ -66,11 +66,6 @@ class BenchmarkSetup(Setup[Manifest]):
             raise InputError("arms: an experiment needs a control and at least one other arm.")
         if config.coupled and not config.traces:
             raise InputError("coupled=true takes the control's replies from its trace. Set traces=true.")
-        if config.coupled and config.provider.get("effects"):
-            raise InputError(
-                "provider.effects cannot go with coupled=true, since the simulator takes a coupled arm for "
-                "its control and would plant nothing. Set coupled=false, or leave out the effects."
-            )
         fields = config.model_dump(
             include={"name", "hypothesis", "limits", "repeats", "seed", "retries", "coupled"}
         )

@@ -12,13 +12,16 @@ def followers(manifest: Manifest) -> set[str]:
     """The arms whose trials wait for the control's, and follow them."""
     experiment, grader = manifest.experiment, manifest.suite.grader
     others = set(experiment.arms) - {experiment.analysis.control} if experiment.coupled else set()
-    return {name for name in others if not apart_reason(experiment, name, grader)}
+    return {name for name in others if not apart_reason(experiment, name, grader, manifest.provider)}
 
 
-def apart_reason(experiment: Experiment, name: str, grader: Spec) -> ApartReason | None:
+def apart_reason(experiment: Experiment, name: str, grader: Spec, provider: Spec) -> ApartReason | None:
     """Why every trial of the arm `name` runs apart from the control, if the settings alone decide that."""
     if not GRADERS.model(grader["kind"]).workspace_only:
         return "grader"
+    # The simulator knows a trial by its tag, and would take a coupled arm for the control.
+    if {name, experiment.analysis.control} & set(provider.get("effects") or ()):
+        return "planted"
     arm, control = experiment.arms[name], experiment.arms[experiment.analysis.control]
     if (arm.agent, arm.rework) != (control.agent, control.rework):
         return "agent"

@@ -138,11 +138,10 @@ def test_arms_run_apart_if_the_grade_depends_on_more_than_the_workspace(play, mo
     assert "whole container" in " ".join(result.out.split())
 
 
-def test_planted_effects_are_refused(experiment, sandbox):
+def test_an_arm_with_a_planted_effect_runs_apart(experiment, sandbox):
     settings = ("coupled=true", "provider.effects.cut.cost=0.5", "suite.path=suite")
     result = experiment({"cut": CUT}, *settings, files=TASK, sandbox=sandbox)
-    assert (result.code, result.calls) == (2, [])
-    assert "provider.effects cannot go with coupled=true" in result.err
+    assert state(result, "cut") == ("apart", "planted")
 
 
 def test_other_arms_run_apart_and_one_that_adds_a_tool_forks_at_once(play, upstream):
