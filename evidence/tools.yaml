@@ -15,7 +15,7 @@ tools:
     pinned: 1.58.0
   summary: {title: Summarising, does: has a model summarise old turns}
   context-guru: {does: a proxy that compresses requests, source: "https://github.com/rossoctl/context-guru"}
-  claude-token-efficient: {}
+  claude-token-efficient: {does: tells the model to write tersely}
   code-review-graph: {does: an index of the code}
   codegraph: {does: an index of the code}
   codexzero:
@@ -23,11 +23,11 @@ tools:
     does: a build of Codex that compacts command output
     source: https://github.com/Retro2512/CodexZero
   context-management: {title: Context management, does: Anthropic's API clears old context}
-  edgee: {}
-  graphify: {}
-  lean-ctx: {does: an MCP server}
+  edgee: {does: a gateway that compresses tool output}
+  graphify: {does: a graph of the code for the agent to query}
+  lean-ctx: {does: an MCP server and hooks that compress tool output}
   parsec: {title: Parsec, does: a hosted service that compresses requests}
-  ponytail: {}
+  ponytail: {does: tells the model to write less code}
   quartermaster:
     title: Quartermaster
     does: instructions and a cap on thinking

@@ -6,7 +6,8 @@ makes: codexzero
 source: https://github.com/Retro2512/CodexZero
 licence: MIT
 cautions:
-  - The authors registered it beforehand, and the date is that of the registration. Two earlier waves were discarded.
+  - The authors registered it beforehand, and the date is that of the registration.
+  - The authors discarded two earlier waves whole, because of faults in the containers, and ran every trial again.
   - Costs are list-price equivalents.
 file:
   commit: 9c7908f989c994c413153c4509f365c802a8357c
@@ -21,8 +22,15 @@ runs:
     date: 2026-07-25
     control: codex
     arms:
-      codexzero_safe: {tool: codexzero, version: 0.3.0, claim: "14.6% fewer tokens, with the same score."}
+      codexzero_safe:
+        tool: codexzero
+        version: 0.3.0
+        claim: 14.6% fewer tokens and 7.4% less in total cost, with the same score.
+        cautions: [It changed 1 of 623 outputs. The authors put the difference down mainly to shorter sessions.]
       codex_rtk:
         tool: rtk
         version: 0.42.4
-        cautions: ["The agent was given instructions to use rtk, and the file records its use in 28 of 36 trials."]
+        claim: 15.2% more in total cost, with 32 solved against 29, which may be chance.
+        cautions:
+          - The agent was given instructions to use rtk, and the file records its use in 28 of 36 trials.
+          - By its own count rtk removed only 237 tokens in the whole run, so this says little about its filters.

@@ -18,7 +18,13 @@ runs:
     date: 2026-07-04
     control: A0
     arms:
-      dasein: {tool: parsec, claim: "44% less per solved task, with 62 solved against 57."}
+      dasein:
+        tool: parsec
+        claim: 44% less per solved task, with 62 solved against 57.
+        cautions:
+          - >-
+            The authors also published an earlier run, of 2026-06-24, which is not shown here. There their arm saved
+            about as much per solved task, but solved 50 of 100 against 62.
       caveman: {claim: "21% less per solved task, with 58 solved against 57."}
       woz: {claim: "10% less per solved task, with 55 solved against 57."}
       rtk: {claim: "19% more per solved task, with 54 solved against 57."}

@@ -59,7 +59,9 @@ runs:
       distil:
         version: 1.57.0
         setting: with auto-reinflate
-        claim: No difference in cost is shown. The lower figure is owed to one trial that crashed early.
+        claim: >-
+          No saving. The lower figure is owed to one trial that crashed early, and on the other six tasks distil
+          cost 9.7% more.
         reported: {ratio: 0.84, interval: [0.39, 1.24]}
       rtk:
         version: 0.51.0
@@ -72,7 +74,7 @@ runs:
     source: https://github.com/dshakes/distil/tree/0c89f1c598bc753700bfb43e536e51ee004c4a38/benchmarks/results/swebench-outcome-300-h2h
     result: distil_swebench_lite/head-to-head
     cautions:
-      - The authors say that the costs are void, since these arms read each other's cache.
+      - We leave out the costs, since the authors found that these arms read a cache that others had written.
       - The control is reused from the run of 2026-10-03.
     # Its distil arm is that of lite-medium, below.
     arms:
@@ -124,6 +126,9 @@ runs:
     result: distil_terminal_bench/pilot
     cautions: [Two of the control's 20 trials are left out because the other arms' had infrastructure errors.]
     arms:
-      distil: {version: 1.54.0, claim: &pilot "A pilot, which does not compare arms. Nothing is shown."}
+      distil:
+        version: 1.54.0
+        claim: &pilot A pilot, from which they draw no verdict on any arm.
+        cautions: [This version is older than the fix that keeps search output whole.]
       headroom: {version: 0.38.0, claim: *pilot}
       rtk: {version: 0.50.0, claim: *pilot}

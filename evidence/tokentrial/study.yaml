@@ -19,7 +19,7 @@ runs:
     arms:
       rtk:
         version: 1.2.0
-        claim: &diluted Inconclusive over all tasks, most of which give rtk little to do.
+        claim: Unclear over all 18 tasks, but 36% more (5% to 114%) on the four that use the shell most.
         reported: {ratio: 1.05, interval: [0.92, 1.21], level: 0.95}
       caveman:
         version: 4.1.0
@@ -28,8 +28,9 @@ runs:
         reported: {ratio: 1.25, interval: [1.12, 1.44], level: 0.95}
       headroom:
         version: 0.42.0
-        claim: &none No measurable effect.
-        cautions: &passing [The control is Headroom's own proxy with compression off.]
+        claim: &none No difference is shown. It cut about 2% of the input.
+        cautions:
+          - &passing The control is Headroom's own proxy with compression off, so this is the effect of compression alone.
         reported: {ratio: 0.98, interval: [0.91, 1.07], level: 0.95}
   v0.3-haiku:
     <<: *later
@@ -40,17 +41,17 @@ runs:
       rtk-1.2:
         tool: rtk
         version: 1.2.0
-        claim: *diluted
+        claim: Unclear over all 18 tasks, and 22% more (1% less to 60% more) on the four that use the shell most.
         reported: {ratio: 1.05, interval: [0.94, 1.18], level: 0.95}
       rtk-1.1:
         tool: rtk
         version: 1.1.0
-        claim: *diluted
+        claim: Unclear over all 18 tasks, but 38% more (9% to 81%) on the four that use the shell most.
         reported: {ratio: 1.04, interval: [0.90, 1.22], level: 0.95}
       caveman-4.1:
         tool: caveman
         version: 4.1.0
-        claim: &noise Within the noise. Shorter output and the cost of its instructions roughly cancel.
+        claim: &noise No difference is shown. Its instructions cost about what the shorter output saves.
         cautions: *hook
         reported: {ratio: 0.92, interval: [0.81, 1.05], level: 0.95}
       caveman-4.0:
@@ -62,7 +63,9 @@ runs:
       headroom:
         version: 0.42.0
         claim: *none
-        cautions: *passing
+        cautions:
+          - *passing
+          - The authors found that this control itself cost 17% more (3% to 32%) than a hook that does nothing.
         reported: {ratio: 0.94, interval: [0.81, 1.08], level: 0.95}
   v0.2:
     <<: &earlier {agent: Claude Code 2.1.252, model: Haiku 5.5, tasks: TokenTrial's own tasks, date: 2026-11-12}
@@ -73,7 +76,8 @@ runs:
       rtk:
         version: 1.1.0
         claim: 36% more per solved task (17% to 53%), since the agent took more turns.
-        cautions: [The authors' next run added eight tasks and found 4% more.]
+        cautions:
+          - The authors' next run found 4% more over 18 tasks, and again 38% more on the four that use the shell most.
       caveman:
         version: 4.0.1
         claim: 9% less (21% less to 5% more), and no difference from a hook that does nothing.
