@@ -49,6 +49,9 @@ def label(cause: Cause, split: Why) -> str:
         return _ROWS[cause.kind]
     if cause.kind == "context" and not _has(split, "turns"):
         return "more input" if cause.usd > 0 else "less input"
+    if cause.kind == "remainder" and not _has(split, "cache"):
+        # With no split by tokens, it is the whole price of a turn or a trial.
+        return f"{'dearer' if cause.usd > 0 else 'cheaper'} {'turns' if _has(split, 'turns') else 'trials'}"
     if cause.kind == "cache" and (cause.usd > 0) == (cause.arm > cause.control - 0.005):
         # The share that was read does not account for it, so the kind of write does.
         return "dearer cache writes" if cause.usd > 0 else "cheaper cache writes"

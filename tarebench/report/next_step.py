@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tarebench.analysis import next_step
-from tarebench.analysis.decision import SMALLEST_SAVING
+from tarebench.analysis.decision import SMALLEST_SAVING, solves_more
 from tarebench.analysis.next_step import FIRST_TASKS, MAX_BLOCKS, Size
 from tarebench.analysis.summary import Contrast, Forks, Summary
 from tarebench.analysis.verdict_text import percent
@@ -160,7 +160,8 @@ def _advise(summary: Summary, contrast: Contrast, available: int | None) -> _Adv
             f"{given}, even {_run(summary, Size(MAX_BLOCKS, 1))} would probably not decide. "
             "More trials are unlikely to be worth their price."
         )
-    adopting = _adopting(summary, contrast, size.tasks if available is None else min(size.tasks, available))
+    tasks = size.tasks if available is None else min(size.tasks, available)
+    adopting = _no_gain(contrast) or _adopting(summary, contrast, tasks)
     if available is None or size.tasks <= available:
         return _Advice(f"{given}, {_run(summary, size)} would probably decide.{adopting}", size)
     more = noise.repeats_needed(available, repeats + 1)
@@ -183,6 +184,17 @@ def _more_forks(summary: Summary, contrast: Contrast, forks: Forks, available: i
     if size.tasks <= (available or MAX_BLOCKS):
         return _Advice(text, size)
     return _Advice(f"{text} Add tasks on which it acts, or set coupled=false, which needs no forks.")
+
+
+def _no_gain(contrast: Contrast) -> str:
+    """Where next to no change was measured, the run is sized to reject the arm."""
+    ratio = contrast.cost_per_solved_ratio.value or 1
+    if solves_more(contrast) or not math.sqrt(1 - SMALLEST_SAVING) <= ratio <= 1 + SMALLEST_SAVING:
+        return ""
+    return (
+        f" With a change this small, that would only rule out a saving of {SMALLEST_SAVING:.0%},"
+        " which may not be worth the price."
+    )
 
 
 def _adopting(summary: Summary, contrast: Contrast, tasks: int) -> str:

@@ -36,6 +36,15 @@ def test_no_run_is_sized_for_a_rejection_that_an_arm_which_solves_more_cannot_ge
     assert "would probably not decide" in line
 
 
+def test_a_run_sized_from_no_change_says_what_it_would_buy():
+    [line] = report(1, 0.65, tasks=20).opening.what_next
+    assert "would only rule out a saving of 5%" in line
+
+
+def test_rows_with_costs_alone_put_a_saving_down_to_cheaper_trials():
+    assert "Cheaper trials saved" in report(0.5, 0.65, tasks=20).opening.why[0]
+
+
 def test_a_control_that_solved_nothing_is_named():
     assert "than plain, which solved nothing" in report(1, 0.6, 0, tasks=30).opening.what_to_do[0]
 
