@@ -85,7 +85,7 @@ def test_each_kind_of_table_gives_a_summary_that_names_no_task(cli, name):
     assert found["cost_per_solved_ratio"]["value"] == pytest.approx(0.5)
     assert "secret" not in SUMMARY.read_text()
     assert (
-        "**terse** | **Cheaper in its one recomputed run.** Recomputed: −50.0%"
+        "**terse** | **Cheaper in its one recomputed run.**<br>Recomputed: −50.0%"
         in Path("README.md").read_text()
     )
 
@@ -120,6 +120,9 @@ def test_a_download_is_made_only_on_request_and_held_to_its_hash(cli, tmp_path, 
         refused = cli("verify", "--download")
         assert refused.code == 1 and "not the pinned" in refused.out
         Path("rows.csv").replace(served)
+        with monkeypatch.context() as unwritable:
+            unwritable.setenv("XDG_CACHE_HOME", str(served))
+            assert "Set XDG_CACHE_HOME" in cli("verify", "--download").out
         result = cli("verify", "--download")
         server.shutdown()
     assert result.code == 0 and "1 pinned file" in result.out and "NOT CHECKED" not in result.out
@@ -176,7 +179,7 @@ def test_reported_figures_stay_the_authors_and_the_pinned_version_comes_first(cl
     assert (sentences.headline(tool), tool.saves) == ("We have recomputed no run.", False)
     assert sentences.details(tool) == (
         "For version 1.0, which tarebench pins, its maker reports −20% (−30% to −10%). "
-        "Reported only: 2 runs, from −50% to −20%, with 1 clearly cheaper."
+        "Reported only, on other versions: −50% (no interval)."
     )
     divided = sentences.our_reading(tool.measurements[1])
     assert divided.startswith("Not recomputed") and "our division" in divided

@@ -75,6 +75,15 @@ def test_a_headline_counts_runs_and_hides_no_loss(tools):
     }
 
 
+def test_the_lines_under_a_headline_give_each_run_once(tools):
+    pinned, ours, theirs = sentences.detail_lines(tools["headroom"])
+    assert pinned.endswith("testers report −6% to +2.6% across 3 runs, none clearly cheaper or dearer.")
+    assert ours.endswith("across 3 runs. Tasks solved: can't tell.")
+    assert theirs.endswith("across 2 runs.")
+    assert sentences.details(tools["caveman"]).endswith("across 3 runs, with 1 clearly dearer.")
+    assert "as many in 4 runs, fewer in 1 run, can't tell in 2 runs." in sentences.details(tools["masking"])
+
+
 def test_tokentrials_second_run():
     found = contrasts("tokentrial_pilot/v0.2")
     changes = {

@@ -65,5 +65,10 @@ def _fetch(pin: Pin, file: Path) -> Path:
         raise InputError(f"{pin.url} is over the limit of {MAX_FILE_BYTES >> 20} MiB for one file.")
     if (found := hashlib.sha256(data).hexdigest()) != pin.sha256:
         raise InputError(f"{pin.url} has the SHA-256 {found}, not the pinned {pin.sha256}. It was not kept.")
-    write_whole(file, data)
+    try:
+        write_whole(file, data)
+    except OSError as error:
+        raise InputError(
+            f"{file} cannot be written: {error.strerror}. Set XDG_CACHE_HOME to a folder that can be."
+        ) from None
     return file

@@ -12,7 +12,7 @@ from tarebench.publish.evidence.tools import Tool
 from tarebench.store.rows import write_whole
 
 START, END = "<!-- tools: written by tarebench publish -->", "<!-- end of tools -->"
-_HEADER = ("| Tool | Change in cost per solved task | Who measured it |", "|---|---|---|")
+_HEADER = ("| Tool | Change in cost per solved task (minus is a saving) | Who measured it |", "|---|---|---|")
 
 
 def table(tools: Sequence[Tool]) -> list[str]:
@@ -21,14 +21,14 @@ def table(tools: Sequence[Tool]) -> list[str]:
     once = [_row(tool) for tool in tools if tool.measured_once]
     if not (several and once):
         return ["", *_HEADER, *several, *once, "", sentences.KEY, ""]
-    folded = f"<details><summary>{len(once)} more, each measured once</summary>"
+    folded = f"<details><summary>{len(once)} more, with one run each</summary>"
     return ["", *_HEADER, *several, "", folded, "", *_HEADER, *once, "", "</details>", "", sentences.KEY, ""]
 
 
 def _row(tool: Tool) -> str:
     name = f"**{_text(tool.title)}**" + (f": {_text(tool.facts.does)}" if tool.facts.does else "")
-    known = f"**{sentences.headline(tool)}** {_text(sentences.details(tool))}"
-    return f"| {name} | {known.strip()} | {_text(sentences.who(tool))} |"
+    known = [f"**{sentences.headline(tool)}**", *map(_text, sentences.detail_lines(tool))]
+    return f"| {name} | {'<br>'.join(known)} | {'<br>'.join(map(_text, sentences.measurers(tool)))} |"
 
 
 def _text(text: str) -> str:

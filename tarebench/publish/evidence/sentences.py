@@ -10,11 +10,12 @@ from tarebench.publish.evidence.tools import Measurement, Tool
 
 NO_STAKE = "no stake that we know of"
 KEY = (
-    "Cheaper or dearer means that a run's whole interval, in brackets, lies on that side of no change. "
-    "Ours allow for the number of tools in a run, so they can be wider than the authors'. "
+    "Brackets hold the range in which a run's true change probably lies. "
+    "Cheaper or dearer means that this whole range is on that side of no change. "
+    "Our ranges allow for the number of tools in a run, so they can be wider than the authors'. "
     "Not shown does not mean no effect: most runs are too small to see a modest one. "
-    "The solve rate held if a loss beyond the run's margin, by default 5 tasks in 100, is ruled out. "
-    "A run without costs counts only towards the solve rate."
+    "About as many means that a loss beyond the run's margin, by default 5 tasks in 100, is ruled out. "
+    "A run without costs counts only towards tasks solved."
 )
 
 
@@ -138,10 +139,14 @@ def stake(found: Measurement) -> str:
     return "its maker" if makes == found.tool else f"makes {found.maker_of}"
 
 
-def who(tool: Tool) -> str:
+def measurers(tool: Tool) -> list[str]:
     """Who measured it, and their stake."""
     names = {each.folder.study.by: stake(each) for each in tool.current or tool.measurements}
-    return "; ".join(f"{name} ({said})" for name, said in names.items())
+    return [f"{name} ({said})" for name, said in names.items()]
+
+
+def who(tool: Tool) -> str:
+    return "; ".join(measurers(tool))
 
 
 def stakes(tool: Tool) -> str:
@@ -184,9 +189,15 @@ def _unpinned(tool: Tool, found: Sequence[Measurement]) -> bool:
 
 
 def details(tool: Tool) -> str:
+    return " ".join(detail_lines(tool))
+
+
+def detail_lines(tool: Tool) -> list[str]:
+    """The pinned version, what we recomputed, and what else authors report."""
     ours = [each for each in tool.current if each.ours]
-    theirs = [each for each in tool.current if not each.ours]
-    return " ".join([*pinned(tool), *_costs(tool, ours), *_qualities(ours), *_reported(theirs)])
+    theirs = [each for each in tool.current if not each.ours and not tool.is_pinned(each)]
+    recomputed = " ".join([*_costs(tool, ours), *_qualities(ours)])
+    return [*pinned(tool), *filter(None, [recomputed]), *_reported(tool, theirs)]
 
 
 def pinned(tool: Tool) -> Iterator[str]:
@@ -194,14 +205,8 @@ def pinned(tool: Tool) -> Iterator[str]:
     for recomputed in (True, False):
         if own := [each for each in found if bool(each.ours) == recomputed]:
             makers = all(each.folder.study.makes == tool.name for each in own)
-            says = (
-                "we recompute"
-                if recomputed
-                else "its maker reports"
-                if makers
-                else "people who tested it report"
-            )
-            figures = with_and(map(_figure, own))
+            says = "we recompute" if recomputed else "its maker reports" if makers else "testers report"
+            figures = _range(own) + (_clear(own) if len(own) > 1 else "")
             arm, control = own[0].arm.reported, own[0].run.reported
             if len(own) == 1 and arm and control and arm.solved and control.solved:
                 figures += f", with {arm.solved:,} tasks solved against {control.solved:,}"
@@ -210,28 +215,38 @@ def pinned(tool: Tool) -> Iterator[str]:
 
 def _costs(tool: Tool, ours: Sequence[Measurement]) -> Iterator[str]:
     if costed := [each for each in ours if each.ratio.value]:
-        others = _unpinned(tool, costed)
-        versions = (
-            "other versions" if all(each.arm.version for each in costed) else "other or unknown versions"
-        )
-        yield f"Recomputed{f', on {versions}' if others else ''}: {_range(costed)}."
+        yield f"Recomputed{_versions(tool, costed)}: {_range(costed)}."
+
+
+def _versions(tool: Tool, found: Sequence[Measurement]) -> str:
+    if not _unpinned(tool, found):
+        return ""
+    return (
+        ", on other versions" if all(each.arm.version for each in found) else ", on other or unknown versions"
+    )
 
 
 def _qualities(ours: Sequence[Measurement]) -> Iterator[str]:
     found = Counter(_quality(each.ours) for each in ours if each.ours)
-    words = {"held": "held", "fewer": "fell", "unclear": "is uncertain"}
+    words = {"held": "about as many", "fewer": "fewer", "unclear": "can't tell"}
     if len(found) == 1:
-        yield f"By the rows, the solve rate {words[next(iter(found))]}."
+        yield f"Tasks solved: {words[next(iter(found))]}."
     elif found:
-        parts = (f"{words[key]} in {found[key]}" for key in words if found[key])
-        yield f"By the rows, the solve rate {with_and(parts)} of {found.total()} runs."
+        parts = (f"{words[key]} in {count(found[key], 'run')}" for key in words if found[key])
+        yield f"Tasks solved: {', '.join(parts)}."
 
 
-def _reported(theirs: Sequence[Measurement]) -> Iterator[str]:
+def _reported(tool: Tool, theirs: Sequence[Measurement]) -> Iterator[str]:
     if costed := [each for each in theirs if each.ratio.value]:
-        readings = Counter(map(cost_reading, costed))
-        clear = [f"{readings[word]} clearly {word}" for word in ("cheaper", "dearer") if readings[word]]
-        yield f"Reported only: {_range(costed)}{f', with {with_and(clear)}' if clear else ''}."
+        yield f"Reported only{_versions(tool, costed)}: {_range(costed)}{_clear(costed)}."
+
+
+def _clear(found: Sequence[Measurement]) -> str:
+    readings = Counter(map(cost_reading, found))
+    clear = [f"{readings[word]} clearly {word}" for word in ("cheaper", "dearer") if readings[word]]
+    if clear:
+        return f", with {with_and(clear)}"
+    return ", none clearly cheaper or dearer" if len(found) == readings["unclear"] > 1 else ""
 
 
 def _range(found: Sequence[Measurement]) -> str:
@@ -239,7 +254,7 @@ def _range(found: Sequence[Measurement]) -> str:
     if len(found) == 1:
         return _figure(found[0])
     ordered = sorted(found, key=lambda each: each.ratio.value or 0)
-    return f"{len(found)} runs, from {change(ordered[0])} to {change(ordered[-1])}"
+    return f"{change(ordered[0])} to {change(ordered[-1])} across {len(found)} runs"
 
 
 def _figure(found: Measurement) -> str:

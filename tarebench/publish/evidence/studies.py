@@ -77,7 +77,7 @@ class StudyArm(Frozen):
     version: str = ""
     setting: str = ""
     claim: str = ""
-    """What the authors say of it."""
+    """What the authors say of it, in our words."""
     cautions: tuple[str, ...] = ()
     reported: Reported | None = None
 
