@@ -49,6 +49,14 @@ def warnings(coupled: Coupled, trial_rows: TrialRows) -> Iterator[str]:
                 "control's commands, and began again. Short runs are easier to repeat, so it may look "
                 "cheaper than it is. Confirm a saving with coupled=false."
             )
+        if misled := sum(
+            each.missing_paths > 0 for key, each in trial_rows.couplings.items() if key[1] == name
+        ):
+            yield (
+                f"In {count(misled, 'trial')}, the model of {name} named a temporary path that only the "
+                "control had. A command that used it would fail, so the arm may look dearer or worse than it "
+                "is. Check a poor result with coupled=false."
+            )
         if failed := trial_rows.unwarmed[name]:
             yield (
                 f"{count(failed, 'call')} to warm the cache of {name} failed. It may have paid to write what "

@@ -164,6 +164,8 @@ class Coupling(Frozen):
     """The control's attempt that it followed."""
     reason: ApartReason | None = None
     """Why it ran apart."""
+    missing_paths: int = Field(default=0, ge=0)
+    """The live replies that named a temporary path which only the control had."""
 
 
 class Outcome(Stored):

@@ -7,7 +7,7 @@ from pathlib import Path
 from tarebench.core.errors import InputError
 from tarebench.core.models import Json
 from tarebench.core.records import APART_REASONS
-from tarebench.core.text import count
+from tarebench.core.text import count, with_and
 from tarebench.importers.trajectories import Trajectory, read_trajectories
 from tarebench.planning.assumptions import Assumptions
 from tarebench.planning.forks import Fork, adds_other_tools, by_run, fork
@@ -58,6 +58,43 @@ def cautions(plan: Json, recommended: Json | None) -> Iterator[str]:
             )
         elif not arm["useless_because"] and recommended and _swapped(recommended)[0] * share < MIN_FORKS:
             yield f"The recommended design is too small for the {MIN_FORKS} forks that {name} needs."
+
+
+def condition(plan: Json) -> Iterator[str]:
+    """What the chance that a plan opens with depends on, if arms are coupled."""
+    found = plan["coupling"]
+    if not (found and found["coupled"]):
+        return
+    if not (arms := {name: arm for name, arm in found["arms"].items() if not arm["useless_because"]}):
+        return
+    rows, unit = _swapped(plan["recommended"] or plan)
+    shares = {name: 1 if arm["forked"] is None else arm["forked"] for name, arm in arms.items()}
+    if few := [name for name, share in shares.items() if rows * share < MIN_FORKS]:
+        yield (
+            f"These chances do not hold for {with_and(few)}: a coupled arm gets no verdict on cost unless it "
+            f"acts in {MIN_FORKS} {unit}s, and {count(rows, unit)} are too few for that. Set coupled=false."
+        )
+    else:
+        unknown = "" if found["runs"] else " Check that with --pilot or --trajectories, or set coupled=false."
+        yield (
+            f"These chances are those of arms that run apart. A coupled arm gets no verdict on cost unless "
+            f"it acts in at least {MIN_FORKS} of the {count(rows, unit)}.{unknown}"
+        )
+
+
+def out_of_reach(setup: BenchmarkSetup) -> str | None:
+    """For a coupled run: a warning if it is too small for a cost interval, however often its arms fork."""
+    experiment, design = setup.experiment, setup.experiment.analysis
+    size = {"tasks": len(setup.tasks), "repeats": experiment.repeats}
+    rows, unit = _swapped(size | {"on_these_tasks": design.on_these_tasks})
+    names = [name for name in experiment.arms if name != design.control and not _useless(setup, name)]
+    if rows >= MIN_FORKS or not names:
+        return None
+    return (
+        f"Warning: {with_and(names)} can fork in at most {count(rows, unit)}, and a cost interval for "
+        f"coupled arms takes {MIN_FORKS}. For a verdict on cost, stop now with Ctrl-C, and start a new run "
+        f"with more {unit}s or with coupled=false."
+    )
 
 
 def _swapped(design: Json) -> tuple[int, str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tarebench.core.models import Json
 from tarebench.core.text import count, dollars
+from tarebench.planning.coupling import condition
 from tarebench.report.document import Document, Opening, Section
 from tarebench.stats.power import MAX_REPEATS, MAX_TASKS
 from tarebench.stats.search import WIDEST_MARGIN
@@ -45,8 +46,10 @@ def _what_to_do(plan: Json, command: str) -> Iterator[str]:
                 f"{saving * 100:g}% at any price, even if an arm may solve {WIDEST_MARGIN * 100:g} fewer "
                 "tasks in 100. If you expect a larger saving, plan for it with --saving."
             )
+        yield from condition(plan)
         return
     yield from found["text"]
+    yield from condition(plan)
     if found["overrides"]:
         yield "Add these overrides to plan or run. The figures below are without them."
         yield " ".join(found["overrides"])

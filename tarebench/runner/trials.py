@@ -11,7 +11,7 @@ from tarebench.core.task import Task
 from tarebench.core.text import dollars
 from tarebench.runner import signals
 from tarebench.runner.canary import canary
-from tarebench.runner.engine import Engine, RunContext
+from tarebench.runner.engine import Engine, LocalEngine, RunContext
 from tarebench.runner.progress import Progress
 from tarebench.runner.scheduler import Jobs, Scheduler, Stop
 from tarebench.runner.worker import Job
@@ -79,12 +79,17 @@ def _drive(
 ) -> Stop | None:
     config, tasks, sandboxes, manifest = setup.config, setup.tasks, setup.sandboxes, run.manifest
     experiment, blocks = manifest.experiment, trials.batches
-    if not any(map(scheduler.pending, blocks[: _last_block(run) if scheduler.graded else None])):
+    due = blocks[: _last_block(run) if scheduler.graded else None]
+    if not (left := {block[0].task: block[0] for block in due if scheduler.pending(block)}):
         sandboxes.start(manifest.run_id, [])  # Sweeps away what a killed run left.
         return None
     with setup.provider.serving(experiment, tasks, manifest.prices) as provider, ExitStack() as later:
         context = RunContext(run, scheduler.ledger, provider, sandboxes, setup.grader, config)
         sandboxes.start(manifest.run_id, tasks)
+        if isinstance(engine, LocalEngine):  # The workers of a cluster have images of their own.
+            for job in (trials.job(trial, 0) for trial in left.values()):
+                if job.image and (found := sandboxes.present_image(job.task)):
+                    job.check_image(found)
         setup.grader.start(sandboxes)
         try:
             with engine.start(context) as submit:

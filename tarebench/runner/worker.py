@@ -37,6 +37,13 @@ class Job:
     control: Outcome | None = None
     """In a coupled run: the graded trial of this block's control, if there is one."""
 
+    def check_image(self, found: str | None) -> None:
+        if self.image and found != self.image:
+            raise InputError(
+                f"the image of {self.task.id} has changed since its earlier trials. Restore {self.image}, "
+                "or start a new run with out=DIR"
+            )
+
 
 class Worker:
     """The runner of attempts, any number at once."""
@@ -111,11 +118,7 @@ class Worker:
         manifest, trial, attempt = self._run.manifest, job.trial, job.attempt
         environment = TrialEnvironment(manifest.experiment.arms[trial.arm], self._sandboxes)
         with environment.open(job.task) as sandbox:
-            if job.image and sandbox.image != job.image:
-                raise InputError(
-                    f"the image of {job.task.id} has changed since its earlier trials. Restore {job.image}, "
-                    "or start a new run with out=DIR"
-                )
+            job.check_image(sandbox.image)
             self._grader.begin(job.task, sandbox)
             if script := self._gateway.provider.reference_file(job.task):
                 sandbox.must(f"cat >{REFERENCE_FILE}", stdin=script.encode(errors="replace"))

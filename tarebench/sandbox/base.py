@@ -130,6 +130,10 @@ class Sandboxes(Kind):
     def launch(self, task: Task, mounts: Sequence[Mount] = ()) -> AbstractContextManager[Sandbox]:
         """A sandbox of the task's image, which is gone when the context ends."""
 
+    def present_image(self, task: Task) -> str | None:
+        """After `start`: the id of the task's image, if that is known without a pull or a build."""
+        return None
+
     def kit_image(self, kit: Kit) -> str:
         """The id of the image that holds `kit`, which is built or pulled if need be."""
         raise InputError("An image or a Dockerfile needs a Docker engine. Use sandbox=docker.")

@@ -93,6 +93,11 @@ class DockerSandboxes(Sandboxes):
             built = self.images.build(task.build) if task.build and not task.image else None
             return self.images.id(task.image or built or self.default_image)
 
+    def present_image(self, task: Task) -> str | None:
+        with engine_faults():
+            present = self.images.has(task.image) if task.image else not task.build
+        return self.image_id(task) if present else None
+
     def kit_image(self, kit: Kit) -> str:
         return self._kit_image(kit, None)
 

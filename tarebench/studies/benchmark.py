@@ -77,6 +77,11 @@ class Benchmark(PaidStudy):
         if setup.provider.paid:
             for binding in limit_warnings(setup, likely_trials(setup, Assumptions(), {}, {})):
                 log.warning("Warning: %s, in a new run.", binding)
+        if setup.provider.paid and setup.experiment.coupled:
+            from tarebench.planning.coupling import out_of_reach
+
+            if too_small := out_of_reach(setup):
+                log.warning(too_small)
         stop = run_trials(setup, run, ENGINES.build(setup.config.engine, "engine"))
         from tarebench.analysis import summarize
 

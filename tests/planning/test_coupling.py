@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from tarebench.planning.report import _what_to_do
+from tests.support.coupled import ScriptedModel
+from tests.support.programs import TASK
+
 
 def recorded(*outputs, tool="bash"):
     """A run in τ-bench's form, with a call for each tool output."""
@@ -43,6 +47,42 @@ def test_without_recorded_runs_the_settings_still_show_what_cannot_gain(plan):
     text = " ".join(plan("--arm=truncate", "--arm=digest", "coupled=true").out.split())
     assert "worth nothing, because it changes the first request" in text
     assert "give --pilot or --trajectories" in text
+
+
+@pytest.mark.parametrize(
+    ("repeats", "forked", "said"),
+    [(12, None, "at least 20 of the 288 trials"), (12, 0.05, "not hold for cut"), (1, 0.5, "24 tasks are")],
+)
+def test_the_chance_of_a_coupled_plan_comes_with_its_condition(repeats, forked, said):
+    found = {"coupled": True, "runs": 0, "arms": {"cut": {"forked": forked, "useless_because": None}}}
+    design = {"tasks": 24, "repeats": repeats, "on_these_tasks": True, "text": ["99%"], "overrides": []}
+    assumptions = {"saving": {"value": 0.2}, "change": {"value": 0}}
+    plan = {"recommended": design, "coupling": found, "assumptions": assumptions}
+    assert said in list(_what_to_do(plan, ""))[1]
+    assert list(_what_to_do(plan | {"coupling": found | {"coupled": False}}, "")) == ["99%"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["local"])
+def test_a_pilot_foretells_the_forks_and_the_shared_cost_of_a_coupled_run(experiment, upstream, cli, sandbox):
+    files = TASK | {name.replace("rename", "short"): text for name, text in TASK.items()}
+    files["suite/short/task.yaml"] = "prompt: script:short\n"
+    upstream.answer = ScriptedModel("seq 900", "seq 3000", short=["seq 900"])
+    settings = (*upstream.paid, "budget_usd=20", "coupled=true", "suite.path=suite", "suite.limit=2")
+    arms = {"cut": {"interventions": [{"kind": "truncate"}]}}
+    pilot = experiment(arms, *settings, files=files, sandbox=sandbox)
+    said = cli(
+        "plan", "--arm=truncate", "suite.path=suite", f"--pilot={pilot.run.path}", "--saving=0", "--json"
+    )
+    found = json.loads(said.out)["coupling"]
+    cut = found["arms"]["truncate"]
+    assert (found["runs"], cut["forked"], pilot.summary["coupling"]["arms"]["cut"]["forked"]) == (2, 0.5, 1)
+    # The estimate is of the control's calls, and from the length of their text.
+    share = pilot.summary["coupling"]["shared_usd"] / sum(
+        each.known_usd for each in pilot.calls_of("control")
+    )
+    assert cut["shared"] == pytest.approx(share, abs=0.1)
+    assert cut["gain"] == pytest.approx(2 / (2 - cut["shared"]) / 0.5)
 
 
 def test_trajectories_that_are_not_there_are_refused(plan):

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import secrets
 import shutil
 import threading
@@ -14,9 +15,10 @@ import pytest
 
 from tarebench.agent.builtin import Builtin
 from tarebench.core.endings import Ending
-from tarebench.gateway.coupling.alignment import same_prompt
+from tarebench.gateway.coupling.alignment import new_cache_key, same_prompt
 from tarebench.grading.harbor import Harbor
 from tarebench.grading.hidden import HiddenTests
+from tarebench.interventions.mask import Mask
 from tarebench.providers.simulator.openai_cache import OpenAICache, prompt_of
 from tarebench.publish.verify_coupling import wrongly_shared
 from tarebench.traces import read_trace
@@ -24,7 +26,7 @@ from tarebench.wire import DEFAULT_WIRE, WIRES_BY_NAME
 from tarebench.wire.tags import TAG, new_tag
 from tests.support.coupled import FIX, LONG, ScriptedModel, cost, state
 from tests.support.programs import TASK, sent_requests
-from tests.support.upstream import error, message
+from tests.support.upstream import call, error, message
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("sandbox", ["local"])]
 
@@ -123,6 +125,30 @@ def test_a_command_with_another_effect_makes_the_trial_run_apart(play, upstream,
 def test_an_arm_does_not_go_on_with_the_path_of_the_controls_workspace(play):
     result = play(ScriptedModel(f"pwd; {LONG}"), {"cut": CUT})
     assert state(result, "cut") == ("apart", "state_differs")
+
+
+def test_a_live_reply_that_names_a_temporary_path_of_the_controls_is_counted(play):
+    model = ScriptedModel(f"{NOISE}; echo /tmp/same", LONG, "echo /tmp/same")
+
+    def answer(request):
+        if len(request["messages"]) != 7:
+            return model(request)
+        path = re.search(r"/tmp/\w{40}", str(request["messages"][2]))[0]
+        return message(call("bash", "last", command=f"echo {path}/saved.txt"))
+
+    result = play(answer, {"cut": CUT})
+    assert state(result, "cut") == ("forked", 2), result.err
+    assert result.by_arm["cut"].coupling.missing_paths == 1
+    assert "In 1 trial, the model of cut named a temporary path" in str(result.summary["warnings"])
+
+
+def test_an_arm_that_changes_only_the_cache_key_forks_in_a_run_that_warns_of_its_size(play, monkeypatch):
+    monkeypatch.setattr(Mask, "rewrite", lambda self, request: request | {"prompt_cache_key": "one"})
+    result = play(ScriptedModel(), {"keyed": {"interventions": [{"kind": "mask"}]}})
+    assert state(result, "keyed") == ("forked", 0)
+    assert 0 <= result.err.index("keyed can fork in at most 1 task") < result.err.index("Running")
+    # A key that the agent itself chose for its session is no change.
+    assert new_cache_key({"prompt_cache_key": "a"}, {"prompt_cache_key": "a"}) == new_cache_key({}, {})
 
 
 def test_a_request_that_is_cached_otherwise_is_not_the_controls(sandbox):

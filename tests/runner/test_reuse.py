@@ -16,7 +16,9 @@ import yaml
 from tarebench.analysis import summarize
 from tarebench.core.installed import shipped
 from tarebench.core.models import read_yaml
+from tarebench.core.task import Task
 from tarebench.core.text import dollars
+from tarebench.sandbox import Sandboxes
 from tarebench.store import Run
 from tests.support.programs import TASK
 from tests.support.upstream import call, error, message
@@ -289,3 +291,21 @@ def test_the_documented_workflow_gates_pull_requests(pay, cli, upstream, tmp_pat
     step(count, "good")
     step(count, "bad")
     assert "This is use 4," in step(gate, "next").out
+
+
+def test_a_changed_image_of_any_task_stops_the_run_before_any_spend(pay, monkeypatch):
+    pay("a", "truncate")
+    last = list(Run(Path("a")).outcomes)[-1].trial.task
+    edit_rows("a/trials.jsonl", lambda row: {"image": "sha256:old"} if row["trial"]["task"] == last else {})
+    monkeypatch.setattr(Sandboxes, "present_image", lambda self, task: "sha256:new")
+    refused = pay("b", "mask", "reuse=a")
+    assert (refused.code, refused.billed) == (2, 0)
+    assert f"the image of {last} has changed" in refused.err
+
+
+def test_only_an_image_that_the_engine_has_is_compared(docker):
+    here, absent = (
+        Task(id="t", prompt="", digest="", image=name) for name in (docker.base_image, "absent:0")
+    )
+    assert docker.present_image(here) == docker.client.images.get(docker.base_image).id
+    assert docker.present_image(absent) is None

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from tarebench.core.models import Json
@@ -12,6 +13,7 @@ _STATUS = re.compile(
     r"(?:exit(?:ed with)?[ _]?(?:status|code)|returncode|is_error)\W{1,6}(\d+|true)", re.IGNORECASE
 )
 _FAILURE = re.compile(r"error\b|\bfail(?:ed|ures?)?\b|traceback|no such file|not found|denied", re.IGNORECASE)
+_TEMPORARY = re.compile(r"/(?:tmp[/.]|var/folders/)[\w./@+-]*\w")
 
 
 class Difference(NamedTuple):
@@ -81,6 +83,18 @@ def same_prompt(one: Json, other: Json, wire: Wire) -> bool:
     return wire.settings(one) == wire.settings(other) and all(
         one.get(name) == other.get(name) for name in (*wire.list_fields, "cache_control")
     )
+
+
+def new_cache_key(sent: Json, rewritten: Json) -> tuple[Any, ...]:
+    """What the interventions made of OpenAI's cache key, if anything. An agent's own varies by session."""
+    key = rewritten.get("prompt_cache_key")
+    return () if key == sent.get("prompt_cache_key") else (key,)
+
+
+def temporary_paths(texts: Iterable[str]) -> set[str]:
+    """Those that the texts name, and the temporary folders that hold them."""
+    paths = {PurePosixPath(path) for text in texts for path in _TEMPORARY.findall(text)}
+    return {str(each) for path in paths for each in (path, *path.parents)} - {"/", "/tmp", "/var"}
 
 
 def _result_ids(request: Json, wire: Wire) -> dict[int, Hashable]:

@@ -1,6 +1,7 @@
 """How far one attempt of a coupled arm has followed its control, and whether it may go on from there."""
 
 import asyncio
+import json
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -56,7 +57,7 @@ class Follower:
         self._results: dict[str, set[Hashable]] = defaultdict(set)
         self._rows: list[Call] = []
         self._kept = False
-        self._shared = 0
+        self._shared = self._missing_paths = 0
         self._seconds_left = session.limits.seconds
         self._slack_s = 0.0
         self._began = monotonic()
@@ -136,6 +137,12 @@ class Follower:
                 self._slack_s = 0
                 self._flush()
 
+    def note_live(self, message: Json) -> None:
+        """Count a reply that names a temporary path of the control's. The model was shown it for ours."""
+        if named := alignment.temporary_paths([json.dumps(message)]):
+            ours = alignment.temporary_paths(text for _, text in self._texts)
+            self._missing_paths += bool(named & alignment.temporary_paths(self._texts.values()) - ours)
+
     def finish(self, ending: Ending) -> Coupling | None:
         """Call this when the agent is done. None if it did not do what the control did."""
         control = self._control
@@ -147,8 +154,12 @@ class Follower:
                 return None
             self._rows += [self._copy(call, request=None) for call in self._recording.unanswered]
         self._flush()
-        status = "shared" if unforked else "forked"
-        return Coupling(status=status, shared_calls=self._shared, control_attempt=control.attempt)
+        return Coupling(
+            status="shared" if unforked else "forked",
+            shared_calls=self._shared,
+            control_attempt=control.attempt,
+            missing_paths=self._missing_paths,
+        )
 
     def _find(self, request: Json, wire: Wire) -> Turn | None:
         found = [

@@ -7,7 +7,7 @@ from tarebench.core.clock import monotonic
 from tarebench.core.models import Json
 from tarebench.core.records import WARM, Call
 from tarebench.gateway.coupling import cache
-from tarebench.gateway.coupling.alignment import same_prompt
+from tarebench.gateway.coupling.alignment import new_cache_key, same_prompt
 from tarebench.gateway.coupling.cache import Prompt, Reads
 from tarebench.gateway.coupling.follower import Follower
 from tarebench.gateway.coupling.recording import Answer, Turn
@@ -42,7 +42,7 @@ class FollowerPolicy(TrialPolicy):
         follower = self.follower
         answer = follower.next_answer(self._turn)
         tagged = self.wire.tagged(request, follower.control_tag)
-        if follower.sharing and answer and same_prompt(tagged, answer.request, self.wire):
+        if follower.sharing and answer and self._repeats(tagged, answer):
             # A fork meanwhile does not take the answer away, or slow replies would be sampled twice.
             await follower.wait_for(answer)
             return await self._share(request, tagged, answer, relay or self.client.relay)
@@ -51,6 +51,8 @@ class FollowerPolicy(TrialPolicy):
         self.session.admit()
         await self._warm(request, answer)
         reply = await super().send(request, purpose, relay)
+        if reply.error is None:
+            follower.note_live(reply.message)
         if reply.error is None and self._tag == follower.control_tag:
             follower.bound |= self._thinking(reply.message)
         return reply
@@ -67,6 +69,11 @@ class FollowerPolicy(TrialPolicy):
         self._reads.most_tokens = None  # The next try may read what this one wrote.
         self._prompt.usage = call.charges[0].usage if call.charges else None
         return call
+
+    def _repeats(self, tagged: Json, answer: Answer) -> bool:
+        assert self._turn
+        key = new_cache_key(self._turn.sent.request, answer.request)
+        return same_prompt(tagged, answer.request, self.wire) and new_cache_key(self.original, tagged) == key
 
     async def _share(self, request: Json, tagged: Json, answer: Answer, relay: Relay) -> Reply:
         session, follower, wire = self.session, self.follower, self.wire
