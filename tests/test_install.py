@@ -47,7 +47,9 @@ def test_an_installed_copy_does_all_that_a_checkout_does(tmp_path, source):
     assert json.loads(call(python, "-c", DIGESTS)) == json.loads(call(sys.executable, "-c", DIGESTS))
     quickstart = call(python, "-m", "suites.run", "+experiment=quickstart", "sandbox=local", "suite.limit=2")
     assert "SIMULATED" in quickstart and (tmp_path / "runs/quickstart-simulated/report.html").exists()
-    assert json.loads(call(tarebench, "plan", "+experiment=swebench_served", "--json"))["trials"] == 600
+    # distil is not installed here, so a plan cannot tell where its arm would fork.
+    plan = json.loads(call(tarebench, "plan", "+experiment=swebench_served", "coupled=true", "--json"))
+    assert (plan["trials"], plan["coupling"]["arms"]["served"]["forked"]) == (600, None)
 
     call(tarebench, "tasks", "new", "tasks/first")
     (tmp_path / "conf/experiment").mkdir(parents=True)

@@ -10,7 +10,7 @@ from tarebench.core.records import APART_REASONS
 from tarebench.core.text import count, with_and
 from tarebench.importers.trajectories import Trajectory, read_trajectories
 from tarebench.planning.assumptions import Assumptions
-from tarebench.planning.forks import Fork, adds_other_tools, by_run, fork
+from tarebench.planning.forks import Fork, adds_other_tools, by_run, fork, installed
 from tarebench.setup.benchmark import BenchmarkSetup
 from tarebench.setup.coupling import apart_reason
 from tarebench.stats.forks import MIN_FORKS
@@ -24,9 +24,15 @@ FIRST_REQUEST = "it changes the first request"
 def estimate(setup: BenchmarkSetup, stated: Assumptions, by_arm: Json) -> Json | None:
     """`by_arm` is the plan's. None for an experiment that is not coupled, and has no runs to go by."""
     experiment = setup.experiment
+    if not (experiment.coupled or stated.trajectories or stated.pilot):
+        return None
     control = experiment.arms[experiment.analysis.control]
     reasons = {name: _useless(setup, name) for name in experiment.arms if name != experiment.analysis.control}
-    forks: dict[str, list[Fork]] = {name: [] for name, reason in reasons.items() if not reason}
+    forks: dict[str, list[Fork]] = {
+        name: []
+        for name, reason in reasons.items()
+        if not reason and installed(experiment.arms[name], control)
+    }
     runs = 0
     for run in islice(_recorded(stated), MAX_RUNS):
         runs += 1
@@ -107,8 +113,8 @@ def _useless(setup: BenchmarkSetup, name: str) -> str | None:
     experiment = setup.experiment
     if reason := apart_reason(experiment, name, setup.suite.grader, setup.provider_settings):
         return APART_REASONS[reason]
-    control = experiment.arms[experiment.analysis.control]
-    return FIRST_REQUEST if adds_other_tools(experiment.arms[name], control) else None
+    arms = experiment.arms[name], experiment.arms[experiment.analysis.control]
+    return FIRST_REQUEST if installed(*arms) and adds_other_tools(*arms) else None
 
 
 def _gain(forks: list[Fork], reason: str | None) -> Json:

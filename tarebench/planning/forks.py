@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from tarebench.core.errors import InputError
 from tarebench.core.experiment import Arm
 from tarebench.core.kinds import Spec
 from tarebench.core.records import DELEGATING_TOOLS
@@ -34,6 +35,17 @@ def by_run(trajectories: Iterable[Trajectory]) -> Iterator[list[Trajectory]]:
 
     # Claude Code's subagents are read after all of its sessions, so each is a run of its own.
     return (list(group) for _, group in groupby((each for each in trajectories if each.steps), run_of))
+
+
+def installed(*arms: Arm) -> bool:
+    """Whether their interventions can run here. A plan must work without a tool's library."""
+    try:
+        for arm in arms:
+            for each in _built(arm):
+                each.versions()
+    except InputError:
+        return False
+    return True
 
 
 def adds_other_tools(arm: Arm, control: Arm) -> bool:

@@ -97,6 +97,8 @@ def _coupling(plan: Json) -> Iterator[tuple[str, str]]:
             text = f"Coupling is worth nothing, because {arm['useless_because']}."
         elif not found["runs"]:
             text = "It can share the control's calls. To estimate the gain, give --pilot or --trajectories."
+        elif arm["forked"] is None:
+            text = "To estimate the gain, install its tool."
         elif not arm["forked"]:
             text = f"It never acts in {count(found['runs'], 'recorded run')}, so a run would show nothing."
         else:
