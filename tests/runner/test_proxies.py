@@ -12,7 +12,7 @@ def test_the_guides_example_runs_and_a_proxy_that_only_forwards_never_acts(cli, 
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text)
-    [command] = re.findall(r"^tarebench (run .*)", GUIDE, re.MULTILINE)
+    [command] = re.findall(r"^tarebench (run \+experiment=trim .*)", GUIDE, re.MULTILINE)
     ran = cli(*command.split(), *building)
     assert ran.code == 0, ran.err
     summary = json.loads((tmp_path / "runs/trim-simulated/summary.json").read_text())

@@ -62,7 +62,10 @@ def browser():
 
 @pytest.fixture
 def tab(browser):
-    """A tab that may show no error or dialog, and may ask only the address that it first opened."""
+    """A tab that may show no error or dialog, and may ask only the address that it first opened.
+
+    A test with a server of its own closes the tab first, or a request under way would fail.
+    """
     page, noise, requests = browser.new_page(), [], []
     for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda found: noise.append(str(found)))

@@ -67,7 +67,7 @@ def test_what_a_model_or_an_address_holds_stays_text(tab, server, marked_up):
 
 def test_a_run_without_traces_opens_with_its_rows(tab, marked_up, tmp_path):
     shutil.copytree(marked_up.path, tmp_path / "run", ignore=shutil.ignore_patterns("traces", "transcripts"))
-    with ViewerServer(RunReader(tmp_path / "run")) as server:
+    with ViewerServer(RunReader(tmp_path / "run")) as server, tab:
         tab.goto(server.address)
         tab.get_by_label("Ending").select_option("finished")
         tab.get_by_role("link", name="first").click()
@@ -96,7 +96,7 @@ def test_coupled_arms_show_their_common_steps_once_and_then_the_fork(experiment,
     assert "idle: It never forked" in shown
     assert cli("show", result.run.path, task, "--arm", "cut").out.count("· shared") == 2
 
-    with ViewerServer(reader) as server:
+    with ViewerServer(reader) as server, tab:
         tab.goto(f"{server.address}#task={task}")
         expect(tab.locator(".common .step")).to_have_count(2)
         expect(tab.locator(".step")).to_have_count(6)
@@ -120,7 +120,7 @@ def test_claude_code_behind_distil_leads_from_the_list_to_a_cut_and_the_dearest_
     )
     assert result.code == 0, result.err
     here = tab.locator(".step.here")
-    with ViewerServer(RunReader(result.run.path)) as server:
+    with ViewerServer(RunReader(result.run.path)) as server, tab:
         tab.goto(server.address)
         expect(tab.locator("#totals tr", has_text="distil").locator("td").nth(1)).to_contain_text("removed")
         tab.get_by_role("link", name="The arms disagree on 1 task").click()
