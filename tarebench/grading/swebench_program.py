@@ -14,7 +14,6 @@ from functools import partial
 from typing import Any
 
 from docker.types import LogConfig
-from docker.utils.socket import SocketError, frames_iter
 
 from tarebench.core.clock import monotonic
 from tarebench.core.endings import Ending
@@ -24,7 +23,7 @@ from tarebench.core.models import Json
 from tarebench.sandbox.bridge import PORT, RELAY, bridge
 from tarebench.sandbox.connection import Engine
 from tarebench.sandbox.docker import DockerSandboxes, engine_faults
-from tarebench.sandbox.streams import socket_of
+from tarebench.sandbox.streams import Output, socket_of
 
 FOLDER = shipped("graders", "swebench")
 _START_SECONDS = 300
@@ -83,7 +82,7 @@ class GraderProcess:
                         self._said = line.decode(errors="replace")[:500]
                     elif waiting := self._waiting.get((reply := json.loads(line))["id"]):
                         waiting.set_result(reply)
-        except (OSError, SocketError) as error:
+        except OSError as error:
             self._said = str(error)
         finally:
             self.running = False
@@ -149,8 +148,11 @@ def in_container(sandboxes: DockerSandboxes, image: str) -> GraderProcess:
         running = starting.pop_all()
 
     def output() -> Iterator[bytes]:
+        # The SDK's own reader polls before each read, and so waits for ever on what TLS has already received.
+        frames = Output()
         # The bridge breaks when the container ends, which GraderProcess reports by itself.
         with suppress(Fault), running:
-            yield from (data for _, data in frames_iter(channel, tty=False))  # type: ignore[no-untyped-call]
+            yield from map(frames.feed, iter(lambda: channel.recv(1 << 18), b""))
+        yield frames.errors
 
     return GraderProcess(channel, output())
