@@ -77,18 +77,19 @@ def test_a_limit_that_never_lifts_is_a_stop_that_can_be_resumed(run, server):
 @pytest.mark.parametrize("engine", [[], ["engine=dask", "engine.timeout_s=9"]], ids=["local", "dask"])
 def test_a_pause_of_the_process_counts_against_no_limit(server, tmp_path, engine):
     server.script = [message(call("bash", command="true"), gate=(gate := threading.Event()))]
-    limits = ["limits.seconds=9", "provider.timeout_s=9", "suite.limit=1", "sandbox=local", "workers=1"]
+    # A process's first trial imports the SDK, which takes up to ten seconds on a busy machine.
+    limits = ["limits.seconds=25", "provider.timeout_s=9", "suite.limit=1", "sandbox=local", "workers=1"]
     with start(tmp_path, *server.paid, *limits, *engine) as driver:
         await_(lambda: server.seen, driver)
         driver.send_signal(signal.SIGSTOP)
         gate.set()
-        time.sleep(10)
+        time.sleep(26)
         driver.send_signal(signal.SIGCONT)
         said = driver.stderr.read()
     run = Run(tmp_path / "out")
     assert [(outcome.ending, outcome.solved) for outcome in run.outcomes] == [("finished", True)] * 2, said
     calls = list(run.calls())
-    assert all(call.answered for call in calls) and calls[1].waited_s > 9 and calls[1].prefix_kept
+    assert all(call.answered for call in calls) and calls[1].waited_s > 25 and calls[1].prefix_kept
 
 
 @pytest.mark.slow
