@@ -79,14 +79,16 @@ class SweBench(Grader):
             "timeout": self.timeout_s,
             "container": docker.confinement() | reach,
         }
-        # The official code's timer counts a pause, so a timeout that spans one proves nothing.
         for _ in range(_MOST_GRADINGS):
             before = paused()
             reply = self._running(docker).ask(request, self.timeout_s + _SETUP_SECONDS)
             if "fault" in reply:
                 raise Fault(Ending(reply["fault"]), reply["detail"])
             grade = Grade.model_validate(reply["grade"])
-            if grade.ending != Ending.TESTS_TIMEOUT or paused() == before:
+            # The official code's timer counts a pause, so a timeout that spans one proves nothing.
+            spans_pause = grade.ending == Ending.TESTS_TIMEOUT and paused() != before
+            # For a moment the engine calls a killed container running, and its tests seem to have crashed.
+            if not (spans_pause or "no_test_results" in grade.flags):
                 break
         return grade
 

@@ -68,6 +68,13 @@ def until(condition):
     return value
 
 
+def kill_tests(sandboxes, containers):
+    for name in containers():
+        with suppress(APIError):
+            if "sleep 600" in str(sandboxes.client.api.top(name)):
+                sandboxes.client.api.kill(name)
+
+
 def children(pid):
     return {
         int(child)
@@ -92,7 +99,8 @@ def test_tests_are_confined_and_a_lost_container_or_program_is_a_fault(
         limits = container.attrs["HostConfig"]
         assert (limits["CapAdd"], limits["CapDrop"], limits["NetworkMode"]) == (None, ["ALL"], "none")
         assert (limits["Memory"], limits["PidsLimit"]) == (1 << 30, 99)
-        container.kill()
+        # If the engine is slow to say that it has ended, the patch is graded again, in another container.
+        until(lambda: grading.done() or kill_tests(own, containers))
         assert grading.exception(60).ending == Ending.ENGINE_FAULT
         until(lambda: not containers())
 
@@ -109,6 +117,15 @@ def test_tests_are_confined_and_a_lost_container_or_program_is_a_fault(
         assert isinstance(grading.exception(60), Fault)
     assert not containers()
     assert children(os.getpid()) == before
+
+
+def test_tests_that_give_no_results_are_run_again_before_they_count_as_a_failure(flask, own, owner):
+    began = time.time()
+    with closing(GRADERS.build(SPEC)) as grader:
+        result = grader.grade(scripted(flask, "kill -9 $$"), b"", own)
+    assert (result.solved, "no_test_results" in result.flags) == (False, True)
+    created = {"event": "create", "type": "container", "label": f"tarebench.run={owner}"}
+    assert len(list(own.client.events(since=began, until=time.time(), filters=created, decode=True))) > 1
 
 
 def test_tests_that_hang_are_a_failure_and_leave_nothing_running(hanging, own, containers):
